@@ -1,0 +1,35 @@
+package dev.keystamp.internal.transport;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns items into one Redis command. Waiting items of the same instance are merged. Its methods run
+ * on whichever thread holds the connection, so they never block or call user code.
+ *
+ * @param <Q> an item
+ * @param <R> an item's result
+ */
+public interface Batcher<Q, R> {
+
+  /** The hash slot of all keys that the command names. */
+  int slot();
+
+  /** Whether running the command twice does no harm, as with a read. */
+  boolean repeatable();
+
+  /** The most items that one command may carry. */
+  int maxItems();
+
+  /** Roughly how many bytes the item adds to the command. */
+  int weight(Q item);
+
+  /** Builds the command. It is called again for each new attempt. */
+  Command command(List<Q> items);
+
+  /**
+   * Splits the reply into one result an item. A reply is made of {@code byte[]}, {@code Long},
+   * {@code List} and null. An error reply never arrives here: it fails the items.
+   */
+  List<R> results(List<Q> items, @Nullable Object reply);
+}

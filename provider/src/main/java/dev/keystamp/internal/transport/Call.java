@@ -1,0 +1,36 @@
+package dev.keystamp.internal.transport;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One item of a bulk request and, once {@link Transport#run} has returned, what became of it.
+ *
+ * @param <Q> the item
+ * @param <R> its result
+ */
+public final class Call<Q, R> {
+  final Batcher<Q, R> batcher;
+  final Q item;
+  @Nullable R result;
+  @Nullable TransportException failure;
+
+  /** Pairs an item with the batcher that sends it. */
+  public Call(Batcher<Q, R> batcher, Q item) {
+    this.batcher = batcher;
+    this.item = item;
+  }
+
+  /** Why the call failed, or null if it has a result. */
+  public @Nullable TransportException failure() {
+    return failure;
+  }
+
+  /** Returns the result, or throws the failure. */
+  public R result() {
+    if (failure != null) {
+      throw failure;
+    }
+    return Objects.requireNonNull(result);
+  }
+}

@@ -1,0 +1,25 @@
+package dev.keystamp.internal.transport;
+
+import java.time.Duration;
+
+/** A standing subscription to one channel. */
+public interface Subscription extends AutoCloseable {
+
+  /** Whether Redis has confirmed the subscription on a connection that is not known to be lost. */
+  boolean active();
+
+  /** Waits at most this long until it is active, and tells whether it is. */
+  boolean awaitActive(Duration limit);
+
+  /**
+   * Publishes on the same node without waiting for a reply; the message is dropped if the node is
+   * away. A subscriber may call it from {@link Subscriber#onMessage}.
+   */
+  void publish(byte[] channel, byte[] message);
+
+  /** Reports that the connection seems dead: it is inactive from now until it has been replaced. */
+  void reconnect();
+
+  @Override
+  void close();
+}

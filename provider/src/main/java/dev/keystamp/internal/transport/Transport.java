@@ -1,0 +1,45 @@
+package dev.keystamp.internal.transport;
+
+import java.util.List;
+
+/**
+ * The way to one Redis deployment, shared by all caches of a manager. It connects on first use.
+ *
+ * <p>Every method returns within the configured time-out, keeps the caller's interrupt flag and is
+ * not cut short by it. A command that may have reached Redis is sent again only if its batcher is
+ * {@link Batcher#repeatable() repeatable}.
+ */
+public interface Transport extends AutoCloseable {
+
+  /**
+   * Tells whether the deployment is a cluster. The first answer is kept.
+   *
+   * @throws TransportException if no server has answered yet and none answers now
+   */
+  boolean clustered();
+
+  /**
+   * Runs one item, merged with what other threads have waiting for the same batcher.
+   *
+   * @throws TransportException if it failed
+   */
+  <Q, R> R call(Batcher<Q, R> batcher, Q item);
+
+  /**
+   * Runs the calls on all their nodes at once, and returns when each has a result or a failure.
+   * Calls of one batcher run in list order. Callers bound the list, since one time-out covers it.
+   */
+  void run(List<? extends Call<?, ?>> calls);
+
+  /**
+   * Subscribes to a channel on the master of a slot, and again after every disconnection or change
+   * of master. Returns at once, also while Redis is away.
+   */
+  Subscription subscribe(int slot, byte[] channel, Subscriber subscriber);
+
+  /** Tells whether the circuit breaker of any node is open. */
+  boolean breakerOpen();
+
+  @Override
+  void close();
+}
