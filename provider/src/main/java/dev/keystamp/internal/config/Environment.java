@@ -1,0 +1,70 @@
+package dev.keystamp.internal.config;
+
+import dev.keystamp.internal.config.Setting.Scope;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads settings from environment variables, among which are some that are not meant for us. */
+final class Environment {
+  private static final Logger LOG = LoggerFactory.getLogger(Environment.class);
+  private static final String ORIGIN = "the environment";
+  private static final String ROOT = Selector.asVariable(Key.ROOT);
+  private static final String DEFAULTS = Selector.asVariable(Key.DEFAULTS);
+  private static final String CACHE = Selector.asVariable(Key.CACHE);
+  private static final List<String> NAMES =
+      Arrays.stream(Setting.values()).map(setting -> Selector.asVariable(setting.key())).toList();
+
+  /** What Kubernetes and Docker define for a service whose name starts with keystamp. */
+  private static final Pattern SERVICE_LINK = Pattern.compile("_(SERVICE_HOST$|PORT$|PORT_)");
+
+  private Environment() {}
+
+  static Source read(Map<String, String> variables) {
+    Source source = Source.of(variables, ORIGIN);
+    new TreeMap<>(variables)
+        .forEach(
+            (name, text) -> {
+              if (name.startsWith(ROOT)) {
+                key(name).ifPresentOrElse(key -> source.add(key, name, text, ORIGIN), () -> unknown(name));
+              }
+            });
+    return source;
+  }
+
+  private static Optional<Key> key(String name) {
+    if (!name.startsWith(CACHE)) {
+      return Arrays.stream(Setting.values())
+          .filter(setting -> Messages.distance(name, setting.key()) == 0)
+          .findFirst()
+          .map(setting -> new Key(Selector.ALL, setting));
+    }
+    String rest = name.substring(CACHE.length());
+    return Setting.of(Scope.CACHE).stream()
+        .filter(setting -> rest.endsWith("_" + Selector.asVariable(setting.settingName())))
+        .max(Comparator.comparingInt(setting -> setting.settingName().length()))
+        .map(
+            setting -> {
+              String cache = rest.substring(0, rest.length() - setting.settingName().length() - 1);
+              return new Key(new Selector(Selector.Kind.VARIABLE, Selector.asVariable(cache)), setting);
+            });
+  }
+
+  /** Refuses what can only be a mistake, and lets the rest pass. */
+  private static void unknown(String name) {
+    if (SERVICE_LINK.matcher(name).find()) {
+      return;
+    }
+    String nearest = Messages.nearest(name, NAMES);
+    if (name.startsWith(DEFAULTS) || Messages.distance(name, nearest) <= 1) {
+      throw Key.unknown(name, ORIGIN, nearest);
+    }
+    LOG.warn("Ignoring the environment variable {}, which is not a Keystamp setting.", Messages.unknownKey(name));
+  }
+}

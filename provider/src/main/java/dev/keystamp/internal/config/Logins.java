@@ -1,0 +1,93 @@
+package dev.keystamp.internal.config;
+
+import dev.keystamp.internal.config.ConnectionSettings.Login;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import javax.cache.CacheException;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.RedisCredentials;
+import redis.clients.jedis.RedisCredentialsProvider;
+
+/** The ways of getting credentials for a new connection. */
+final class Logins {
+  private static final long MAX_PASSWORD_FILE_BYTES = 1 << 16;
+
+  private Logins() {}
+
+  static Supplier<Login> fixed(Value user, Value password) {
+    if (!user.isEmpty() && password.isEmpty()) {
+      throw user.invalid("a user needs a password. For a user that Redis lets in without one, give any password");
+    }
+    Login login = new Login(orNull(user), orNull(password));
+    return () -> login;
+  }
+
+  static Supplier<Login> fromFile(Value user, Value file) {
+    Path path = file.as(Parsers::path);
+    readPassword(file, path);
+    return () -> new Login(orNull(user), readPassword(file, path));
+  }
+
+  static Supplier<Login> fromProvider(Value user, Value className, ClassLoader loader) {
+    Supplier<?> provider = instantiate(className, loader);
+    return () -> {
+      if (!(provider instanceof RedisCredentialsProvider staged)) {
+        return login(provider.get(), user, className);
+      }
+      staged.prepare();
+      try {
+        return login(staged.get(), user, className);
+      } finally {
+        staged.cleanUp();
+      }
+    };
+  }
+
+  private static String readPassword(Value file, Path path) {
+    try {
+      if (Files.size(path) > MAX_PASSWORD_FILE_BYTES) {
+        throw file.invalid("the file is larger than 64KB");
+      }
+      String password = Files.readString(path).replaceAll("^\\x{FEFF}|[\\r\\n]++\\z", "");
+      if (password.isEmpty() || password.lines().count() > 1) {
+        throw file.invalid("the file must hold the password alone, on one line");
+      }
+      return password;
+    } catch (IOException e) {
+      throw because(e, file.invalid("cannot read it as a UTF-8 file (" + e.getClass().getSimpleName() + ")"));
+    }
+  }
+
+  private static Supplier<?> instantiate(Value className, ClassLoader loader) {
+    try {
+      Class<?> type = Class.forName(className.text().strip(), false, loader);
+      if (!Supplier.class.isAssignableFrom(type)) {
+        throw className.invalid("the class must implement Supplier<" + RedisCredentials.class.getName() + ">");
+      }
+      return (Supplier<?>) type.getConstructor().newInstance();
+    } catch (ClassNotFoundException e) {
+      throw className.invalid("there is no such class");
+    } catch (ReflectiveOperationException | LinkageError e) {
+      throw because(e, className.invalid("it must be a public class with a working public constructor without parameters"));
+    }
+  }
+
+  private static Login login(@Nullable Object supplied, Value user, Value className) {
+    if (!(supplied instanceof RedisCredentials credentials)) {
+      throw className.invalid("it supplied no " + RedisCredentials.class.getName());
+    }
+    String name = credentials.getUser();
+    char[] password = credentials.getPassword();
+    return new Login(name == null ? orNull(user) : name, password == null ? null : new String(password));
+  }
+
+  private static CacheException because(Throwable cause, CacheException error) {
+    return new CacheException(error.getMessage(), cause);
+  }
+
+  private static @Nullable String orNull(Value value) {
+    return value.isEmpty() ? null : value.text();
+  }
+}

@@ -1,0 +1,147 @@
+package dev.keystamp.internal.config;
+
+import dev.keystamp.internal.config.ConnectionSettings.Login;
+import dev.keystamp.internal.config.ConnectionSettings.Tls;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Works out a manager's settings. The later source wins. What is written inside a URL counts as a
+ * setting of that URL's source, and only while no later URL replaces it.
+ */
+final class ManagerRules {
+  private static final Logger LOG = LoggerFactory.getLogger(ManagerRules.class);
+  private static final List<Setting> PASSWORDS = List.of(Setting.PASSWORD, Setting.PASSWORD_FILE, Setting.CREDENTIALS_PROVIDER);
+  private static final List<Setting> TLS = List.of(Setting.TLS_CA_FILE, Setting.TLS_CERT_FILE, Setting.TLS_KEY_FILE);
+  private static final List<Setting> SENTINEL = List.of(Setting.SENTINEL_USER, Setting.SENTINEL_PASSWORD);
+
+  private ManagerRules() {}
+
+  static Merged merge(List<Source> sources) {
+    List<Value> urls = sources.stream().map(source -> source.general().get(Setting.URL)).filter(Objects::nonNull).toList();
+    int urlsLeft = urls.size();
+    Merged merged = new Merged();
+    for (Source source : sources) {
+      Map<Setting, Value> values = new EnumMap<>(Setting.class);
+      values.putAll(source.general());
+      Value url = values.get(Setting.URL);
+      if (url != null && --urlsLeft == 0) {
+        unpack(url, values, merged);
+      }
+      List<Value> passwords = PASSWORDS.stream().map(values::get).filter(value -> value != null && !value.isEmpty()).toList();
+      if (passwords.size() > 1) {
+        throw passwords.get(1).invalid("there is also a password from " + passwords.get(0) + ". Keep one");
+      }
+      if (!passwords.isEmpty()) {
+        PASSWORDS.forEach(merged::reset);
+      }
+      merged.putAll(values);
+    }
+    warnOfLostLogin(urls, merged);
+    return merged;
+  }
+
+  private static void unpack(Value url, Map<Setting, Value> values, Merged earlier) {
+    RedisUrl parsed = url.as(RedisUrl::parse);
+    Login login = parsed.login();
+    if (login != null) {
+      if (login.password() != null) {
+        earlier.reset(Setting.USER); // an earlier user belongs with an earlier password
+      }
+      addPart(url, Setting.USER, login.user(), values);
+      addPart(url, Setting.PASSWORD, login.password(), values);
+    }
+    addPart(url, Setting.DATABASE, parsed.database(), values);
+  }
+
+  private static void addPart(Value url, Setting setting, @Nullable Object part, Map<Setting, Value> values) {
+    if (part == null) {
+      return;
+    }
+    // Marked as the URL, so that no error shows it: what looks like a user may be a password.
+    Value beside = values.put(setting, new Value(Setting.URL, url.key(), part.toString(), url.origin()));
+    if (beside != null && !beside.isEmpty() && !beside.text().equals(part.toString())) {
+      throw beside.invalid(url + " has another " + setting.settingName() + ". Keep one");
+    }
+  }
+
+  private static void warnOfLostLogin(List<Value> urls, Merged merged) {
+    if (PASSWORDS.stream().noneMatch(merged::isSet)) {
+      urls.stream()
+          .limit(Math.max(0, urls.size() - 1))
+          .filter(url -> url.as(RedisUrl::parse).login() != null)
+          .forEach(url -> LOG.warn("The credentials inside {} are not used, because {} replaces that URL.", url, merged.get(Setting.URL)));
+    }
+  }
+
+  static ConnectionSettings connection(Merged merged, ClassLoader loader) {
+    RedisUrl url = merged.get(Setting.URL, RedisUrl::parse);
+    if (url.master() == null) {
+      refuse(merged, SENTINEL, "redis-sentinel:// or rediss-sentinel://");
+    }
+    return new ConnectionSettings(
+        url.addresses(),
+        url.master(),
+        merged.get(Setting.DATABASE, Parsers::integer),
+        login(merged, loader),
+        Logins.fixed(merged.get(Setting.SENTINEL_USER), merged.get(Setting.SENTINEL_PASSWORD)),
+        tls(merged, url),
+        merged.get(Setting.TIMEOUT, Parsers::deadline),
+        merged.get(Setting.WAIT_REPLICAS, Parsers::integer));
+  }
+
+  private static Supplier<Login> login(Merged merged, ClassLoader loader) {
+    Value user = merged.get(Setting.USER);
+    Value provider = merged.get(Setting.CREDENTIALS_PROVIDER);
+    if (!provider.isEmpty()) {
+      return Logins.fromProvider(user, provider, loader);
+    }
+    Value file = merged.get(Setting.PASSWORD_FILE);
+    return file.isEmpty() ? Logins.fixed(user, merged.get(Setting.PASSWORD)) : Logins.fromFile(user, file);
+  }
+
+  private static @Nullable Tls tls(Merged merged, RedisUrl url) {
+    boolean verifyHost = merged.get(Setting.TLS_VERIFY_HOST, Parsers::bool);
+    if (!url.tls()) {
+      String schemes = "rediss:// or rediss-sentinel://";
+      refuse(merged, TLS, schemes);
+      if (merged.isSet(Setting.TLS_VERIFY_HOST)) {
+        refuse(merged, List.of(Setting.TLS_VERIFY_HOST), schemes);
+      }
+      return null;
+    }
+    Value cert = merged.get(Setting.TLS_CERT_FILE);
+    Value key = merged.get(Setting.TLS_KEY_FILE);
+    if (cert.isEmpty() != key.isEmpty()) {
+      throw (cert.isEmpty() ? key : cert).invalid("a client certificate needs both tls.cert-file and tls.key-file");
+    }
+    return new Tls(readable(merged.get(Setting.TLS_CA_FILE)), readable(cert), readable(key), verifyHost);
+  }
+
+  private static void refuse(Merged merged, List<Setting> settings, String schemes) {
+    for (Setting setting : settings) {
+      if (!merged.get(setting).isEmpty()) {
+        throw merged.get(setting).invalid("it needs a URL that starts with " + schemes + ", unlike " + merged.get(Setting.URL));
+      }
+    }
+  }
+
+  private static @Nullable Path readable(Value file) {
+    if (file.isEmpty()) {
+      return null;
+    }
+    Path path = file.as(Parsers::path);
+    if (!Files.isReadable(path) || Files.isDirectory(path)) {
+      throw file.invalid("there is no readable file at that path");
+    }
+    return path;
+  }
+}

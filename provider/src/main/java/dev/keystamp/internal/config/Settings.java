@@ -1,0 +1,88 @@
+package dev.keystamp.internal.config;
+
+import java.net.URI;
+import java.net.URL;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+
+/**
+ * The checked and frozen settings of one cache manager; safe to share between threads.
+ *
+ * <p>Every refusal is a {@link javax.cache.CacheException} that names the setting and its source,
+ * and never a password. {@link Setting} lists the settings.
+ */
+public final class Settings {
+  /** The URI of the manager that takes all its settings from the other sources. */
+  public static final URI DEFAULT_URI = URI.create("keystamp:default");
+
+  private static final String DEFAULT_FILE = "keystamp.properties";
+  private static final String CONFIGURATION = "the KeystampConfiguration";
+
+  private final ConnectionSettings connection;
+  private final String prefix;
+  private final boolean createsOnDemand;
+  private final CacheRules caches;
+
+  private Settings(List<Source> sources, ClassLoader loader) {
+    Merged manager = ManagerRules.merge(sources);
+    prefix = manager.get(Setting.PREFIX, Parsers::name);
+    createsOnDemand = manager.get(Setting.CREATE_ON_DEMAND, Parsers::bool);
+    caches = new CacheRules(sources);
+    connection = ManagerRules.connection(manager, loader);
+  }
+
+  /** Reads and checks every source, with this process's environment and system properties. */
+  public static Settings load(URI uri, ClassLoader loader, Properties properties) {
+    return load(uri, loader, properties, System.getenv(), Source.asText(System.getProperties()));
+  }
+
+  /** Reads and checks every source, with the given environment and system properties. */
+  public static Settings load(URI uri, ClassLoader loader, Properties properties, Map<String, String> environment, Map<String, String> systemProperties) {
+    URL file = loader.getResource(DEFAULT_FILE);
+    return new Settings(
+        List.of(
+            file == null ? new Source() : SettingsFile.read(file, Messages.printable(file.toString())),
+            Environment.read(environment),
+            Source.of(systemProperties, "the system properties"),
+            ManagerUri.read(uri, loader),
+            Source.of(Source.asText(properties), "the cache manager's properties")),
+        loader);
+  }
+
+  /** The URI without user info, query or fragment. Different URIs may give the same result. */
+  public static URI withoutSecrets(URI uri) {
+    return ManagerUri.withoutSecrets(uri);
+  }
+
+  /** Throws unless the name is a cache setting's bare name and the value suits it. */
+  public static void checkCacheSetting(String name, String value) {
+    Source.ofOverrides(Map.of(name, value), CONFIGURATION);
+  }
+
+  /** Where Redis is and how to talk to it. */
+  public ConnectionSettings connection() {
+    return connection;
+  }
+
+  /** The start of every key and channel, unescaped and without a separator. */
+  public String prefix() {
+    return prefix;
+  }
+
+  /** Whether asking for a cache that does not exist creates it. */
+  public boolean createsOnDemand() {
+    return createsOnDemand;
+  }
+
+  /** The cache names that keys spell out in full, in order; variables such as KEYSTAMP_CACHE_A_TTL do not. */
+  public Set<String> cacheNames() {
+    return caches.names();
+  }
+
+  /** A cache's settings. The overrides are keyed by bare name, and beat every source. */
+  public CacheSettings cache(String name, Map<String, String> overrides) {
+    return caches.resolve(name, Source.ofOverrides(overrides, CONFIGURATION + " of " + Messages.printable(name)));
+  }
+}
