@@ -2,7 +2,6 @@ package dev.keystamp.testkit;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
@@ -28,7 +27,8 @@ public final class FaultProxy implements AutoCloseable {
 
   private FaultProxy(RedisServer target) throws IOException {
     this.target = target;
-    this.listener = new ServerSocket(0, BACKLOG, InetAddress.getByName(Loopback.HOST));
+    this.listener = new ServerSocket();
+    listener.bind(Loopback.address(0), BACKLOG);
   }
 
   /** Starts a healthy proxy in front of a server. */

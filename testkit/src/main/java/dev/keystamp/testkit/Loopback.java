@@ -21,6 +21,11 @@ final class Loopback {
 
   private Loopback() {}
 
+  @SuppressWarnings("AddressSelection") // URLs name this one address, whichever the JVM prefers.
+  static InetSocketAddress address(int port) {
+    return new InetSocketAddress(HOST, port);
+  }
+
   /** Returns a port that is free now. Another process may still take it first. */
   static int freePort() {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
@@ -34,7 +39,7 @@ final class Loopback {
 
   private static boolean isFree(int port) {
     try (ServerSocket socket = new ServerSocket()) {
-      socket.bind(new InetSocketAddress(HOST, port));
+      socket.bind(address(port));
       return true;
     } catch (IOException taken) {
       return false;

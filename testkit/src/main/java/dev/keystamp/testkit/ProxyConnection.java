@@ -3,7 +3,6 @@ package dev.keystamp.testkit;
 import dev.keystamp.testkit.NetworkState.Fault;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.Arrays;
 import java.util.List;
@@ -37,7 +36,7 @@ final class ProxyConnection {
 
   void open(int serverPort) {
     try {
-      server.connect(new InetSocketAddress(Loopback.HOST, serverPort));
+      server.connect(Loopback.address(serverPort));
       server.setTcpNoDelay(true);
       client.setTcpNoDelay(true);
     } catch (IOException serverIsDown) {

@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How to start a server, or every data node of a deployment. Each method returns a changed copy. */
+/**
+ * How to start a server, or every data node of a deployment. Each method returns a changed copy.
+ */
 public final class RedisOptions {
   private final List<String> arguments;
   private final @Nullable TestCertificates certificates;

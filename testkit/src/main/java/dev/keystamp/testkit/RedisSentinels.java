@@ -24,7 +24,8 @@ public final class RedisSentinels implements RedisDeployment {
 
   /**
    * Starts a master, a replica and sentinels, and returns once they all know each other. The
-   * sentinels have options of their own, and so a password of their own. Use TLS in both or neither.
+   * sentinels have options of their own, and so a password of their own. Use TLS in both or
+   * neither.
    */
   public static RedisSentinels start(
       int sentinelCount, RedisOptions serverOptions, RedisOptions sentinelOptions) {

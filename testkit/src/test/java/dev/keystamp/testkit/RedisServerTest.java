@@ -98,8 +98,7 @@ class RedisServerTest {
       assertThat(certificates.clientKey()).content().startsWith("-----BEGIN PRIVATE KEY-----");
       try (var pem = Files.newInputStream(certificates.serverCertificate())) {
         var certificate =
-            (X509Certificate)
-                CertificateFactory.getInstance("X.509").generateCertificate(pem);
+            (X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(pem);
         assertThat(certificate.getSubjectAlternativeNames())
             .containsExactly(List.of(2, "cache.test"), List.of(7, "127.0.0.1"));
       }
