@@ -45,16 +45,18 @@ record Key(Selector selector, Setting setting) {
   /** The cache setting whose bare name is the rest of the key from {@code start}. */
   static Setting cacheSetting(String key, int start, String origin) {
     String name = key.substring(start);
-    Optional<Setting> ofManager = Setting.named(Scope.MANAGER, name);
-    if (ofManager.isPresent()) {
-      throw invalid(key, origin, "this is a setting of the whole manager, " + ofManager.get().key());
-    }
-    return Setting.named(Scope.CACHE, name)
-        .orElseThrow(() -> unknown(key, origin, key.substring(0, start) + Messages.nearest(name, cacheNames())));
+    return Setting.named(Scope.CACHE, name).orElseThrow(() -> notOfACache(key, start, origin));
+  }
+
+  private static CacheException notOfACache(String key, int start, String origin) {
+    String name = key.substring(start);
+    return Setting.named(Scope.MANAGER, name)
+        .map(setting -> invalid(key, origin, "this is a setting of the whole manager, " + setting.key()))
+        .orElseGet(() -> unknown(key, origin, key.substring(0, start) + Messages.nearest(name, cacheNames())));
   }
 
   /** The cache setting with the longest name that ends the text, after a separator. */
-  static Optional<Setting> longestEnding(String text) {
+  private static Optional<Setting> longestEnding(String text) {
     return Setting.of(Scope.CACHE).stream()
         .filter(setting -> endsWith(text, "." + setting.settingName()))
         .max(Comparator.comparingInt(setting -> setting.settingName().length()));
@@ -91,8 +93,7 @@ record Key(Selector selector, Setting setting) {
     }
     int previous = key.lastIndexOf('.', last - 2) + 1;
     int start = previous > CACHE.length() && fit(key.substring(previous)) <= fit(key.substring(last)) ? previous : last;
-    String name = key.substring(start);
-    return unknown(key, origin, key.substring(0, start) + Messages.nearest(name, cacheNames()));
+    return notOfACache(key, start, origin);
   }
 
   private static double fit(String name) {

@@ -11,11 +11,17 @@ import javax.cache.CacheException;
 /** What a cache manager's URI stands for: a Redis, a settings file, or only a name. */
 final class ManagerUri {
   private static final Pattern REDIS = Pattern.compile("(?i)(?:redis|valkey)[^:/]*:");
-  private static final Pattern REMOTE = Pattern.compile("(?i)(?:jar:)?(?:https?|ftp):");
+
+  /** With {@code file://dir/name}, which the JDK would fetch from a host called dir. */
+  private static final Pattern REMOTE = Pattern.compile("(?i)(?:jar:)?(?:https?:|ftp:|file://(?!/|localhost/))");
   private static final Pattern LOCAL = Pattern.compile("(?i)(?:jar:)?(?:file|nested|classpath|vfs):(?!//[^/])");
   private static final Pattern FILE_NAME = Pattern.compile("(?i)\\.(?:properties|ya?ml|json|xml|conf)$");
+
+  /** Where a port should be, or as an option. */
+  private static final Pattern STRAY_PASSWORD = Pattern.compile("(?i)^[^/]*://[^/:\\[]*:(?!\\d*(?:/|$))|password=");
+
   private static final String FORMS =
-      "Give a Redis URL such as redis://localhost:6379, a properties file as a file:, jar: or classpath: URI, or a name such as keystamp:orders.";
+      "Give a Redis URL such as redis://localhost:6379, a local properties file as file:/path, jar:file:/path!/name or classpath:name, or a name such as keystamp:orders.";
 
   private ManagerUri() {}
 
@@ -56,6 +62,9 @@ final class ManagerUri {
     }
     if (at >= 0 && !LOCAL.matcher(text).lookingAt() && text.lastIndexOf(':', at) >= 0) {
       shown = afterUserInfo(text, at);
+    }
+    if (STRAY_PASSWORD.matcher(shown).find()) {
+      return hidden(uri);
     }
     try {
       return shown.isEmpty() && !text.isEmpty() ? hidden(uri) : URI.create(shown);

@@ -36,7 +36,7 @@ record RedisUrl(boolean tls, List<Address> addresses, @Nullable String master, @
     String rest = url.substring(scheme.end());
     int at = rest.lastIndexOf('@');
     String location = rest.substring(at + 1);
-    require(!location.contains("://"), "write the scheme once, as in redis://one:6379,two:6379");
+    require(!SCHEME.matcher(rest).find(), "write the scheme once, as in redis://one:6379,two:6379");
     List<String> parts = List.of(location.replaceFirst("/$", "").split("/", -1));
     List<Address> addresses =
         Arrays.stream(parts.get(0).split(",", -1))
@@ -70,11 +70,11 @@ record RedisUrl(boolean tls, List<Address> addresses, @Nullable String master, @
     return Integer.valueOf(path.get(0));
   }
 
-  /** A lone word is the password, as it is for redis-cli. */
   private static Login login(String userInfo) {
     int colon = userInfo.indexOf(':');
+    require(colon >= 0, "the word before @ could be a user or a password. Write user:password@, :password@ or user:@");
     String password = decode(userInfo.substring(colon + 1));
-    return new Login(colon <= 0 ? null : decode(userInfo.substring(0, colon)), password.isEmpty() ? null : password);
+    return new Login(colon == 0 ? null : decode(userInfo.substring(0, colon)), password.isEmpty() ? null : password);
   }
 
   private static String decode(String text) {

@@ -16,14 +16,15 @@ import java.util.regex.Pattern;
 import javax.cache.CacheException;
 
 /**
- * Reads a properties file. {@link Properties} gets one line at a time, so that an error can name
- * its line, and so that what it would drop in silence, a repeated key or a stray backslash, is
- * refused. An error never quotes a line: a password may have strayed onto it.
+ * Reads a properties file. {@link Properties} only resolves the escapes: given the whole file it
+ * would name no line, keep quotes and comments in values, and silently drop a repeated key or a
+ * stray backslash. An error never quotes a line: a password may have strayed onto it.
  */
 final class SettingsFile {
   private static final int MAX_BYTES = 1 << 20;
   private static final Pattern BLANK_OR_COMMENT = Pattern.compile("(?s)|(?:[#!;]|//).*");
   private static final Pattern ESCAPE = Pattern.compile("\\\\(?:[\\\\:=#! ]|u\\p{XDigit}{4})");
+  private static final Pattern SEPARATOR = Pattern.compile("\\h*+[=:]\\h*+|\\h++");
   private static final Pattern OTHER_FORMAT = Pattern.compile("(?s)(?:---|[{<\\[]).*|[\\w.-]+:");
   private static final Pattern QUOTED =
       Pattern.compile("(?s)([\"'])(.*?)\\1(?:\\h++(?:[#;]|//).*)?");
@@ -79,23 +80,28 @@ final class SettingsFile {
       throw invalid(origin,
           "this looks like YAML, JSON, XML or INI, or another provider's file. Keystamp reads properties, such as keystamp.url=redis://localhost:6379");
     }
-    if (ESCAPE.matcher(line).replaceAll("").contains("\\")) {
+    Matcher separator = SEPARATOR.matcher(ESCAPE.matcher(line).replaceAll(e -> "_".repeat(e.group().length())));
+    if (!separator.find()) {
+      throw invalid(origin, "expected key=value");
+    }
+    String written = unescape(line.substring(0, separator.start()), origin);
+    String text = line.substring(separator.end());
+    if (!Key.isOurs(written) && !resemblesAKey(written, text)) {
+      throw invalid(origin, "every key starts with " + Key.ROOT + ", as in " + Setting.URL.key());
+    }
+    Key key = Key.parse(written, origin);
+    source.add(key, written, unescape(clean(new Value(key.setting(), written, text, origin)), origin), origin);
+  }
+
+  private static String unescape(String text, String origin) throws IOException {
+    if (ESCAPE.matcher(text).replaceAll("").contains("\\")) {
       throw invalid(origin, "a backslash starts an escape. Write it twice, or use / in a Windows path");
     }
+    // The bars keep the spaces at either end.
     Properties parsed = new Properties();
-    parsed.load(new StringReader(line));
-    for (String property : parsed.stringPropertyNames()) {
-      String written = trim(property);
-      String text = trim(parsed.getProperty(property, ""));
-      if (text.isEmpty() && !line.endsWith("=") && !line.endsWith(":")) {
-        throw invalid(origin, "expected key=value");
-      }
-      if (!Key.isOurs(written) && !resemblesAKey(written, text)) {
-        throw invalid(origin, "every key starts with " + Key.ROOT + ", as in " + Setting.URL.key());
-      }
-      Key key = Key.parse(written, origin);
-      source.add(key, written, clean(new Value(key.setting(), written, text, origin)), origin);
-    }
+    parsed.load(new StringReader("text=|" + text + "|"));
+    String barred = parsed.getProperty("text", "||");
+    return barred.substring(1, barred.length() - 1);
   }
 
   /** Whether a foreign key is safe to show, unlike the start of a password that lost its key. */
