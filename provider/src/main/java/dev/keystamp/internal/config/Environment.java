@@ -61,7 +61,9 @@ final class Environment {
     if (SERVICE_LINK.matcher(name).find()) {
       return;
     }
-    String nearest = Messages.nearest(name, NAMES);
+    String start = name.startsWith(DEFAULTS) ? DEFAULTS : ROOT;
+    List<String> ends = NAMES.stream().filter(known -> known.startsWith(start)).map(known -> known.substring(start.length())).toList();
+    String nearest = start + Messages.nearest(name.substring(start.length()), ends);
     if (name.startsWith(DEFAULTS) || Messages.distance(name, nearest) <= 1) {
       throw Key.unknown(name, ORIGIN, nearest);
     }

@@ -29,7 +29,7 @@ final class SettingsFile {
   private static final Pattern QUOTED =
       Pattern.compile("(?s)([\"'])(.*?)\\1(?:\\h++(?:[#;]|//).*)?");
   private static final Pattern CURLY_QUOTE = Pattern.compile("[\\p{Pi}\\p{Pf}]");
-  private static final Pattern INLINE_COMMENT = Pattern.compile("^#|\\h(?:[#;]|//)");
+  private static final Pattern INLINE_COMMENT = Pattern.compile("^#(?:\\h|$)|\\h(?:[#;]|//)");
   private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[\\w.-]++[:}]");
 
   private SettingsFile() {}
@@ -66,7 +66,7 @@ final class SettingsFile {
       }
       String origin = name + ", line " + next;
       StringBuilder joined = new StringBuilder(line);
-      while (continues(line) && next < lines.size() && !Key.isOurs(lines.get(next))) {
+      while (continues(line) && next < lines.size() && isContinuation(lines.get(next))) {
         line = lines.get(next++);
         joined.deleteCharAt(joined.length() - 1).append(line);
       }
@@ -139,6 +139,11 @@ final class SettingsFile {
 
   private static boolean continues(String line) {
     return line.replace("\\\\", "").endsWith("\\");
+  }
+
+  /** Before any other line, a final backslash is more likely the end of a password or a path. */
+  private static boolean isContinuation(String line) {
+    return !Key.isOurs(line) && !BLANK_OR_COMMENT.matcher(line).matches();
   }
 
   /** Strips white space, with the no-break spaces and byte-order marks that editors leave. */

@@ -61,7 +61,7 @@ class SettingsFileTest {
 
   @Test
   void passwordsKeepEveryCharacter() throws IOException {
-    String[][] cases = {{"a#b;c=", "a#b;c="}, {"\" a #b \" # c", " a #b "}, {"'\"${a}\"'", "\"${a}\""}, {"a\\\\", "a\\"}};
+    String[][] cases = {{"#a#b;c=", "#a#b;c="}, {"\" a #b \" # c", " a #b "}, {"'\"${a}\"'", "\"${a}\""}, {"a\\\\", "a\\"}};
     for (String[] pair : cases) {
       assertThat(file("keystamp.password=" + pair[0] + "\n" + CLEAN).connection().login().get().password()).isEqualTo(pair[1]);
     }
@@ -73,6 +73,7 @@ class SettingsFileTest {
       {"keystamp.prefix=other", "set twice"},
       {"keystamp.tls.ca-file=C:\\temp\\new.pem", "Windows path"},
       {"keystamp.password=hunter2\\\nkeystamp.timeout=1s", "backslash"},
+      {"keystamp.password=hunter2\\\n\n", "backslash"},
       {"keystamp.password=hunter2 # old", "in quotes"},
       {"keystamp.password=\"hunter2", "not closed"},
       {"keystamp.password=“hunter2”", "curly"},
