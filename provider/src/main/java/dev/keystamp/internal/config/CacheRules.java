@@ -34,8 +34,14 @@ final class CacheRules {
   CacheRules(List<Source> sources) {
     for (int i = 0; i < sources.size(); i++) {
       int rank = i;
-      sources.get(rank).groups().forEach((selector, values) ->
-          rules.computeIfAbsent(selector, s -> new ArrayList<>()).add(new Rule(selector, rank, values)));
+      sources
+          .get(rank)
+          .groups()
+          .forEach(
+              (selector, values) ->
+                  rules
+                      .computeIfAbsent(selector, s -> new ArrayList<>())
+                      .add(new Rule(selector, rank, values)));
     }
     for (Selector selector : rules.keySet()) {
       if (selector.kind() == Kind.EXACT) {
@@ -68,12 +74,16 @@ final class CacheRules {
       wider.add(new Selector(Kind.VARIABLE, Selector.asVariable(selector.text())));
     }
     if (selector.kind() != Kind.ALL) {
-      rules.keySet().stream().filter(s -> s.kind() == Kind.PREFIX && selector.text().startsWith(s.text())).forEach(wider::add);
+      rules.keySet().stream()
+          .filter(s -> s.kind() == Kind.PREFIX && selector.text().startsWith(s.text()))
+          .forEach(wider::add);
     }
     return wider.stream()
         .distinct()
         .flatMap(this::rulesOf)
-        .sorted(Comparator.comparingInt((Rule rule) -> rule.selector().specificity()).thenComparingInt(Rule::rank))
+        .sorted(
+            Comparator.comparingInt((Rule rule) -> rule.selector().specificity())
+                .thenComparingInt(Rule::rank))
         .toList();
   }
 
@@ -82,7 +92,9 @@ final class CacheRules {
   }
 
   private boolean anyBoundsEntries() {
-    return rules.values().stream().flatMap(List::stream).anyMatch(rule -> rule.values().containsKey(Setting.NEAR_MAX_ENTRIES));
+    return rules.values().stream()
+        .flatMap(List::stream)
+        .anyMatch(rule -> rule.values().containsKey(Setting.NEAR_MAX_ENTRIES));
   }
 
   private void warnOfLoadTtl(String name) {
@@ -90,7 +102,10 @@ final class CacheRules {
       Selector stem = new Selector(Kind.EXACT, name.substring(0, name.length() - LOAD.length()));
       if (rulesOf(stem).anyMatch(rule -> rule.values().containsKey(Setting.LOAD_TTL))) {
         String shown = Messages.printable(name);
-        LOG.warn("keystamp.cache.{}.ttl is the load.ttl of another cache. For this one, write keystamp.cache.[{}].ttl.", shown, shown);
+        LOG.warn(
+            "keystamp.cache.{}.ttl is the load.ttl of another cache. For this one, write keystamp.cache.[{}].ttl.",
+            shown,
+            shown);
       }
     }
   }
@@ -116,8 +131,11 @@ final class CacheRules {
   }
 
   private static void checkNear(Merged merged) {
-    if (!merged.isSet(Setting.NEAR_MAX_ENTRIES) && merged.get(Setting.NEAR_MAX_BYTES, Parsers::size) > 0) {
-      throw merged.get(Setting.NEAR_MAX_BYTES).invalid("it needs near.max-entries, which turns the near cache on");
+    if (!merged.isSet(Setting.NEAR_MAX_ENTRIES)
+        && merged.get(Setting.NEAR_MAX_BYTES, Parsers::size) > 0) {
+      throw merged
+          .get(Setting.NEAR_MAX_BYTES)
+          .invalid("it needs near.max-entries, which turns the near cache on");
     }
   }
 

@@ -32,7 +32,9 @@ final class Environment {
         .forEach(
             (name, text) -> {
               if (name.startsWith(ROOT)) {
-                key(name).ifPresentOrElse(key -> source.add(key, name, text, ORIGIN), () -> unknown(name));
+                key(name)
+                    .ifPresentOrElse(
+                        key -> source.add(key, name, text, ORIGIN), () -> unknown(name));
               }
             });
     return source;
@@ -52,7 +54,8 @@ final class Environment {
         .map(
             setting -> {
               String cache = rest.substring(0, rest.length() - setting.settingName().length() - 1);
-              return new Key(new Selector(Selector.Kind.VARIABLE, Selector.asVariable(cache)), setting);
+              return new Key(
+                  new Selector(Selector.Kind.VARIABLE, Selector.asVariable(cache)), setting);
             });
   }
 
@@ -62,11 +65,17 @@ final class Environment {
       return;
     }
     String start = name.startsWith(DEFAULTS) ? DEFAULTS : ROOT;
-    List<String> ends = NAMES.stream().filter(known -> known.startsWith(start)).map(known -> known.substring(start.length())).toList();
+    List<String> ends =
+        NAMES.stream()
+            .filter(known -> known.startsWith(start))
+            .map(known -> known.substring(start.length()))
+            .toList();
     String nearest = start + Messages.nearest(name.substring(start.length()), ends);
     if (name.startsWith(DEFAULTS) || Messages.distance(name, nearest) <= 1) {
       throw Key.unknown(name, ORIGIN, nearest);
     }
-    LOG.warn("Ignoring the environment variable {}, which is not a Keystamp setting.", Messages.unknownKey(name));
+    LOG.warn(
+        "Ignoring the environment variable {}, which is not a Keystamp setting.",
+        Messages.unknownKey(name));
   }
 }

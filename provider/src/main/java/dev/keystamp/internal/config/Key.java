@@ -51,8 +51,13 @@ record Key(Selector selector, Setting setting) {
   private static CacheException notOfACache(String key, int start, String origin) {
     String name = key.substring(start);
     return Setting.named(Scope.MANAGER, name)
-        .map(setting -> invalid(key, origin, "this is a setting of the whole manager, " + setting.key()))
-        .orElseGet(() -> unknown(key, origin, key.substring(0, start) + Messages.nearest(name, cacheNames())));
+        .map(
+            setting ->
+                invalid(key, origin, "this is a setting of the whole manager, " + setting.key()))
+        .orElseGet(
+            () ->
+                unknown(
+                    key, origin, key.substring(0, start) + Messages.nearest(name, cacheNames())));
   }
 
   /** The cache setting with the longest name that ends the text, after a separator. */
@@ -65,34 +70,60 @@ record Key(Selector selector, Setting setting) {
   private static Key ofNamedCache(String key, String origin) {
     String rest = key.substring(CACHE.length());
     if (Setting.named(Scope.CACHE, rest).isPresent()) {
-      throw invalid(key, origin, "it names no cache. Write " + DEFAULTS + rest + " or " + CACHE + "<name>." + rest);
+      throw invalid(
+          key,
+          origin,
+          "it names no cache. Write " + DEFAULTS + rest + " or " + CACHE + "<name>." + rest);
     }
     Setting setting = longestEnding(rest).orElseThrow(() -> unknownForCache(key, origin));
     String name = rest.substring(0, rest.length() - setting.settingName().length() - 1);
     if (ENDS_LIKE_A_GROUP.matcher(name).matches()) {
       String group = name.substring(name.lastIndexOf('.') + 1);
-      throw invalid(key, origin,
-          "there is no setting " + group + "." + setting.settingName()
-              + ". If the cache's name ends in ." + group + ", write "
-              + CACHE + "[" + Messages.printable(name) + "]." + setting.settingName());
+      throw invalid(
+          key,
+          origin,
+          "there is no setting "
+              + group
+              + "."
+              + setting.settingName()
+              + ". If the cache's name ends in ."
+              + group
+              + ", write "
+              + CACHE
+              + "["
+              + Messages.printable(name)
+              + "]."
+              + setting.settingName());
     }
     int star = name.indexOf('*');
     if (name.isEmpty() || (star >= 0 && star < name.length() - 1)) {
-      throw invalid(key, origin, "a cache's name cannot be empty, and * may only end it. A name in [brackets] is taken literally");
+      throw invalid(
+          key,
+          origin,
+          "a cache's name cannot be empty, and * may only end it. A name in [brackets] is taken literally");
     }
     return new Key(
-        star < 0 ? new Selector(Kind.EXACT, name) : new Selector(Kind.PREFIX, name.substring(0, star)),
+        star < 0
+            ? new Selector(Kind.EXACT, name)
+            : new Selector(Kind.PREFIX, name.substring(0, star)),
         setting);
   }
 
   private static CacheException unknownForCache(String key, String origin) {
     int last = key.lastIndexOf('.') + 1;
     if (last == CACHE.length()) {
-      return invalid(key, origin,
-          "expected " + CACHE + "<name>.<setting>. In a file, put a backslash before a colon, space or = in the name");
+      return invalid(
+          key,
+          origin,
+          "expected "
+              + CACHE
+              + "<name>.<setting>. In a file, put a backslash before a colon, space or = in the name");
     }
     int previous = key.lastIndexOf('.', last - 2) + 1;
-    int start = previous > CACHE.length() && fit(key.substring(previous)) <= fit(key.substring(last)) ? previous : last;
+    int start =
+        previous > CACHE.length() && fit(key.substring(previous)) <= fit(key.substring(last))
+            ? previous
+            : last;
     return notOfACache(key, start, origin);
   }
 
@@ -115,19 +146,29 @@ record Key(Selector selector, Setting setting) {
 
   private static double unlikeness(String key, String bare, Setting setting) {
     String last = bare.substring(bare.lastIndexOf('.') + 1);
-    double ofName = Math.min(
-        Messages.unlikeness(bare, setting.settingName()),
-        Messages.unlikeness(last, setting.settingName()) + 0.2);
-    return Messages.distance(key, setting.key()) <= 2 ? Math.min(ofName, Messages.unlikeness(key, setting.key())) : ofName;
+    double ofName =
+        Math.min(
+            Messages.unlikeness(bare, setting.settingName()),
+            Messages.unlikeness(last, setting.settingName()) + 0.2);
+    return Messages.distance(key, setting.key()) <= 2
+        ? Math.min(ofName, Messages.unlikeness(key, setting.key()))
+        : ofName;
   }
 
   static CacheException unknown(String key, String origin, String nearest) {
     return new CacheException(
-        "Unknown setting " + Messages.unknownKey(key) + " in " + origin + ". The nearest valid one is " + Messages.unknownKey(nearest) + ".");
+        "Unknown setting "
+            + Messages.unknownKey(key)
+            + " in "
+            + origin
+            + ". The nearest valid one is "
+            + Messages.unknownKey(nearest)
+            + ".");
   }
 
   private static CacheException invalid(String key, String origin, String problem) {
-    return new CacheException("Invalid key " + Messages.unknownKey(key) + " in " + origin + ": " + problem + ".");
+    return new CacheException(
+        "Invalid key " + Messages.unknownKey(key) + " in " + origin + ": " + problem + ".");
   }
 
   private static List<String> cacheNames() {

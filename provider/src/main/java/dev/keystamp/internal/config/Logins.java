@@ -18,7 +18,8 @@ final class Logins {
 
   static Supplier<Login> fixed(Value user, Value password) {
     if (!user.isEmpty() && password.isEmpty()) {
-      throw user.invalid("a user needs a password. For a user that Redis lets in without one, give any password");
+      throw user.invalid(
+          "a user needs a password. For a user that Redis lets in without one, give any password");
     }
     Login login = new Login(orNull(user), orNull(password));
     return () -> login;
@@ -56,7 +57,8 @@ final class Logins {
       }
       return password;
     } catch (IOException e) {
-      throw because(e, file.invalid("cannot read it as a UTF-8 file (" + e.getClass().getSimpleName() + ")"));
+      throw because(
+          e, file.invalid("cannot read it as a UTF-8 file (" + e.getClass().getSimpleName() + ")"));
     }
   }
 
@@ -64,13 +66,17 @@ final class Logins {
     try {
       Class<?> type = Class.forName(className.text().strip(), false, loader);
       if (!Supplier.class.isAssignableFrom(type)) {
-        throw className.invalid("the class must implement Supplier<" + RedisCredentials.class.getName() + ">");
+        throw className.invalid(
+            "the class must implement Supplier<" + RedisCredentials.class.getName() + ">");
       }
       return (Supplier<?>) type.getConstructor().newInstance();
     } catch (ClassNotFoundException e) {
       throw className.invalid("there is no such class");
     } catch (ReflectiveOperationException | LinkageError e) {
-      throw because(e, className.invalid("it must be a public class with a working public constructor without parameters"));
+      throw because(
+          e,
+          className.invalid(
+              "it must be a public class with a working public constructor without parameters"));
     }
   }
 
@@ -80,7 +86,8 @@ final class Logins {
     }
     String name = credentials.getUser();
     char[] password = credentials.getPassword();
-    return new Login(name == null ? orNull(user) : name, password == null ? null : new String(password));
+    return new Login(
+        name == null ? orNull(user) : name, password == null ? null : new String(password));
   }
 
   private static CacheException because(Throwable cause, CacheException error) {

@@ -19,14 +19,21 @@ import org.slf4j.LoggerFactory;
  */
 final class ManagerRules {
   private static final Logger LOG = LoggerFactory.getLogger(ManagerRules.class);
-  private static final List<Setting> PASSWORDS = List.of(Setting.PASSWORD, Setting.PASSWORD_FILE, Setting.CREDENTIALS_PROVIDER);
-  private static final List<Setting> TLS = List.of(Setting.TLS_CA_FILE, Setting.TLS_CERT_FILE, Setting.TLS_KEY_FILE);
-  private static final List<Setting> SENTINEL = List.of(Setting.SENTINEL_USER, Setting.SENTINEL_PASSWORD);
+  private static final List<Setting> PASSWORDS =
+      List.of(Setting.PASSWORD, Setting.PASSWORD_FILE, Setting.CREDENTIALS_PROVIDER);
+  private static final List<Setting> TLS =
+      List.of(Setting.TLS_CA_FILE, Setting.TLS_CERT_FILE, Setting.TLS_KEY_FILE);
+  private static final List<Setting> SENTINEL =
+      List.of(Setting.SENTINEL_USER, Setting.SENTINEL_PASSWORD);
 
   private ManagerRules() {}
 
   static Merged merge(List<Source> sources) {
-    List<Value> urls = sources.stream().map(source -> source.general().get(Setting.URL)).filter(Objects::nonNull).toList();
+    List<Value> urls =
+        sources.stream()
+            .map(source -> source.general().get(Setting.URL))
+            .filter(Objects::nonNull)
+            .toList();
     int urlsLeft = urls.size();
     Merged merged = new Merged();
     for (Source source : sources) {
@@ -36,9 +43,15 @@ final class ManagerRules {
       if (url != null && --urlsLeft == 0) {
         unpack(url, values, merged);
       }
-      List<Value> passwords = PASSWORDS.stream().map(values::get).filter(value -> value != null && !value.isEmpty()).toList();
+      List<Value> passwords =
+          PASSWORDS.stream()
+              .map(values::get)
+              .filter(value -> value != null && !value.isEmpty())
+              .toList();
       if (passwords.size() > 1) {
-        throw passwords.get(1).invalid("there is also a password from " + passwords.get(0) + ". Keep one");
+        throw passwords
+            .get(1)
+            .invalid("there is also a password from " + passwords.get(0) + ". Keep one");
       }
       if (!passwords.isEmpty()) {
         PASSWORDS.forEach(merged::reset);
@@ -62,12 +75,14 @@ final class ManagerRules {
     addPart(url, Setting.DATABASE, parsed.database(), values);
   }
 
-  private static void addPart(Value url, Setting setting, @Nullable Object part, Map<Setting, Value> values) {
+  private static void addPart(
+      Value url, Setting setting, @Nullable Object part, Map<Setting, Value> values) {
     if (part == null) {
       return;
     }
     // Marked as the URL, so that no error shows it: what looks like a user may be a password.
-    Value beside = values.put(setting, new Value(Setting.URL, url.key(), part.toString(), url.origin()));
+    Value beside =
+        values.put(setting, new Value(Setting.URL, url.key(), part.toString(), url.origin()));
     if (beside != null && !beside.isEmpty() && !beside.text().equals(part.toString())) {
       throw beside.invalid(url + " has another " + setting.settingName() + ". Keep one");
     }
@@ -78,7 +93,12 @@ final class ManagerRules {
       urls.stream()
           .limit(Math.max(0, urls.size() - 1))
           .filter(url -> url.as(RedisUrl::parse).login() != null)
-          .forEach(url -> LOG.warn("The credentials inside {} are not used, because {} replaces that URL.", url, merged.get(Setting.URL)));
+          .forEach(
+              url ->
+                  LOG.warn(
+                      "The credentials inside {} are not used, because {} replaces that URL.",
+                      url,
+                      merged.get(Setting.URL)));
     }
   }
 
@@ -105,7 +125,9 @@ final class ManagerRules {
       return Logins.fromProvider(user, provider, loader);
     }
     Value file = merged.get(Setting.PASSWORD_FILE);
-    return file.isEmpty() ? Logins.fixed(user, merged.get(Setting.PASSWORD)) : Logins.fromFile(user, file);
+    return file.isEmpty()
+        ? Logins.fixed(user, merged.get(Setting.PASSWORD))
+        : Logins.fromFile(user, file);
   }
 
   private static @Nullable Tls tls(Merged merged, RedisUrl url) {
@@ -121,15 +143,23 @@ final class ManagerRules {
     Value cert = merged.get(Setting.TLS_CERT_FILE);
     Value key = merged.get(Setting.TLS_KEY_FILE);
     if (cert.isEmpty() != key.isEmpty()) {
-      throw (cert.isEmpty() ? key : cert).invalid("a client certificate needs both tls.cert-file and tls.key-file");
+      throw (cert.isEmpty() ? key : cert)
+          .invalid("a client certificate needs both tls.cert-file and tls.key-file");
     }
-    return new Tls(readable(merged.get(Setting.TLS_CA_FILE)), readable(cert), readable(key), verifyHost);
+    return new Tls(
+        readable(merged.get(Setting.TLS_CA_FILE)), readable(cert), readable(key), verifyHost);
   }
 
   private static void refuse(Merged merged, List<Setting> settings, String schemes) {
     for (Setting setting : settings) {
       if (!merged.get(setting).isEmpty()) {
-        throw merged.get(setting).invalid("it needs a URL that starts with " + schemes + ", unlike " + merged.get(Setting.URL));
+        throw merged
+            .get(setting)
+            .invalid(
+                "it needs a URL that starts with "
+                    + schemes
+                    + ", unlike "
+                    + merged.get(Setting.URL));
       }
     }
   }

@@ -13,12 +13,17 @@ final class ManagerUri {
   private static final Pattern REDIS = Pattern.compile("(?i)(?:redis|valkey)[^:/]*:");
 
   /** With {@code file://dir/name}, which the JDK would fetch from a host called dir. */
-  private static final Pattern REMOTE = Pattern.compile("(?i)(?:jar:)?(?:https?:|ftp:|file://(?!/|localhost/))");
-  private static final Pattern LOCAL = Pattern.compile("(?i)(?:jar:)?(?:file|nested|classpath|vfs):(?!//[^/])");
-  private static final Pattern FILE_NAME = Pattern.compile("(?i)\\.(?:properties|ya?ml|json|xml|conf)$");
+  private static final Pattern REMOTE =
+      Pattern.compile("(?i)(?:jar:)?(?:https?:|ftp:|file://(?!/|localhost/))");
+
+  private static final Pattern LOCAL =
+      Pattern.compile("(?i)(?:jar:)?(?:file|nested|classpath|vfs):(?!//[^/])");
+  private static final Pattern FILE_NAME =
+      Pattern.compile("(?i)\\.(?:properties|ya?ml|json|xml|conf)$");
 
   /** Where a port should be, or as an option. */
-  private static final Pattern STRAY_PASSWORD = Pattern.compile("(?i)^[^/]*://[^/:\\[]*:(?!\\d*(?:/|$))|password=");
+  private static final Pattern STRAY_PASSWORD =
+      Pattern.compile("(?i)^[^/]*://[^/:\\[]*:(?!\\d*(?:/|$))|password=");
 
   private static final String FORMS =
       "Give a Redis URL such as redis://localhost:6379, a local properties file as file:/path, jar:file:/path!/name or classpath:name, or a name such as keystamp:orders.";
@@ -31,7 +36,9 @@ final class ManagerUri {
       return Source.of(Map.of(Setting.URL.key(), text), "the cache manager's URI");
     }
     String scheme = uri.getScheme() == null ? "" : uri.getScheme().toLowerCase(Locale.ROOT);
-    if (scheme.equals("keystamp") || scheme.equals("urn") || (scheme.isEmpty() && !FILE_NAME.matcher(text).find())) {
+    if (scheme.equals("keystamp")
+        || scheme.equals("urn")
+        || (scheme.isEmpty() && !FILE_NAME.matcher(text).find())) {
       return new Source();
     }
     String name = Messages.printable(withoutSecrets(uri).toString());
@@ -79,7 +86,8 @@ final class ManagerUri {
       return "";
     }
     int slashes = text.lastIndexOf("://", at) < 0 ? -1 : text.indexOf("://");
-    String start = slashes < 0 ? text.substring(0, text.indexOf(':') + 1) : text.substring(0, slashes + 3);
+    String start =
+        slashes < 0 ? text.substring(0, text.indexOf(':') + 1) : text.substring(0, slashes + 3);
     return start + text.substring(at + 1).replaceFirst("(?s)[?#].*", "");
   }
 

@@ -13,15 +13,19 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Turns text into values. A refusal is an IllegalArgumentException that does not quote the text. */
+/**
+ * Turns text into values. A refusal is an IllegalArgumentException that does not quote the text.
+ */
 final class Parsers {
   private static final String NUMBER = "(\\d{1,19}(?:\\.\\d{1,19})?|\\.\\d{1,19})";
   private static final Pattern QUANTITY = Pattern.compile(NUMBER + "\\h*([a-z%]*)\\h*");
   private static final Pattern THOUSANDS_OR_DECIMAL = Pattern.compile("[1-9]\\d{0,2}\\.\\d{3}");
-  private static final Pattern CLASS_PATTERN = Pattern.compile("[\\p{javaJavaIdentifierPart}.]+\\*{0,2}");
+  private static final Pattern CLASS_PATTERN =
+      Pattern.compile("[\\p{javaJavaIdentifierPart}.]+\\*{0,2}");
   private static final Duration MAX_DURATION = Duration.ofDays(36_500);
   private static final Duration MAX_WAIT = Duration.ofDays(1);
-  private static final String DURATION_FORM = "expected a duration such as 250ms, 30s, 10m, 2h, 7d or PT10M";
+  private static final String DURATION_FORM =
+      "expected a duration such as 250ms, 30s, 10m, 2h, 7d or PT10M";
   private static final String SIZE_FORM = "expected a size such as 512, 2KB, 64MB or 1GB";
 
   private Parsers() {}
@@ -74,8 +78,10 @@ final class Parsers {
   }
 
   static List<String> classes(String text) {
-    List<String> names = Arrays.stream(text.split("[,\\s]+", -1)).filter(name -> !name.isEmpty()).toList();
-    require(names.stream().allMatch(CLASS_PATTERN.asMatchPredicate()),
+    List<String> names =
+        Arrays.stream(text.split("[,\\s]+", -1)).filter(name -> !name.isEmpty()).toList();
+    require(
+        names.stream().allMatch(CLASS_PATTERN.asMatchPredicate()),
         "expected names separated by commas, such as com.acme.User, com.acme.model.*");
     return names;
   }
@@ -89,14 +95,19 @@ final class Parsers {
   }
 
   static String choice(String text, List<String> choices) {
-    require(choices.contains(lower(text)),
-        "expected one of " + String.join(", ", choices) + "; the nearest is " + Messages.nearest(text, choices));
+    require(
+        choices.contains(lower(text)),
+        "expected one of "
+            + String.join(", ", choices)
+            + "; the nearest is "
+            + Messages.nearest(text, choices));
     return lower(text);
   }
 
   static long count(String text) {
     String digits = text.replace("_", "");
-    require(digits.matches("\\d{1,18}"), "expected a whole number from 0 up, such as 10000 or 10_000");
+    require(
+        digits.matches("\\d{1,18}"), "expected a whole number from 0 up, such as 10000 or 10_000");
     return Long.parseLong(digits);
   }
 
@@ -110,7 +121,10 @@ final class Parsers {
     String form = "expected a share from 0 to 0.5, or from 0% to 50%";
     Matcher quantity = QUANTITY.matcher(text);
     require(quantity.matches() && quantity.group(2).matches("%?"), form);
-    double share = new BigDecimal(quantity.group(1)).movePointLeft(quantity.group(2).isEmpty() ? 0 : 2).doubleValue();
+    double share =
+        new BigDecimal(quantity.group(1))
+            .movePointLeft(quantity.group(2).isEmpty() ? 0 : 2)
+            .doubleValue();
     require(share <= 0.5, form);
     return share;
   }
@@ -159,20 +173,25 @@ final class Parsers {
 
   private static Duration duration(String text) {
     if (text.matches(NUMBER)) {
-      require(new BigDecimal(text).signum() == 0,
+      require(
+          new BigDecimal(text).signum() == 0,
           "a bare number is ambiguous. Add a unit: " + text + "ms, " + text + "s or " + text + "m");
       return Duration.ZERO;
     }
     BigDecimal millis = lower(text).startsWith("p") ? isoMillis(text) : unitMillis(lower(text));
     require(millis.signum() == 0 || millis.compareTo(BigDecimal.ONE) >= 0, "the least is 1ms");
-    require(millis.compareTo(BigDecimal.valueOf(MAX_DURATION.toMillis())) <= 0, "the most is " + MAX_DURATION.toDays() + "d");
+    require(
+        millis.compareTo(BigDecimal.valueOf(MAX_DURATION.toMillis())) <= 0,
+        "the most is " + MAX_DURATION.toDays() + "d");
     return Duration.ofMillis(millis.longValue());
   }
 
   private static BigDecimal isoMillis(String text) {
     try {
       Duration duration = Duration.parse(text);
-      return BigDecimal.valueOf(duration.toSeconds()).movePointRight(3).add(BigDecimal.valueOf(duration.toNanosPart(), 6));
+      return BigDecimal.valueOf(duration.toSeconds())
+          .movePointRight(3)
+          .add(BigDecimal.valueOf(duration.toNanosPart(), 6));
     } catch (DateTimeParseException e) {
       throw new IllegalArgumentException(DURATION_FORM, e);
     }
@@ -202,7 +221,8 @@ final class Parsers {
   }
 
   private static BigDecimal times(String number, long unit) {
-    require(!THOUSANDS_OR_DECIMAL.matcher(number).matches(),
+    require(
+        !THOUSANDS_OR_DECIMAL.matcher(number).matches(),
         "the dot could mark thousands or decimals. Write a whole number, in a smaller unit if need be");
     return new BigDecimal(number).multiply(BigDecimal.valueOf(unit));
   }

@@ -9,43 +9,156 @@ import java.util.Optional;
 
 /** The catalogue of all settings, for the provider and for tools that list or complete them. */
 public enum Setting {
-  URL("url", MANAGER, Type.URL, "redis://localhost:6379", "The address of a Redis server, of cluster nodes or of sentinels."),
+  URL(
+      "url",
+      MANAGER,
+      Type.URL,
+      "redis://localhost:6379",
+      "The address of a Redis server, of cluster nodes or of sentinels."),
   PREFIX("prefix", MANAGER, Type.NAME, "keystamp", "The start of every Redis key and channel."),
   TIMEOUT("timeout", MANAGER, Type.DURATION, "2s", "The deadline of one call to Redis."),
   DATABASE("database", MANAGER, Type.INT, "0", "The Redis database number."),
   USER("user", MANAGER, Type.TEXT, "", "The Redis ACL user."),
   PASSWORD("password", MANAGER, Type.SECRET, "", "The Redis password."),
-  PASSWORD_FILE("password-file", MANAGER, Type.FILE, "", "A file that holds the password, read again for each new connection."),
-  CREDENTIALS_PROVIDER("credentials-provider", MANAGER, Type.CLASS, "", "A class that supplies credentials for each new connection."),
+  PASSWORD_FILE(
+      "password-file",
+      MANAGER,
+      Type.FILE,
+      "",
+      "A file that holds the password, read again for each new connection."),
+  CREDENTIALS_PROVIDER(
+      "credentials-provider",
+      MANAGER,
+      Type.CLASS,
+      "",
+      "A class that supplies credentials for each new connection."),
   SENTINEL_USER("sentinel.user", MANAGER, Type.TEXT, "", "The ACL user on the sentinels."),
-  SENTINEL_PASSWORD("sentinel.password", MANAGER, Type.SECRET, "", "The password of the sentinels."),
-  TLS_CA_FILE("tls.ca-file", MANAGER, Type.FILE, "", "The authorities to trust, as PEM, in place of the JVM's."),
+  SENTINEL_PASSWORD(
+      "sentinel.password", MANAGER, Type.SECRET, "", "The password of the sentinels."),
+  TLS_CA_FILE(
+      "tls.ca-file",
+      MANAGER,
+      Type.FILE,
+      "",
+      "The authorities to trust, as PEM, in place of the JVM's."),
   TLS_CERT_FILE("tls.cert-file", MANAGER, Type.FILE, "", "The client's certificate chain, as PEM."),
   TLS_KEY_FILE("tls.key-file", MANAGER, Type.FILE, "", "The client's PKCS #8 private key, as PEM."),
-  TLS_VERIFY_HOST("tls.verify-host", MANAGER, Type.BOOLEAN, "true", "Whether the server's certificate must name its host."),
+  TLS_VERIFY_HOST(
+      "tls.verify-host",
+      MANAGER,
+      Type.BOOLEAN,
+      "true",
+      "Whether the server's certificate must name its host."),
   WAIT_REPLICAS("wait-replicas", MANAGER, Type.INT, "0", "How many replicas a write waits for."),
-  CREATE_ON_DEMAND("create-on-demand", MANAGER, Type.BOOLEAN, "false", "Whether getCache creates a cache that does not exist yet."),
+  CREATE_ON_DEMAND(
+      "create-on-demand",
+      MANAGER,
+      Type.BOOLEAN,
+      "false",
+      "Whether getCache creates a cache that does not exist yet."),
 
   TTL("ttl", CACHE, Type.DURATION_OR_NONE, "none", "How long an entry lives after each write."),
-  TTI("tti", CACHE, Type.DURATION_OR_NONE, "none", "How long an entry lives after each write or read."),
-  TTL_JITTER("ttl-jitter", CACHE, Type.SHARE, "0", "The share, up to 50%, by which an entry's life may be shortened at random."),
-  LOAD_TTL("load.ttl", CACHE, Type.DURATION_OR_NONE, "1h", "The life of a loaded entry that would otherwise never expire."),
-  LOAD_ABSENT_TTL("load.absent-ttl", CACHE, Type.DURATION_OR_ZERO, "10s", "How long a loader's answer that a row is absent is remembered."),
-  LOAD_WAIT("load.wait", CACHE, Type.DURATION_OR_ZERO, "5s", "How long a caller waits for another's load before it loads for itself."),
-  FRESH_FOR("fresh-for", CACHE, Type.DURATION_OR_NONE, "none", "The age past which a hit is served while one background refresh runs."),
-  STALE_IF_ERROR("stale-if-error", CACHE, Type.DURATION_OR_ZERO, "0", "How long after its expiry a value is served if the loader fails."),
-  INVALIDATE_AGAIN_AFTER("invalidate-again-after", CACHE, Type.DURATION_OR_NONE, "none", "The delay after which an invalidation is repeated."),
-  LEASE_TIME("lease.time", CACHE, Type.DURATION, "5s", "How long a holder that has gone silent keeps an entry's lease."),
-  LEASE_WAIT("lease.wait", CACHE, Type.DURATION, "30s", "How long an operation waits for an entry's lease."),
-  SCHEMA("schema", CACHE, Type.TEXT, "", "A label for the values' meaning; entries written under another are misses."),
-  ON_OUTAGE("on-outage", CACHE, Type.CHOICE, "miss", "What calls do while Redis is away.", "miss", "continue", "throw"),
+  TTI(
+      "tti",
+      CACHE,
+      Type.DURATION_OR_NONE,
+      "none",
+      "How long an entry lives after each write or read."),
+  TTL_JITTER(
+      "ttl-jitter",
+      CACHE,
+      Type.SHARE,
+      "0",
+      "The share, up to 50%, by which an entry's life may be shortened at random."),
+  LOAD_TTL(
+      "load.ttl",
+      CACHE,
+      Type.DURATION_OR_NONE,
+      "1h",
+      "The life of a loaded entry that would otherwise never expire."),
+  LOAD_ABSENT_TTL(
+      "load.absent-ttl",
+      CACHE,
+      Type.DURATION_OR_ZERO,
+      "10s",
+      "How long a loader's answer that a row is absent is remembered."),
+  LOAD_WAIT(
+      "load.wait",
+      CACHE,
+      Type.DURATION_OR_ZERO,
+      "5s",
+      "How long a caller waits for another's load before it loads for itself."),
+  FRESH_FOR(
+      "fresh-for",
+      CACHE,
+      Type.DURATION_OR_NONE,
+      "none",
+      "The age past which a hit is served while one background refresh runs."),
+  STALE_IF_ERROR(
+      "stale-if-error",
+      CACHE,
+      Type.DURATION_OR_ZERO,
+      "0",
+      "How long after its expiry a value is served if the loader fails."),
+  INVALIDATE_AGAIN_AFTER(
+      "invalidate-again-after",
+      CACHE,
+      Type.DURATION_OR_NONE,
+      "none",
+      "The delay after which an invalidation is repeated."),
+  LEASE_TIME(
+      "lease.time",
+      CACHE,
+      Type.DURATION,
+      "5s",
+      "How long a holder that has gone silent keeps an entry's lease."),
+  LEASE_WAIT(
+      "lease.wait",
+      CACHE,
+      Type.DURATION,
+      "30s",
+      "How long an operation waits for an entry's lease."),
+  SCHEMA(
+      "schema",
+      CACHE,
+      Type.TEXT,
+      "",
+      "A label for the values' meaning; entries written under another are misses."),
+  ON_OUTAGE(
+      "on-outage",
+      CACHE,
+      Type.CHOICE,
+      "miss",
+      "What calls do while Redis is away.",
+      "miss",
+      "continue",
+      "throw"),
   STATISTICS("statistics", CACHE, Type.BOOLEAN, "false", "Turns JCache statistics on."),
   MANAGEMENT("management", CACHE, Type.BOOLEAN, "false", "Turns the JCache configuration bean on."),
-  NEAR_MAX_ENTRIES("near.max-entries", CACHE, Type.LONG, "0", "How many entries the in-process near cache holds; 0 turns it off."),
-  NEAR_MAX_BYTES("near.max-bytes", CACHE, Type.SIZE, "0", "A bound on the near cache's size; 0 sets none."),
-  NEAR_CONSISTENCY("near.consistency", CACHE, Type.CHOICE, "strict", "Whether a write waits until other near caches have dropped the entry.", "strict", "eventual"),
-  COMPRESS_ABOVE("compress-above", CACHE, Type.SIZE_OR_NONE, "2KB", "The encoded size above which a value is compressed."),
-  ALLOWED_CLASSES("allowed-classes", CACHE, Type.CLASS_LIST, "", "If not empty, the only classes to decode.");
+  NEAR_MAX_ENTRIES(
+      "near.max-entries",
+      CACHE,
+      Type.LONG,
+      "0",
+      "How many entries the in-process near cache holds; 0 turns it off."),
+  NEAR_MAX_BYTES(
+      "near.max-bytes", CACHE, Type.SIZE, "0", "A bound on the near cache's size; 0 sets none."),
+  NEAR_CONSISTENCY(
+      "near.consistency",
+      CACHE,
+      Type.CHOICE,
+      "strict",
+      "Whether a write waits until other near caches have dropped the entry.",
+      "strict",
+      "eventual"),
+  COMPRESS_ABOVE(
+      "compress-above",
+      CACHE,
+      Type.SIZE_OR_NONE,
+      "2KB",
+      "The encoded size above which a value is compressed."),
+  ALLOWED_CLASSES(
+      "allowed-classes", CACHE, Type.CLASS_LIST, "", "If not empty, the only classes to decode.");
 
   /** What a setting governs. */
   public enum Scope {
@@ -102,7 +215,13 @@ public enum Setting {
   @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable
   private final List<String> choices;
 
-  Setting(String settingName, Scope scope, Type type, String defaultValue, String description, String... choices) {
+  Setting(
+      String settingName,
+      Scope scope,
+      Type type,
+      String defaultValue,
+      String description,
+      String... choices) {
     this.settingName = settingName;
     this.scope = scope;
     this.type = type;

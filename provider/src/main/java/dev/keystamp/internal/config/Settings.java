@@ -39,11 +39,18 @@ public final class Settings {
   }
 
   /** Reads and checks every source, with the given environment and system properties. */
-  public static Settings load(URI uri, ClassLoader loader, Properties properties, Map<String, String> environment, Map<String, String> systemProperties) {
+  public static Settings load(
+      URI uri,
+      ClassLoader loader,
+      Properties properties,
+      Map<String, String> environment,
+      Map<String, String> systemProperties) {
     URL file = loader.getResource(DEFAULT_FILE);
     return new Settings(
         List.of(
-            file == null ? new Source() : SettingsFile.read(file, Messages.printable(file.toString())),
+            file == null
+                ? new Source()
+                : SettingsFile.read(file, Messages.printable(file.toString())),
             Environment.read(environment),
             Source.of(systemProperties, "the system properties"),
             ManagerUri.read(uri, loader),
@@ -76,13 +83,17 @@ public final class Settings {
     return createsOnDemand;
   }
 
-  /** The cache names that keys spell out in full, in order; variables such as KEYSTAMP_CACHE_A_TTL do not. */
+  /**
+   * The cache names that keys spell out in full, in order; variables such as KEYSTAMP_CACHE_A_TTL
+   * do not.
+   */
   public Set<String> cacheNames() {
     return caches.names();
   }
 
   /** A cache's settings. The overrides are keyed by bare name, and beat every source. */
   public CacheSettings cache(String name, Map<String, String> overrides) {
-    return caches.resolve(name, Source.ofOverrides(overrides, CONFIGURATION + " of " + Messages.printable(name)));
+    return caches.resolve(
+        name, Source.ofOverrides(overrides, CONFIGURATION + " of " + Messages.printable(name)));
   }
 }

@@ -77,10 +77,12 @@ final class SettingsFile {
 
   private static void add(Source source, String line, String origin) throws IOException {
     if (OTHER_FORMAT.matcher(line).matches()) {
-      throw invalid(origin,
+      throw invalid(
+          origin,
           "this looks like YAML, JSON, XML or INI, or another provider's file. Keystamp reads properties, such as keystamp.url=redis://localhost:6379");
     }
-    Matcher separator = SEPARATOR.matcher(ESCAPE.matcher(line).replaceAll(e -> "_".repeat(e.group().length())));
+    Matcher separator =
+        SEPARATOR.matcher(ESCAPE.matcher(line).replaceAll(e -> "_".repeat(e.group().length())));
     if (!separator.find()) {
       throw invalid(origin, "expected key=value");
     }
@@ -90,12 +92,17 @@ final class SettingsFile {
       throw invalid(origin, "every key starts with " + Key.ROOT + ", as in " + Setting.URL.key());
     }
     Key key = Key.parse(written, origin);
-    source.add(key, written, unescape(clean(new Value(key.setting(), written, text, origin)), origin), origin);
+    source.add(
+        key,
+        written,
+        unescape(clean(new Value(key.setting(), written, text, origin)), origin),
+        origin);
   }
 
   private static String unescape(String text, String origin) throws IOException {
     if (ESCAPE.matcher(text).replaceAll("").contains("\\")) {
-      throw invalid(origin, "a backslash starts an escape. Write it twice, or use / in a Windows path");
+      throw invalid(
+          origin, "a backslash starts an escape. Write it twice, or use / in a Windows path");
     }
     // The bars keep the spaces at either end.
     Properties parsed = new Properties();
@@ -125,7 +132,8 @@ final class SettingsFile {
       return quoted.group(2);
     }
     if (text.startsWith("\"") || text.startsWith("'") || CURLY_QUOTE.matcher(text).lookingAt()) {
-      throw value.invalid("its quote is curly or is not closed. Put the whole value in straight quotes");
+      throw value.invalid(
+          "its quote is curly or is not closed. Put the whole value in straight quotes");
     }
     Matcher comment = INLINE_COMMENT.matcher(text);
     if (!comment.find()) {
@@ -160,7 +168,9 @@ final class SettingsFile {
   }
 
   private static boolean isPadding(char c) {
-    return Character.isWhitespace(c) || Character.isSpaceChar(c) || Character.getType(c) == Character.FORMAT;
+    return Character.isWhitespace(c)
+        || Character.isSpaceChar(c)
+        || Character.getType(c) == Character.FORMAT;
   }
 
   private static CacheException notUtf8(String name) {

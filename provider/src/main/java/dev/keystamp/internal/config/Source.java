@@ -27,7 +27,9 @@ final class Source {
   static Source ofOverrides(Map<String, String> overrides, String origin) {
     Source source = new Source();
     overrides.forEach(
-        (name, text) -> source.add(new Key(Selector.ALL, Key.cacheSetting(name, 0, origin)), name, text, origin));
+        (name, text) ->
+            source.add(
+                new Key(Selector.ALL, Key.cacheSetting(name, 0, origin)), name, text, origin));
     return source;
   }
 
@@ -50,7 +52,9 @@ final class Source {
     Value value = new Value(key.setting(), written, text, origin);
     Parsers.check(value);
     Value earlier =
-        groups.computeIfAbsent(key.selector(), selector -> new EnumMap<>(Setting.class)).put(key.setting(), value);
+        groups
+            .computeIfAbsent(key.selector(), selector -> new EnumMap<>(Setting.class))
+            .put(key.setting(), value);
     if (earlier != null && !earlier.text().equals(text)) {
       throw value.invalid("it is set twice, with another value as " + earlier + ". Remove one");
     }

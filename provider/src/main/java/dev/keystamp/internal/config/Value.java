@@ -32,7 +32,8 @@ record Value(Setting setting, String key, String text, String origin) {
 
   CacheException invalid(String problem) {
     String shown = setting.isSecret() ? "" : " = " + Messages.value(text);
-    return new CacheException("Invalid " + Messages.printable(key) + shown + " in " + origin + ": " + problem + ".");
+    return new CacheException(
+        "Invalid " + Messages.printable(key) + shown + " in " + origin + ": " + problem + ".");
   }
 
   /** Names the key and its source, and never the text. */

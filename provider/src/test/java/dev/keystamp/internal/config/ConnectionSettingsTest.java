@@ -38,8 +38,12 @@ class ConnectionSettingsTest {
 
   @Test
   void seedsOfEveryShape() {
-    ConnectionSettings settings = properties("keystamp.url=REDISS://a%40b:p+/@%3F@my_redis, [::1]:7000,10.0.0.1:1,[fe80::1%25eth0]/3/").connection();
-    assertThat(settings.addresses()).hasToString("[my_redis:6379, [::1]:7000, 10.0.0.1:1, [fe80::1%eth0]:6379]");
+    ConnectionSettings settings =
+        properties(
+                "keystamp.url=REDISS://a%40b:p+/@%3F@my_redis, [::1]:7000,10.0.0.1:1,[fe80::1%25eth0]/3/")
+            .connection();
+    assertThat(settings.addresses())
+        .hasToString("[my_redis:6379, [::1]:7000, 10.0.0.1:1, [fe80::1%eth0]:6379]");
     assertThat(settings.login().get()).isEqualTo(new Login("a@b", "p+/@?"));
     assertThat(settings.database()).isEqualTo(3);
     assertThat(settings.tls()).isEqualTo(new Tls(null, null, null, true));
@@ -47,8 +51,13 @@ class ConnectionSettingsTest {
 
   @Test
   void sentinelsHaveTheirOwnLogin() {
-    ConnectionSettings settings = properties("keystamp.sentinel.user=s", "keystamp.sentinel.password=t", "keystamp.wait-replicas=1")
-        .uri("rediss-sentinel://u:p@a,b:2/main/4").connection();
+    ConnectionSettings settings =
+        properties(
+                "keystamp.sentinel.user=s",
+                "keystamp.sentinel.password=t",
+                "keystamp.wait-replicas=1")
+            .uri("rediss-sentinel://u:p@a,b:2/main/4")
+            .connection();
     assertThat(settings.addresses()).hasToString("[a:26379, b:2]");
     assertThat(settings.sentinelMaster()).isEqualTo("main");
     assertThat(settings.database()).isEqualTo(4);
@@ -56,7 +65,9 @@ class ConnectionSettingsTest {
     assertThat(settings.tls()).isNotNull();
     assertThat(settings.login().get()).isEqualTo(new Login("u", "p"));
     assertThat(settings.sentinelLogin().get()).isEqualTo(new Login("s", "t"));
-    assertThat(properties("keystamp.sentinel.password=hunter2").error()).contains("redis-sentinel://").doesNotContain("hunter2");
+    assertThat(properties("keystamp.sentinel.password=hunter2").error())
+        .contains("redis-sentinel://")
+        .doesNotContain("hunter2");
   }
 
   @Test
@@ -65,9 +76,16 @@ class ConnectionSettingsTest {
     String alphabet = "aZ9 :/?#[]@!$&'()*+,;=%\\\"é€";
     for (int i = 0; i < 100; i++) {
       StringBuilder password = new StringBuilder();
-      random.ints(1 + random.nextInt(12), 0, alphabet.length()).forEach(c -> password.append(alphabet.charAt(c)));
-      URI uri = URI.create("redis://u:" + URLEncoder.encode(password.toString(), UTF_8).replace("+", "%20") + "@h");
-      assertThat(properties().uri(uri).connection().login().get()).isEqualTo(new Login("u", password.toString()));
+      random
+          .ints(1 + random.nextInt(12), 0, alphabet.length())
+          .forEach(c -> password.append(alphabet.charAt(c)));
+      URI uri =
+          URI.create(
+              "redis://u:"
+                  + URLEncoder.encode(password.toString(), UTF_8).replace("+", "%20")
+                  + "@h");
+      assertThat(properties().uri(uri).connection().login().get())
+          .isEqualTo(new Login("u", password.toString()));
       assertThat(Settings.withoutSecrets(uri)).hasToString("redis://h");
     }
   }
@@ -85,25 +103,41 @@ class ConnectionSettingsTest {
             "redis://hunter2:@h", "needs a password",
             "redis://h?password=hunter2", "query",
             "redis-sentinel://:hunter2@h", "master's name")
-        .forEach((url, cause) -> assertThat(properties().environment("KEYSTAMP_URL=" + url).error())
-            .contains("KEYSTAMP_URL", "the environment", cause).doesNotContain("hunter2"));
-    assertThat(properties("keystamp.url=redis://:hunter2@a,redis://:hunter2@b").error()).contains("scheme once").doesNotContain("hunter2");
+        .forEach(
+            (url, cause) ->
+                assertThat(properties().environment("KEYSTAMP_URL=" + url).error())
+                    .contains("KEYSTAMP_URL", "the environment", cause)
+                    .doesNotContain("hunter2"));
+    assertThat(properties("keystamp.url=redis://:hunter2@a,redis://:hunter2@b").error())
+        .contains("scheme once")
+        .doesNotContain("hunter2");
   }
 
   @Test
   void whatIsInsideAUrlGoesWithIt() {
-    ConnectionSettings settings = properties("keystamp.url=redis://new").environment("KEYSTAMP_URL=redis://u:p@old/2").connection();
+    ConnectionSettings settings =
+        properties("keystamp.url=redis://new")
+            .environment("KEYSTAMP_URL=redis://u:p@old/2")
+            .connection();
     assertThat(settings.login().get()).isEqualTo(NOBODY);
     assertThat(settings.database()).isZero();
   }
 
   @Test
   void separateCredentialsLastUntilOthersReplaceThem() {
-    Given given = properties().environment("KEYSTAMP_URL=redis://old", "KEYSTAMP_USER=u", "KEYSTAMP_PASSWORD=p ", "KEYSTAMP_DATABASE=2");
+    Given given =
+        properties()
+            .environment(
+                "KEYSTAMP_URL=redis://old",
+                "KEYSTAMP_USER=u",
+                "KEYSTAMP_PASSWORD=p ",
+                "KEYSTAMP_DATABASE=2");
     assertThat(given.uri("redis://new").connection().login().get()).isEqualTo(new Login("u", "p "));
     assertThat(given.connection().database()).isEqualTo(2);
-    assertThat(given.uri("redis://v:@new").connection().login().get()).isEqualTo(new Login("v", "p "));
-    assertThat(given.uri("redis://:q@new/0").connection().login().get()).isEqualTo(new Login(null, "q"));
+    assertThat(given.uri("redis://v:@new").connection().login().get())
+        .isEqualTo(new Login("v", "p "));
+    assertThat(given.uri("redis://:q@new/0").connection().login().get())
+        .isEqualTo(new Login(null, "q"));
     assertThat(given.connection().database()).isZero();
     given.uri("redis://v:q@new").properties.put("keystamp.password", "r");
     assertThat(given.connection().login().get()).isEqualTo(new Login("v", "r"));
@@ -113,15 +147,22 @@ class ConnectionSettingsTest {
 
   @Test
   void oneSourceCannotContradictItself() {
-    assertThat(properties("keystamp.url=redis://:hunter2@h", "keystamp.password=hunter3").error()).contains("another password").doesNotContain("hunter");
-    assertThat(properties("keystamp.url=redis://h/1", "keystamp.database=2").error()).contains("another database");
-    assertThat(properties("keystamp.password=hunter2", "keystamp.password-file=f").error()).contains("Keep one").doesNotContain("hunter");
+    assertThat(properties("keystamp.url=redis://:hunter2@h", "keystamp.password=hunter3").error())
+        .contains("another password")
+        .doesNotContain("hunter");
+    assertThat(properties("keystamp.url=redis://h/1", "keystamp.database=2").error())
+        .contains("another database");
+    assertThat(properties("keystamp.password=hunter2", "keystamp.password-file=f").error())
+        .contains("Keep one")
+        .doesNotContain("hunter");
   }
 
   @Test
   void aPasswordFileCanRotate(@TempDir Path dir) throws IOException {
     Path file = dir.resolve("secret");
-    Given given = properties("keystamp.password-file=" + file).environment("KEYSTAMP_USER=u", "KEYSTAMP_PASSWORD=old");
+    Given given =
+        properties("keystamp.password-file=" + file)
+            .environment("KEYSTAMP_USER=u", "KEYSTAMP_PASSWORD=old");
     assertThat(given.error()).contains("keystamp.password-file", "NoSuchFile");
     Files.writeString(file, (char) 0xFEFF + "one\r\n");
     Supplier<Login> login = given.connection().login();
@@ -129,7 +170,9 @@ class ConnectionSettingsTest {
     Files.writeString(file, "two ");
     assertThat(login.get()).isEqualTo(new Login("u", "two "));
     Files.writeString(file, "\n");
-    assertThatThrownBy(login::get).isInstanceOf(CacheException.class).hasMessageContaining("one line");
+    assertThatThrownBy(login::get)
+        .isInstanceOf(CacheException.class)
+        .hasMessageContaining("one line");
   }
 
   /** Hands out a new token each time. */
@@ -161,7 +204,11 @@ class ConnectionSettingsTest {
     assertThat(given.error()).contains("keystamp.tls.ca-file", "rediss://");
     assertThat(properties("keystamp.tls.verify-host=true").error()).contains("rediss://");
     assertThat(given.uri("rediss://h").error()).contains("needs both");
-    assertThat(given.environment("KEYSTAMP_TLS_KEY_FILE=" + key, "KEYSTAMP_TLS_VERIFY_HOST=false").error()).contains("KEYSTAMP_TLS_KEY_FILE", "no readable file");
+    assertThat(
+            given
+                .environment("KEYSTAMP_TLS_KEY_FILE=" + key, "KEYSTAMP_TLS_VERIFY_HOST=false")
+                .error())
+        .contains("KEYSTAMP_TLS_KEY_FILE", "no readable file");
     Files.createFile(key);
     assertThat(given.connection().tls()).isEqualTo(new Tls(ca, cert, key, false));
   }

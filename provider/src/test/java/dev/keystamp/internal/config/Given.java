@@ -67,7 +67,10 @@ final class Given {
   /** All that a log would show of the refusal, causes included. */
   String error() {
     StringWriter trace = new StringWriter();
-    assertThatExceptionOfType(CacheException.class).isThrownBy(this::load).actual().printStackTrace(new PrintWriter(trace));
+    assertThatExceptionOfType(CacheException.class)
+        .isThrownBy(this::load)
+        .actual()
+        .printStackTrace(new PrintWriter(trace));
     return trace.toString().replaceAll("(?m)^\tat .*\\R", "");
   }
 

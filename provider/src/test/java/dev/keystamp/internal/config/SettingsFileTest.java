@@ -33,19 +33,20 @@ class SettingsFileTest {
 
   @Test
   void untidyFilesReadLikeACleanOne() throws IOException {
-    for (String text : List.of(
-        CLEAN,
-        (char) 0xFEFF + CLEAN,
-        CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("\n", " \t" + (char) 0xA0 + "\r"),
-        CLEAN.replace("=", " : "),
-        CLEAN.replace("=", (char) 0xA0 + "=" + (char) 0xA0),
-        CLEAN.replace("=", "=\"").replace("\n", "\" # why\n"),
-        CLEAN.replace("=", "='").replace("\n", "'\n"),
-        CLEAN.replace("\n", "  # it's C:\\here\n"),
-        CLEAN.replace("=", "=\\\n   "),
-        CLEAN.replace("keystamp.cache", "KEYSTAMP.CACHE").replace("ttl=10m", "TTL=10 MIN"),
-        "# C:\\users\\\n; b\n\n" + CLEAN + CLEAN)) {
+    for (String text :
+        List.of(
+            CLEAN,
+            (char) 0xFEFF + CLEAN,
+            CLEAN.replace("\n", "\r\n"),
+            CLEAN.replace("\n", " \t" + (char) 0xA0 + "\r"),
+            CLEAN.replace("=", " : "),
+            CLEAN.replace("=", (char) 0xA0 + "=" + (char) 0xA0),
+            CLEAN.replace("=", "=\"").replace("\n", "\" # why\n"),
+            CLEAN.replace("=", "='").replace("\n", "'\n"),
+            CLEAN.replace("\n", "  # it's C:\\here\n"),
+            CLEAN.replace("=", "=\\\n   "),
+            CLEAN.replace("keystamp.cache", "KEYSTAMP.CACHE").replace("ttl=10m", "TTL=10 MIN"),
+            "# C:\\users\\\n; b\n\n" + CLEAN + CLEAN)) {
       assertThat(file(text).load().prefix()).as(text).isEqualTo("café");
       assertThat(file(text).cache("Users").ttl()).as(text).hasMinutes(10);
     }
@@ -54,16 +55,29 @@ class SettingsFileTest {
   @Test
   void whatPropertiesStoresIsRead() throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    properties("keystamp.cache.a b:c.schema=C:\\é!", "keystamp.password=#a #b=c").properties.store(out, "x");
+    properties("keystamp.cache.a b:c.schema=C:\\é!", "keystamp.password=#a #b=c")
+        .properties
+        .store(out, "x");
     assertThat(file(out.toByteArray()).cache("a b:c").schema()).isEqualTo("C:\\é!");
     assertThat(file(out.toByteArray()).connection().login().get().password()).isEqualTo("#a #b=c");
   }
 
   @Test
   void passwordsKeepEveryCharacter() throws IOException {
-    String[][] cases = {{"#a#b;c=", "#a#b;c="}, {"\" a #b \" # c", " a #b "}, {"'\"${a}\"'", "\"${a}\""}, {"a\\\\", "a\\"}};
+    String[][] cases = {
+      {"#a#b;c=", "#a#b;c="},
+      {"\" a #b \" # c", " a #b "},
+      {"'\"${a}\"'", "\"${a}\""},
+      {"a\\\\", "a\\"}
+    };
     for (String[] pair : cases) {
-      assertThat(file("keystamp.password=" + pair[0] + "\n" + CLEAN).connection().login().get().password()).isEqualTo(pair[1]);
+      assertThat(
+              file("keystamp.password=" + pair[0] + "\n" + CLEAN)
+                  .connection()
+                  .login()
+                  .get()
+                  .password())
+          .isEqualTo(pair[1]);
     }
   }
 
@@ -91,7 +105,9 @@ class SettingsFileTest {
       {"<?xml version=\"1.0\"?>", "XML"}
     };
     for (String[] pair : cases) {
-      assertThat(file(CLEAN + pair[0]).error()).contains("cache.properties, line 3", pair[1]).doesNotContain("hunter2");
+      assertThat(file(CLEAN + pair[0]).error())
+          .contains("cache.properties, line 3", pair[1])
+          .doesNotContain("hunter2");
     }
   }
 
@@ -111,12 +127,15 @@ class SettingsFileTest {
       out.putNextEntry(new JarEntry("a/b.properties"));
       out.write(CLEAN.getBytes(UTF_8));
     }
-    assertThat(properties().uri("jar:" + jar.toUri() + "!/a/b.properties").load().prefix()).isEqualTo("café");
-    Given given = properties().resource("a/b c", Files.writeString(dir.resolve("b"), CLEAN).toUri().toURL());
+    assertThat(properties().uri("jar:" + jar.toUri() + "!/a/b.properties").load().prefix())
+        .isEqualTo("café");
+    Given given =
+        properties().resource("a/b c", Files.writeString(dir.resolve("b"), CLEAN).toUri().toURL());
     for (String uri : List.of("classpath:a/b%20c", "classpath:/a/b%20c", "classpath://a/b%20c")) {
       assertThat(given.uri(uri).load().prefix()).isEqualTo("café");
     }
-    assertThat(given.uri("classpath:gone").error()).contains("classpath:gone", "not on the class path");
+    assertThat(given.uri("classpath:gone").error())
+        .contains("classpath:gone", "not on the class path");
     assertThat(given.uri(dir.resolve("gone").toUri()).error()).contains("Cannot read", "gone");
   }
 }

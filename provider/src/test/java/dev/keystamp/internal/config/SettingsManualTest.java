@@ -16,15 +16,27 @@ class SettingsManualTest {
   private static final Path MANUAL = Path.of("..", "docs", "settings.md");
 
   private static List<String> find(String regex) throws IOException {
-    return Pattern.compile(regex).matcher(Files.readString(MANUAL)).results().map(match -> match.group(1)).toList();
+    return Pattern.compile(regex)
+        .matcher(Files.readString(MANUAL))
+        .results()
+        .map(match -> match.group(1))
+        .toList();
   }
 
   @Test
   void theTablesListExactlyTheCatalogue() throws IOException {
-    List<String> expected = Arrays.stream(Setting.values())
-        .map(s -> "`" + s.settingName() + "` | " + (s.defaultValue().isEmpty() ? "" : "`" + s.defaultValue() + "` ") + "|")
-        .toList();
-    assertThat(find("(?m)^\\| (`[a-z.-]+` \\| (?:`[^`]+` )?\\|)")).containsExactlyElementsOf(expected);
+    List<String> expected =
+        Arrays.stream(Setting.values())
+            .map(
+                s ->
+                    "`"
+                        + s.settingName()
+                        + "` | "
+                        + (s.defaultValue().isEmpty() ? "" : "`" + s.defaultValue() + "` ")
+                        + "|")
+            .toList();
+    assertThat(find("(?m)^\\| (`[a-z.-]+` \\| (?:`[^`]+` )?\\|)"))
+        .containsExactlyElementsOf(expected);
   }
 
   @Test

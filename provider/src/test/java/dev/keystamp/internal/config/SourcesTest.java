@@ -20,7 +20,9 @@ class SourcesTest {
   void eachSourceBeatsThoseBeforeIt(@TempDir Path dir) throws IOException {
     Given given = properties();
     assertThat(given.load().prefix()).isEqualTo("keystamp");
-    given.resource("keystamp.properties", Files.writeString(dir.resolve("a"), "keystamp.prefix=a").toUri().toURL());
+    given.resource(
+        "keystamp.properties",
+        Files.writeString(dir.resolve("a"), "keystamp.prefix=a").toUri().toURL());
     assertThat(given.load().prefix()).isEqualTo("a");
     assertThat(given.environment("KEYSTAMP_PREFIX=b").load().prefix()).isEqualTo("b");
     assertThat(given.system("keystamp.prefix=c").load().prefix()).isEqualTo("c");
@@ -35,16 +37,27 @@ class SourcesTest {
     Properties properties = new Properties(properties("keystamp.create-on-demand=true").properties);
     properties.put("keystamp.timeout", Duration.ofSeconds(7));
     properties.put(1, 2);
-    Settings settings = Settings.load(Settings.DEFAULT_URI, new ClassLoader(null) {}, properties, Map.of(), Map.of());
+    Settings settings =
+        Settings.load(
+            Settings.DEFAULT_URI, new ClassLoader(null) {}, properties, Map.of(), Map.of());
     assertThat(settings.createsOnDemand()).isTrue();
     assertThat(settings.connection().timeout()).hasSeconds(7);
   }
 
   @Test
   void whatIsMeantForOthersIsIgnored() {
-    Settings settings = properties("ttl=x", "hibernate.url=x").system("url=x", "keystamped=x")
-        .environment("KEYSTAMP_PORT=tcp://10.0.0.1:80", "KEYSTAMP_SERVICE_HOST=x", "KEYSTAMP_PORT_80_TCP_ADDR=x", "KEYSTAMP_CACHE_SERVICE_PORT=1", "KEYSTAMP_DEFAULTS_PORT=1", "KEYSTAMP_HOME=x", "KEYSTAMP_DEFAULTS_NEAR_MAXENTRIES=3")
-        .load();
+    Settings settings =
+        properties("ttl=x", "hibernate.url=x")
+            .system("url=x", "keystamped=x")
+            .environment(
+                "KEYSTAMP_PORT=tcp://10.0.0.1:80",
+                "KEYSTAMP_SERVICE_HOST=x",
+                "KEYSTAMP_PORT_80_TCP_ADDR=x",
+                "KEYSTAMP_CACHE_SERVICE_PORT=1",
+                "KEYSTAMP_DEFAULTS_PORT=1",
+                "KEYSTAMP_HOME=x",
+                "KEYSTAMP_DEFAULTS_NEAR_MAXENTRIES=3")
+            .load();
     assertThat(settings.connection().addresses()).hasToString("[localhost:6379]");
     assertThat(settings.cache("a", Map.of()).nearMaxEntries()).isEqualTo(3);
   }
@@ -61,22 +74,39 @@ class SourcesTest {
             "keystamp.cache.a.b.tttl", "keystamp.cache.a.b.ttl.",
             "keystamp.cache.a.near.maxEntries", "keystamp.cache.a.near.max-entries.",
             "keystamp.cache.users.max-entries", "keystamp.cache.users.near.max-entries.")
-        .forEach((key, nearest) -> assertThat(properties(key + "=1").error()).contains(key, "manager's properties", "one is " + nearest));
+        .forEach(
+            (key, nearest) ->
+                assertThat(properties(key + "=1").error())
+                    .contains(key, "manager's properties", "one is " + nearest));
     assertThat(properties("keystamp.cache.ttl=1m").error()).contains("names no cache");
     assertThat(properties("keystamp.cache.*.a.ttl=1m").error()).contains("* may only end it");
-    assertThat(properties("keystamp.defaults.timeout=1m").error()).contains("whole manager, keystamp.timeout");
-    assertThat(properties("keystamp.cache.users.timeout=1m").error()).contains("whole manager, keystamp.timeout");
+    assertThat(properties("keystamp.defaults.timeout=1m").error())
+        .contains("whole manager, keystamp.timeout");
+    assertThat(properties("keystamp.cache.users.timeout=1m").error())
+        .contains("whole manager, keystamp.timeout");
     assertThat(properties().environment("KEYSTAMP_URI=x").error()).contains("is KEYSTAMP_URL");
-    assertThat(properties().environment("KEYSTAMP_DEFAULTS_STATS=x").error()).contains("is KEYSTAMP_DEFAULTS_STATISTICS");
-    assertThatThrownBy(() -> Settings.checkCacheSetting("fresh", "1m")).hasMessageContaining("is fresh-for");
+    assertThat(properties().environment("KEYSTAMP_DEFAULTS_STATS=x").error())
+        .contains("is KEYSTAMP_DEFAULTS_STATISTICS");
+    assertThatThrownBy(() -> Settings.checkCacheSetting("fresh", "1m"))
+        .hasMessageContaining("is fresh-for");
   }
 
   @Test
   void noErrorShowsAPasswordOrAControlCharacter() {
-    for (String pair : List.of("keystamp.pasword=hunter2", "keystamp.password:hunter2", "keystamp.passwordhunter2", "keystamp.url:redis://:hunter2@h", "keystamp.defaults.password=hunter2", "keystamp.timeout=redis://:hunter2@h", "keystamp.timeout=2s keystamp.password=hunter2")) {
+    for (String pair :
+        List.of(
+            "keystamp.pasword=hunter2",
+            "keystamp.password:hunter2",
+            "keystamp.passwordhunter2",
+            "keystamp.url:redis://:hunter2@h",
+            "keystamp.defaults.password=hunter2",
+            "keystamp.timeout=redis://:hunter2@h",
+            "keystamp.timeout=2s keystamp.password=hunter2")) {
       assertThat(properties(pair).error()).doesNotContain("hunter2");
     }
-    assertThat(properties().environment("KEYSTAMP_PASWORD=hunter2").error()).contains("is KEYSTAMP_PASSWORD.").doesNotContain("hunter2");
+    assertThat(properties().environment("KEYSTAMP_PASWORD=hunter2").error())
+        .contains("is KEYSTAMP_PASSWORD.")
+        .doesNotContain("hunter2");
     assertThat(properties("keystamp.timeout=\033[2J").error()).contains("<U+001B>[2J");
   }
 
@@ -106,8 +136,17 @@ class SourcesTest {
     for (String name : List.of("keystamp:orders", "orders", "urn:a:b")) {
       assertThat(properties().uri(name).connection().addresses()).hasToString("[localhost:6379]");
     }
-    for (String mistake : List.of("localhost:6379", "cache.properties", "reids://:hunter2@h", "u:hunter2@h:1", "reids://u:hunter2", "h:6379,password=hunter2")) {
-      assertThat(properties().uri(mistake).error()).contains("Cannot use").doesNotContain("hunter2");
+    for (String mistake :
+        List.of(
+            "localhost:6379",
+            "cache.properties",
+            "reids://:hunter2@h",
+            "u:hunter2@h:1",
+            "reids://u:hunter2",
+            "h:6379,password=hunter2")) {
+      assertThat(properties().uri(mistake).error())
+          .contains("Cannot use")
+          .doesNotContain("hunter2");
     }
   }
 }
