@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>testkit</module>
     <module>provider</module>
   </modules>
@@ -28,6 +29,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <junit.version>5.14.5</junit.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <!-- A published module sets a name of its own. -->
+    <module.name>dev.keystamp.unpublished</module.name>
     <!-- Tests are short, so their JVMs are set up to start quickly. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
@@ -106,6 +109,16 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -156,6 +169,42 @@
         </plugin>
       </plugins>
     </pluginManagement>
+
+    <!-- Bound to verify, so that `mvn package` stays quick and `mvn install` has them. -->
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <doclint>all,-missing</doclint>
+          <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <legacyMode>true</legacyMode>
+          <quiet>true</quiet>
+          <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -199,6 +248,8 @@
               <execution>
                 <id>default-compile</id>
                 <configuration>
+                  <!-- Counts every class as stale: one left by -Dquick has not been checked. -->
+                  <staleMillis>-2000000000</staleMillis>
                   <failOnWarning>${werror}</failOnWarning>
                   <compilerArgs combine.children="append">
                     <!-- The two that are left out report on libraries, not on this code. -->

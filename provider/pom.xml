@@ -12,6 +12,10 @@
   <artifactId>keystamp</artifactId>
   <name>Keystamp</name>
 
+  <properties>
+    <module.name>dev.keystamp</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>javax.cache</groupId>

@@ -12,6 +12,10 @@
   <artifactId>keystamp-testkit</artifactId>
   <name>Keystamp test kit</name>
 
+  <properties>
+    <module.name>dev.keystamp.testkit</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>redis.clients</groupId>
