@@ -39,8 +39,8 @@ require_redis() {
     return
   fi
   find_redis && return
-  install_redis
-  find_redis || die "The installation left no redis-server on the PATH."
+  install_redis || true
+  find_redis || die "Installing Redis failed. Install a server, or set REDIS_SERVER_BIN to its path."
 }
 
 find_redis() {
@@ -63,7 +63,7 @@ install_redis() {
     brew install redis >&2
   elif have micromamba; then
     say "$missing Installing redis-server from conda-forge into $(conda_prefix)."
-    micromamba create --yes --quiet --prefix "$(conda_prefix)" --channel conda-forge redis-server >&2
+    micromamba create --yes --prefix "$(conda_prefix)" --channel conda-forge redis-server >&2
   elif have apt-get && have sudo; then
     say "$missing Installing redis-server with sudo and apt."
     apt_install sudo env
