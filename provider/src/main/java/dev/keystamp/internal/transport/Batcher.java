@@ -4,8 +4,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns items into one Redis command. Waiting items of the same instance are merged. Its methods run
- * on whichever thread holds the connection, so they never block or call user code.
+ * Turns items into one Redis command. Waiting items of the same instance are merged. Its methods
+ * run on whichever thread holds the connection, so they never block or call user code.
  *
  * @param <Q> an item
  * @param <R> an item's result

@@ -1,0 +1,48 @@
+package dev.keystamp.internal.transport;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Remembers an outage while it lasts, and logs it once at its start and once at its end. */
+final class Breaker {
+  private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
+
+  private record Outage(TransportException failure, long since) {}
+
+  private final String subject;
+  private final AtomicReference<@Nullable Outage> outage = new AtomicReference<>();
+
+  Breaker(String subject) {
+    this.subject = subject;
+  }
+
+  /** What calls fail with, or null while the breaker is closed. */
+  @Nullable TransportException failure() {
+    Outage current = outage.get();
+    return current == null ? null : current.failure();
+  }
+
+  /** Records the latest failure, and tells whether it began the outage. */
+  boolean open(TransportException failure) {
+    Outage before =
+        outage.getAndUpdate(
+            old -> new Outage(failure, old == null ? System.nanoTime() : old.since()));
+    if (before == null) {
+      LOG.warn("Outage began: {}", failure.getMessage());
+    }
+    return before == null;
+  }
+
+  /** Ends the outage, if there is one. */
+  void close(String how) {
+    Outage ended = outage.getAndSet(null);
+    if (ended != null) {
+      long millis = NANOSECONDS.toMillis(System.nanoTime() - ended.since());
+      LOG.info("Outage ended after {} ms: {} {}", millis, subject, how);
+    }
+  }
+}

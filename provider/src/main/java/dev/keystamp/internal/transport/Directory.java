@@ -1,0 +1,163 @@
+package dev.keystamp.internal.transport;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.keystamp.internal.config.ConnectionSettings;
+import dev.keystamp.internal.config.ConnectionSettings.Address;
+import dev.keystamp.internal.transport.TransportException.Kind;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the scout: on first use, when a call suggests that a master has changed, and periodically.
+ * Its breaker is open while no master is known or the known one cannot be trusted.
+ */
+final class Directory {
+  private static final long MIN_PAUSE_MILLIS = 20;
+  private static final long TROUBLED_MILLIS = 200;
+
+  private final Scout scout;
+  private final SlotTable table;
+  private final Background background;
+  private final long timeout;
+  private final String configured;
+  private final Breaker breaker;
+  private final AtomicBoolean started = new AtomicBoolean();
+  private final Semaphore urged = new Semaphore(0);
+  private final Queue<Consumer<@Nullable TransportException>> waiting =
+      new ConcurrentLinkedQueue<>();
+
+  Directory(
+      ConnectionSettings settings, Connector connector, SlotTable table, Background background) {
+    this.table = table;
+    this.background = background;
+    timeout = settings.timeout().toNanos();
+    List<Address> addresses = settings.addresses().stream().distinct().toList();
+    String master = settings.sentinelMaster();
+    scout =
+        master == null
+            ? new SeedScout(addresses, new Poller(connector::toServer, background), table)
+            : new SentinelScout(addresses, master, connector, table, background);
+    configured =
+        "Redis at " + addresses.stream().map(Address::toString).collect(Collectors.joining(", "));
+    breaker = new Breaker(configured);
+  }
+
+  /** What all calls fail with at once, or null. */
+  @Nullable TransportException failure() {
+    return background.closed() ? Failures.closed() : breaker.failure();
+  }
+
+  boolean breakerOpen() {
+    return breaker.failure() != null
+        || table.nodes().stream().anyMatch(node -> node.failure() != null);
+  }
+
+  /** Asks for a survey soon. */
+  void refresh() {
+    if (started.compareAndSet(false, true)) {
+      background.execute(this::watch);
+    } else if (urged.availablePermits() == 0) {
+      urged.release();
+    }
+  }
+
+  /** Calls back with null once the masters are known, or with the reason why they are not. */
+  void whenKnown(Consumer<@Nullable TransportException> callback) {
+    waiting.add(callback);
+    TransportException failure = failure();
+    if (failure != null || table.known()) {
+      answer(Integer.MAX_VALUE, failure);
+    } else {
+      refresh();
+    }
+  }
+
+  /** A caller's time has run out before any server answered. Returns what it fails with. */
+  TransportException giveUp() {
+    TransportException failure =
+        withAdvice(Failures.outage(configured + " did not answer in time"));
+    synchronized (this) {
+      if (table.known()) {
+        return failure;
+      }
+      breaker.open(failure);
+    }
+    answer(Integer.MAX_VALUE, failure);
+    return failure;
+  }
+
+  private void watch() {
+    for (long limit = timeout; !background.closed(); limit = Connector.BACKGROUND_NANOS) {
+      urged.drainPermits();
+      survey(limit);
+      if (scout.finished()) {
+        return;
+      }
+      if (background.pause(MIN_PAUSE_MILLIS)) {
+        awaitUrge(breakerOpen() ? TROUBLED_MILLIS : scout.intervalMillis());
+      }
+    }
+    answer(Integer.MAX_VALUE, Failures.closed());
+  }
+
+  private void survey(long nanos) {
+    int askedBefore = waiting.size();
+    try {
+      scout.survey(nanos);
+      synchronized (this) {
+        breaker.close("answers again");
+      }
+      answer(Integer.MAX_VALUE, null);
+    } catch (TransportException e) {
+      if (e.kind() != Kind.OUTAGE && !table.known()) {
+        // Later callers get an attempt of their own, since the credentials may have rotated.
+        breaker.close("answers again");
+        answer(askedBefore, e);
+      } else {
+        suspend(e);
+      }
+    } catch (RuntimeException e) {
+      suspend(new TransportException(Kind.OUTAGE, "Cannot find the masters of " + configured, e));
+    }
+  }
+
+  private void suspend(TransportException cause) {
+    TransportException failure = table.known() ? cause : withAdvice(cause);
+    if (!background.closed()) {
+      breaker.open(failure);
+    }
+    answer(Integer.MAX_VALUE, failure);
+  }
+
+  private void awaitUrge(long millis) {
+    Waits.until(
+        System.nanoTime() + MILLISECONDS.toNanos(millis),
+        nanos -> background.closed() || urged.tryAcquire(nanos, NANOSECONDS));
+  }
+
+  private void answer(int most, @Nullable TransportException failure) {
+    for (int i = 0; i < most; i++) {
+      Consumer<@Nullable TransportException> callback = waiting.poll();
+      if (callback == null) {
+        return;
+      }
+      callback.accept(failure);
+    }
+  }
+
+  private static TransportException withAdvice(TransportException failure) {
+    return new TransportException(
+        failure.kind(),
+        failure.getMessage()
+            + ". To use another address, set keystamp.url or the environment variable KEYSTAMP_URL",
+        failure.getCause());
+  }
+}

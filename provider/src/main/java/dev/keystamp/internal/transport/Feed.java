@@ -1,0 +1,111 @@
+package dev.keystamp.internal.transport;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.keystamp.internal.config.ConnectionSettings.Address;
+import dev.keystamp.internal.transport.TransportException.Kind;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The subscriptions on one node, and the thread that connects and reads for them. */
+final class Feed {
+  private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
+  private static final long FIRST_PAUSE_MILLIS = 5;
+  private static final long MAX_PAUSE_MILLIS = 250;
+
+  final Address address;
+
+  /** Changed by {@link Subscriptions} alone. */
+  final Set<Listening> members = ConcurrentHashMap.newKeySet();
+
+  private final Subscriptions owner;
+  private final Connector connector;
+  private final Background background;
+  private volatile @Nullable FeedSession session;
+  private @Nullable String lastComplaint;
+
+  Feed(Address address, Subscriptions owner, Connector connector, Background background) {
+    this.address = address;
+    this.owner = owner;
+    this.connector = connector;
+    this.background = background;
+  }
+
+  /** Connects again and again, until no subscription is left. */
+  void run() {
+    long pause = FIRST_PAUSE_MILLIS;
+    while (owner.regroup(this)) {
+      long began = System.nanoTime();
+      listen();
+      if (!members.isEmpty()) {
+        owner.suspect();
+        boolean lasted = System.nanoTime() - began > MILLISECONDS.toNanos(MAX_PAUSE_MILLIS);
+        pause = lasted ? FIRST_PAUSE_MILLIS : Math.min(2 * pause, MAX_PAUSE_MILLIS);
+        background.pause(pause);
+      }
+    }
+  }
+
+  /** Brings the connection's channels in line with the members. */
+  void reconcile() {
+    FeedSession current = session;
+    if (current != null) {
+      current.reconcile();
+    }
+  }
+
+  void publish(byte[] channel, byte[] message) {
+    FeedSession current = session;
+    if (current != null) {
+      current.publish(channel, message);
+    }
+  }
+
+  /** Ends the connection; the feed's thread then tells the subscribers and opens another. */
+  void drop() {
+    FeedSession current = session;
+    if (current != null) {
+      current.end();
+    }
+  }
+
+  /** Logs a wrong set-up, which no caller would hear of, but not each time it recurs. */
+  void complain(TransportException failure) {
+    if (failure.kind() != Kind.OUTAGE && !Objects.equals(failure.getMessage(), lastComplaint)) {
+      lastComplaint = failure.getMessage();
+      LOG.warn("Cannot subscribe or publish: {}", lastComplaint);
+    }
+  }
+
+  private void listen() {
+    Connection connection = null;
+    try {
+      connection = connector.toMaster(address, Connector.BACKGROUND_NANOS);
+      // The newer protocol lets a subscribed connection publish.
+      connection.ask("HELLO", "3");
+      FeedSession opened = new FeedSession(connection, this);
+      session = opened;
+      if (!owner.outdated(this)) {
+        opened.read();
+      }
+    } catch (TransportException e) {
+      complain(e);
+    } catch (IOException e) {
+      LOG.debug("Lost the subscriptions on Redis at {}", address, e);
+    } catch (RuntimeException | Error e) {
+      LOG.warn("Lost the subscriptions on Redis at {}", address, e);
+    } finally {
+      drop();
+      session = null;
+      if (connection != null) {
+        connection.close();
+      }
+      members.forEach(Listening::lose);
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package dev.keystamp.internal.transport;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One subscription. It is active while the connection that confirmed it is alive. */
+final class Listening implements Subscription {
+  private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
+
+  final int slot;
+  final ByteBuffer channel;
+  volatile @Nullable Feed feed;
+
+  private final Subscriber subscriber;
+  private final Subscriptions owner;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition changed = lock.newCondition();
+  private volatile @Nullable FeedSession confirmedBy;
+  private volatile boolean closed;
+
+  Listening(int slot, byte[] channel, Subscriber subscriber, Subscriptions owner) {
+    this.slot = slot;
+    this.channel = ByteBuffer.wrap(channel.clone());
+    this.subscriber = subscriber;
+    this.owner = owner;
+  }
+
+  @Override
+  public boolean active() {
+    FeedSession session = confirmedBy;
+    return !closed && session != null && session.alive();
+  }
+
+  @Override
+  public boolean awaitActive(Duration limit) {
+    if (active()) {
+      return true;
+    }
+    lock.lock();
+    try {
+      Waits.until(
+          System.nanoTime() + NANOSECONDS.convert(limit),
+          nanos -> {
+            long left = nanos;
+            while (left > 0 && !closed && !active()) {
+              left = changed.awaitNanos(left);
+            }
+            return closed || active();
+          });
+      return active();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void publish(byte[] channel, byte[] message) {
+    Feed current = feed;
+    if (current != null) {
+      current.publish(channel, message);
+    }
+  }
+
+  @Override
+  public void reconnect() {
+    Feed current = feed;
+    if (current != null) {
+      current.drop();
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    owner.remove(this);
+    signal();
+  }
+
+  void confirm(FeedSession session) {
+    confirmedBy = session;
+    signal();
+  }
+
+  void deliver(byte[] message) {
+    try {
+      if (!closed) {
+        subscriber.onMessage(message);
+      }
+    } catch (RuntimeException e) {
+      LOG.warn("A subscriber failed to take a message", e);
+    }
+  }
+
+  /** Tells the subscriber of the end of its connection, if it had one. */
+  void lose() {
+    boolean wasConfirmed = confirmedBy != null;
+    confirmedBy = null;
+    try {
+      if (wasConfirmed && !closed) {
+        subscriber.onLost();
+      }
+    } catch (RuntimeException e) {
+      LOG.warn("A subscriber failed to take the loss of its subscription", e);
+    }
+  }
+
+  private void signal() {
+    lock.lock();
+    try {
+      changed.signalAll();
+    } finally {
+      lock.unlock();
+    }
+  }
+}

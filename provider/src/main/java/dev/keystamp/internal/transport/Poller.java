@@ -1,0 +1,150 @@
+package dev.keystamp.internal.transport;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.keystamp.internal.config.ConnectionSettings.Address;
+import dev.keystamp.internal.transport.TransportException.Kind;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Puts a question to several servers at once, over connections that it keeps for the purpose. */
+final class Poller {
+  /** How long the slower servers are waited for once enough have answered. */
+  private static final long GRACE_NANOS = MILLISECONDS.toNanos(100);
+
+  /** Opens a connection within a time limit. */
+  interface Dialer {
+    Connection dial(Address address, long nanos);
+  }
+
+  /** An exchange with one server. */
+  interface Question<T> {
+    T ask(Connection connection) throws IOException;
+  }
+
+  /** What the servers said, and why others said nothing. */
+  record Poll<T>(List<T> answers, List<TransportException> failures) {
+
+    /** All failures as one, which is an outage only if each of them is. */
+    TransportException failure() {
+      TransportException worst =
+          failures.stream()
+              .filter(failure -> failure.kind() != Kind.OUTAGE)
+              .findFirst()
+              .orElse(failures.get(0));
+      String all = failures.stream().map(Throwable::getMessage).collect(Collectors.joining("; "));
+      return new TransportException(worst.kind(), all, worst.getCause());
+    }
+  }
+
+  private final Dialer dialer;
+  private final Background background;
+  private final Map<Address, Connection> idle = new ConcurrentHashMap<>();
+  private final Set<Address> busy = ConcurrentHashMap.newKeySet();
+
+  Poller(Dialer dialer, Background background) {
+    this.dialer = dialer;
+    this.background = background;
+  }
+
+  /**
+   * Asks all the servers, and returns when all have finished or soon after enough have answered.
+   */
+  <T> Poll<T> ask(Collection<Address> servers, int enough, long nanos, Question<T> question) {
+    List<T> answers = new CopyOnWriteArrayList<>();
+    List<TransportException> failures = new CopyOnWriteArrayList<>();
+    Semaphore finished = new Semaphore(0);
+    for (Address server : servers) {
+      start(
+          server,
+          nanos,
+          question,
+          answer -> {
+            answers.add(answer);
+            finished.release();
+          },
+          failure -> {
+            failures.add(failure);
+            finished.release();
+          });
+    }
+    int left = servers.size();
+    for (; left > 0 && answers.size() < enough; left--) {
+      finished.acquireUninterruptibly();
+    }
+    int stragglers = left;
+    Waits.until(
+        System.nanoTime() + GRACE_NANOS,
+        wait -> finished.tryAcquire(stragglers, wait, NANOSECONDS));
+    return new Poll<>(List.copyOf(answers), List.copyOf(failures));
+  }
+
+  /** Asks one server in the background, unless it still owes the answer to an earlier question. */
+  <T> void start(
+      Address server,
+      long nanos,
+      Question<T> question,
+      Consumer<T> onAnswer,
+      Consumer<TransportException> onFailure) {
+    if (!busy.add(server)) {
+      onFailure.accept(Failures.outage("Redis at " + server + " does not answer"));
+      return;
+    }
+    background.execute(
+        () -> {
+          T answer;
+          try {
+            answer = exchange(server, nanos, question);
+          } catch (TransportException e) {
+            onFailure.accept(e);
+            return;
+          } catch (IOException | RuntimeException | Error e) {
+            onFailure.accept(Failures.unreachable(server, e));
+            return;
+          }
+          onAnswer.accept(answer);
+        });
+  }
+
+  /** Closes the connections to all other servers. */
+  void retain(Collection<Address> servers) {
+    for (Address server : idle.keySet()) {
+      Connection unwanted = servers.contains(server) ? null : idle.remove(server);
+      if (unwanted != null) {
+        unwanted.close();
+      }
+    }
+  }
+
+  private <T> T exchange(Address server, long nanos, Question<T> question) throws IOException {
+    Connection connection = idle.remove(server);
+    try {
+      if (connection != null && !connection.wire.quiet()) {
+        connection.close();
+        connection = null;
+      }
+      if (connection == null) {
+        connection = dialer.dial(server, nanos);
+      }
+      connection.finishBy(System.nanoTime() + nanos);
+      T answer = question.ask(connection);
+      idle.put(server, connection);
+      connection = null;
+      return answer;
+    } finally {
+      if (connection != null) {
+        connection.close();
+      }
+      busy.remove(server);
+    }
+  }
+}
