@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The items that share one command, and the tickets they come from. */
@@ -35,7 +34,7 @@ final class Batch<Q, R> {
   /** Merges what the tickets have left to send into as few commands as their batchers allow. */
   static List<Batch<?, ?>> merge(List<Ticket<?, ?>> tickets, long now) {
     List<Batch<?, ?>> batches = new ArrayList<>();
-    Map<Batcher<?, ?>, Batch<?, ?>> open = new IdentityHashMap<>(2);
+    IdentityHashMap<Batcher<?, ?>, Batch<?, ?>> open = new IdentityHashMap<>(2);
     for (Ticket<?, ?> ticket : tickets) {
       if (!ticket.lapsed(now)) {
         place(ticket, open, batches);
@@ -50,7 +49,9 @@ final class Batch<Q, R> {
    * away and ran the second, nothing could restore their order. Repeatable ones are all run again.
    */
   private static <Q, R> void place(
-      Ticket<Q, R> ticket, Map<Batcher<?, ?>, Batch<?, ?>> open, List<Batch<?, ?>> batches) {
+      Ticket<Q, R> ticket,
+      IdentityHashMap<Batcher<?, ?>, Batch<?, ?>> open,
+      List<Batch<?, ?>> batches) {
     @SuppressWarnings("unchecked") // A batch is filed under its own batcher.
     Batch<Q, R> shared = ticket.alone ? null : (Batch<Q, R>) open.get(ticket.batcher);
     int next = ticket.settled();

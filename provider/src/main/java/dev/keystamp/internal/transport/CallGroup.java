@@ -3,7 +3,6 @@ package dev.keystamp.internal.transport;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** The calls of a bulk request that share a batcher, and the ticket that carries them. */
 final class CallGroup<Q, R> {
@@ -20,7 +19,7 @@ final class CallGroup<Q, R> {
   }
 
   static List<CallGroup<?, ?>> byBatcher(List<? extends Call<?, ?>> calls, long deadline) {
-    Map<Batcher<?, ?>, List<Call<?, ?>>> lists = new IdentityHashMap<>();
+    IdentityHashMap<Batcher<?, ?>, List<Call<?, ?>>> lists = new IdentityHashMap<>();
     List<List<Call<?, ?>>> inOrder = new ArrayList<>();
     for (Call<?, ?> call : calls) {
       List<Call<?, ?>> list = lists.get(call.batcher);

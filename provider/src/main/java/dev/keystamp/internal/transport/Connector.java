@@ -35,7 +35,14 @@ final class Connector {
 
   /** Connects to a server in any role. */
   Connection toServer(Address address, long nanos) {
-    return open(address, settings.login(), nanos, this::selectDatabase);
+    return open(
+        address,
+        settings.login(),
+        nanos,
+        connection -> {
+          selectDatabase(connection);
+          connection.ask("PING");
+        });
   }
 
   /** Connects to a server that serves keys: a master, or a cluster node, which redirects. */
@@ -70,8 +77,6 @@ final class Connector {
   private void selectDatabase(Connection connection) throws IOException {
     if (settings.database() != 0) {
       connection.ask("SELECT", Integer.toString(settings.database()));
-    } else {
-      connection.ask("PING");
     }
   }
 

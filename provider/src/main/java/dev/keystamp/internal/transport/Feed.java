@@ -5,9 +5,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.transport.TransportException.Kind;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,8 +23,8 @@ final class Feed {
 
   final Address address;
 
-  /** Changed by {@link Subscriptions} alone. */
-  final Set<Listening> members = ConcurrentHashMap.newKeySet();
+  /** Changed only under the monitor of {@link Subscriptions}; the lists are immutable. */
+  private final Map<String, List<Listening>> channels = new ConcurrentHashMap<>();
 
   private final Subscriptions owner;
   private final Connector connector;
@@ -42,7 +45,7 @@ final class Feed {
     while (owner.regroup(this)) {
       long began = System.nanoTime();
       listen();
-      if (!members.isEmpty()) {
+      if (!isEmpty()) {
         owner.suspect();
         boolean lasted = System.nanoTime() - began > MILLISECONDS.toNanos(MAX_PAUSE_MILLIS);
         pause = lasted ? FIRST_PAUSE_MILLIS : Math.min(2 * pause, MAX_PAUSE_MILLIS);
@@ -51,11 +54,43 @@ final class Feed {
     }
   }
 
-  /** Brings the connection's channels in line with the members. */
-  void reconcile() {
+  void add(Listening member) {
+    channels.merge(
+        member.channel,
+        List.of(member),
+        (old, one) -> Stream.concat(old.stream(), one.stream()).toList());
+  }
+
+  void remove(Listening member) {
+    channels.computeIfPresent(
+        member.channel,
+        (name, old) -> {
+          List<Listening> rest = old.stream().filter(other -> !other.equals(member)).toList();
+          return rest.isEmpty() ? null : rest;
+        });
+  }
+
+  boolean isEmpty() {
+    return channels.isEmpty();
+  }
+
+  Set<String> channels() {
+    return channels.keySet();
+  }
+
+  List<Listening> members() {
+    return channels.values().stream().flatMap(List::stream).toList();
+  }
+
+  List<Listening> membersOf(String channel) {
+    return channels.getOrDefault(channel, List.of());
+  }
+
+  /** Subscribes or unsubscribes, after the channel's members have changed. */
+  void reconcile(String channel) {
     FeedSession current = session;
     if (current != null) {
-      current.reconcile();
+      current.reconcile(channel);
     }
   }
 
@@ -100,12 +135,15 @@ final class Feed {
     } catch (RuntimeException | Error e) {
       LOG.warn("Lost the subscriptions on Redis at {}", address, e);
     } finally {
-      drop();
+      FeedSession ended = session;
       session = null;
+      if (ended != null) {
+        ended.endAndSettle();
+      }
       if (connection != null) {
         connection.close();
       }
-      members.forEach(Listening::lose);
+      members().forEach(Listening::lose);
     }
   }
 }

@@ -1,20 +1,21 @@
 package dev.keystamp.internal.transport;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
 import java.net.SocketTimeoutException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Protocol;
 
@@ -25,6 +26,7 @@ import redis.clients.jedis.Protocol;
 final class FeedSession {
   private static final long PING_AFTER_MILLIS = 1000;
   private static final long SILENCE_NANOS = SECONDS.toNanos(3);
+  private static final long RETRY_NANOS = SECONDS.toNanos(1);
   private static final long WRITE_NANOS = SECONDS.toNanos(1);
   private static final byte[] MESSAGE = "message".getBytes(UTF_8);
   private static final byte[] SUBSCRIBE = Protocol.Command.SUBSCRIBE.getRaw();
@@ -33,15 +35,19 @@ final class FeedSession {
   private static final byte[] PING = Protocol.Command.PING.getRaw();
 
   private static final class Channel {
-    volatile List<Listening> listeners = List.of();
-    boolean requested;
+    final String name;
     boolean confirmed;
+
+    Channel(String name) {
+      this.name = name;
+    }
   }
 
   private final Connection connection;
   private final Feed feed;
   private final ReentrantLock lock = new ReentrantLock();
-  private final Map<ByteBuffer, Channel> channels = new ConcurrentHashMap<>();
+  private final Map<String, Channel> requested = new HashMap<>();
+  private final Set<String> refused = new HashSet<>();
   private final Queue<Optional<Channel>> awaited = new ConcurrentLinkedQueue<>();
   private volatile boolean alive = true;
 
@@ -59,11 +65,23 @@ final class FeedSession {
     connection.close();
   }
 
+  /** Ends the session, and waits for a thread that may still be confirming a subscription. */
+  void endAndSettle() {
+    end();
+    lock.lock();
+    try {
+      requested.clear();
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** Delivers messages until the connection fails, falls silent or has no subscription left. */
   void read() throws IOException {
-    reconcile();
+    feed.channels().forEach(this::reconcile);
     long heardAt = System.nanoTime();
-    while (alive && !feed.members.isEmpty()) {
+    long retriedAt = heardAt;
+    while (alive && !feed.isEmpty()) {
       if (connection.awaitReply(PING_AFTER_MILLIS)) {
         connection.wire.readBy(System.nanoTime() + SILENCE_NANOS);
         take(connection.read());
@@ -72,8 +90,11 @@ final class FeedSession {
         throw new SocketTimeoutException("no answer to the heartbeat");
       } else {
         send(List.of(PING), null);
-        // This asks again for the channels that Redis has refused.
-        reconcile();
+      }
+      if (heardAt - retriedAt > RETRY_NANOS) {
+        retriedAt = heardAt;
+        refused.forEach(this::reconcile);
+        refused.clear();
       }
     }
   }
@@ -82,39 +103,24 @@ final class FeedSession {
     send(List.of(PUBLISH, channel, message), null);
   }
 
-  /** Subscribes to the channels that the feed's members want, and to no others. */
-  void reconcile() {
+  /** Subscribes to the channel if the feed has members for it, and unsubscribes if not. */
+  void reconcile(String name) {
     lock.lock();
     try {
-      Map<ByteBuffer, List<Listening>> wanted =
-          feed.members.stream().collect(Collectors.groupingBy(member -> member.channel));
-      for (ByteBuffer name : channels.keySet()) {
-        if (!wanted.containsKey(name)) {
-          channels.remove(name);
-          send(List.of(UNSUBSCRIBE, name.array()), null);
+      Channel channel = requested.get(name);
+      if (feed.membersOf(name).isEmpty()) {
+        if (requested.remove(name) != null) {
+          send(List.of(UNSUBSCRIBE, name.getBytes(ISO_8859_1)), null);
         }
+      } else if (channel == null) {
+        channel = new Channel(name);
+        requested.put(name, channel);
+        send(List.of(SUBSCRIBE, name.getBytes(ISO_8859_1)), channel);
+      } else if (channel.confirmed && alive) {
+        feed.membersOf(name).forEach(member -> member.confirm(this));
       }
-      wanted.forEach(this::serve);
     } finally {
       lock.unlock();
-    }
-  }
-
-  private void serve(ByteBuffer name, List<Listening> listeners) {
-    Channel channel = channels.computeIfAbsent(name, unused -> new Channel());
-    channel.listeners = listeners;
-    if (channel.confirmed) {
-      confirm(channel);
-    } else if (!channel.requested) {
-      channel.requested = true;
-      send(List.of(SUBSCRIBE, name.array()), channel);
-    }
-  }
-
-  private void confirm(Channel channel) {
-    channel.confirmed = true;
-    if (alive) {
-      channel.listeners.forEach(listener -> listener.confirm(this));
     }
   }
 
@@ -123,9 +129,8 @@ final class FeedSession {
         && push.size() == 3
         && push.get(0) instanceof byte[] type
         && Arrays.equals(type, MESSAGE)) {
-      Channel channel = channels.get(ByteBuffer.wrap((byte[]) push.get(1)));
-      if (channel != null) {
-        channel.listeners.forEach(listener -> listener.deliver((byte[]) push.get(2)));
+      for (Listening member : feed.membersOf(Listening.nameOf((byte[]) push.get(1)))) {
+        member.deliver((byte[]) push.get(2));
       }
       return;
     }
@@ -142,9 +147,12 @@ final class FeedSession {
   private void conclude(Channel channel, boolean accepted) {
     lock.lock();
     try {
-      channel.requested = accepted;
       if (accepted) {
-        confirm(channel);
+        channel.confirmed = true;
+        reconcile(channel.name);
+      } else {
+        requested.remove(channel.name, channel);
+        refused.add(channel.name);
       }
     } finally {
       lock.unlock();

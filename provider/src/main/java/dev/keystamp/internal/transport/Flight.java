@@ -187,8 +187,9 @@ final class Flight {
   private void lose(IOException cause) {
     lane.disconnect();
     TransportException failure = Failures.unreachable(node.address, cause);
-    if (System.nanoTime() - deadline >= 0) {
-      node.trip(failure);
+    long now = System.nanoTime();
+    if (now - deadline >= 0) {
+      node.tripIfSilent(failure, sentAt, now);
     }
     for (Batch<?, ?> batch : batches) {
       if (batch.answered() && (replicaWait == null || !batch.succeeded())) {

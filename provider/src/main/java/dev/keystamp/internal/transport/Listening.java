@@ -1,8 +1,8 @@
 package dev.keystamp.internal.transport;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -15,7 +15,7 @@ final class Listening implements Subscription {
   private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
 
   final int slot;
-  final ByteBuffer channel;
+  final String channel;
   volatile @Nullable Feed feed;
 
   private final Subscriber subscriber;
@@ -27,9 +27,14 @@ final class Listening implements Subscription {
 
   Listening(int slot, byte[] channel, Subscriber subscriber, Subscriptions owner) {
     this.slot = slot;
-    this.channel = ByteBuffer.wrap(channel.clone());
+    this.channel = nameOf(channel);
     this.subscriber = subscriber;
     this.owner = owner;
+  }
+
+  /** A channel's bytes as a map key, one character a byte. */
+  static String nameOf(byte[] channel) {
+    return new String(channel, ISO_8859_1);
   }
 
   @Override

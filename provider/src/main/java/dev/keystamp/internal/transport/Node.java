@@ -87,6 +87,13 @@ final class Node {
     }
   }
 
+  /** Blames the node for a time-out, unless it was asked too late or has served others since. */
+  void tripIfSilent(TransportException failure, long askedAt, long now) {
+    if (Math.min(now - servedAt, now - askedAt) > timeout / 2) {
+      trip(failure);
+    }
+  }
+
   /** Stops using the node. Flights under way may finish. */
   void retire() {
     retired = true;

@@ -117,7 +117,7 @@ final class Poller {
 
   /** Closes the connections to all other servers. */
   void retain(Collection<Address> servers) {
-    for (Address server : idle.keySet()) {
+    for (Address server : List.copyOf(idle.keySet())) {
       Connection unwanted = servers.contains(server) ? null : idle.remove(server);
       if (unwanted != null) {
         unwanted.close();

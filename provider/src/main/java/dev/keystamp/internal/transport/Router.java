@@ -120,9 +120,7 @@ final class Router implements Node.Owner {
                 + (delay == null ? "" : " (" + delay + ")"));
     ticket.fail(failure);
     if (node != null) {
-      if (Math.min(now - node.servedAt, now - ticket.atNodeSince) > timeout / 2) {
-        node.trip(failure);
-      }
+      node.tripIfSilent(failure, ticket.atNodeSince, now);
       node.lanesFor(ticket).passTurn();
     }
   }

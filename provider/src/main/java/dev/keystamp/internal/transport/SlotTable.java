@@ -100,7 +100,7 @@ final class SlotTable {
   }
 
   private void retireAllBut(Set<Address> wanted) {
-    for (Node node : nodes.values()) {
+    for (Node node : List.copyOf(nodes.values())) {
       if (!wanted.contains(node.address) && nodes.remove(node.address, node)) {
         node.retire();
       }

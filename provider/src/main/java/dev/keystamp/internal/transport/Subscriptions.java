@@ -32,7 +32,7 @@ final class Subscriptions {
     Listening listening = new Listening(slot, channel, subscriber, this);
     Feed feed = place(listening);
     if (feed != null) {
-      feed.reconcile();
+      feed.reconcile(listening.channel);
     } else {
       directory.refresh();
     }
@@ -48,45 +48,35 @@ final class Subscriptions {
       if (feed == null) {
         return;
       }
-      feed.members.remove(listening);
+      feed.remove(listening);
     }
-    feed.reconcile();
+    feed.reconcile(listening.channel);
   }
 
   /** Reacts to a change of masters. */
   void follow() {
-    Set<Feed> joined = new HashSet<>();
     List<Feed> outdated;
     synchronized (this) {
-      for (Listening listening : List.copyOf(unplaced)) {
-        Feed feed = place(listening);
-        if (feed != null) {
-          joined.add(feed);
-        }
-      }
+      List.copyOf(unplaced).forEach(this::relocate);
       outdated = feeds.values().stream().filter(this::outdated).toList();
     }
     outdated.forEach(Feed::drop);
-    joined.forEach(feed -> background.execute(feed::reconcile));
   }
 
   /** Whether some of the feed's subscriptions belong elsewhere. */
   boolean outdated(Feed feed) {
-    return feed.members.stream().anyMatch(member -> !feed.address.equals(homeOf(member)));
+    return feed.members().stream().anyMatch(member -> !feed.address.equals(homeOf(member)));
   }
 
   /** Moves on what belongs elsewhere while a feed is down, and tells whether it is still needed. */
   synchronized boolean regroup(Feed feed) {
-    for (Listening member : feed.members) {
+    for (Listening member : feed.members()) {
       if (!feed.address.equals(homeOf(member))) {
-        feed.members.remove(member);
-        Feed next = place(member);
-        if (next != null) {
-          background.execute(next::reconcile);
-        }
+        feed.remove(member);
+        relocate(member);
       }
     }
-    if (feed.members.isEmpty() || background.closed()) {
+    if (feed.isEmpty() || background.closed()) {
       feeds.remove(feed.address);
       return false;
     }
@@ -96,6 +86,13 @@ final class Subscriptions {
   /** A feed has lost its connection, perhaps because its node is no longer the master. */
   void suspect() {
     directory.refresh();
+  }
+
+  private void relocate(Listening listening) {
+    Feed feed = place(listening);
+    if (feed != null) {
+      background.execute(() -> feed.reconcile(listening.channel));
+    }
   }
 
   private @Nullable Address homeOf(Listening listening) {
@@ -113,7 +110,7 @@ final class Subscriptions {
     unplaced.remove(listening);
     Feed existing = feeds.get(home);
     Feed feed = existing == null ? new Feed(home, this, connector, background) : existing;
-    feed.members.add(listening);
+    feed.add(listening);
     listening.feed = feed;
     if (existing == null) {
       feeds.put(home, feed);

@@ -28,14 +28,14 @@ import org.jspecify.annotations.Nullable;
  * and is closed when a virtual thread that uses it is interrupted.
  */
 final class Wire implements Closeable {
-  private static final int READ_BYTES = 64 * 1024;
-  private static final int WRITE_BYTES = 128 * 1024;
+  private static final int READ_BYTES = 32 * 1024;
+  private static final int WRITE_BYTES = 64 * 1024;
   private static final long STALL_MILLIS = 5;
 
   private final SocketChannel channel;
   private final Selector readable;
   private final Consumer<Wire> onClose;
-  private final ByteBuffer received = ByteBuffer.allocateDirect(READ_BYTES).limit(0);
+  private final ByteBuffer received = ByteBuffer.allocate(READ_BYTES).limit(0);
   private volatile @Nullable Selector writable;
   private boolean drained = true;
   private long readDeadline;

@@ -1,0 +1,274 @@
+package dev.keystamp.internal.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.keystamp.internal.config.ConnectionSettings;
+import dev.keystamp.internal.config.ConnectionSettings.Address;
+import dev.keystamp.internal.config.ConnectionSettings.Login;
+import dev.keystamp.internal.transport.TransportException.Kind;
+import dev.keystamp.testkit.RedisServer;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Batchers, settings and waits that the transport's tests share. */
+final class Fixtures {
+  /** Long enough never to run out on a busy machine. */
+  static final Duration PATIENT = Duration.ofSeconds(20);
+
+  /** For tests that wait for it to run out. */
+  static final Duration BRIEF = Duration.ofMillis(700);
+
+  static final Supplier<Login> ANONYMOUS = () -> new Login(null, null);
+
+  private static final Script INCREMENT =
+      new Script(
+          """
+          local counts = {}
+          for i, key in ipairs(KEYS) do counts[i] = redis.call('INCR', key) end
+          return counts
+          """);
+
+  private Fixtures() {}
+
+  /** A batcher whose items are keys, and which records the size of each command. */
+  abstract static class Keys<R> implements Batcher<String, R> {
+    final List<Integer> sizes = Collections.synchronizedList(new ArrayList<>());
+    private final int slot;
+    int maxItems = 100;
+
+    Keys(String tag) {
+      slot = Transports.slotOf(bytes(tag));
+    }
+
+    @Override
+    public int slot() {
+      return slot;
+    }
+
+    @Override
+    public int maxItems() {
+      return maxItems;
+    }
+
+    @Override
+    public int weight(String key) {
+      return key.length();
+    }
+
+    @Override
+    public Command command(List<String> keys) {
+      sizes.add(keys.size());
+      return build(keys.stream().map(Fixtures::bytes).toList());
+    }
+
+    @Override
+    public List<R> results(List<String> keys, Object reply) {
+      return ((List<?>) reply).stream().map(this::result).toList();
+    }
+
+    abstract Command build(List<byte[]> keys);
+
+    abstract R result(Object element);
+  }
+
+  /** Reads keys with one hash tag; a missing one is the empty string. */
+  static class Reads extends Keys<String> {
+    Reads(String tag) {
+      super(tag);
+    }
+
+    @Override
+    public boolean repeatable() {
+      return true;
+    }
+
+    @Override
+    Command build(List<byte[]> keys) {
+      return new Command.Plain(Stream.concat(Stream.of(bytes("MGET")), keys.stream()).toList());
+    }
+
+    @Override
+    String result(Object element) {
+      return element == null ? "" : string((byte[]) element);
+    }
+  }
+
+  /** Blocks in Redis until its key holds a list. */
+  static class SlowReads extends Reads {
+    SlowReads() {
+      super("");
+    }
+
+    @Override
+    Command build(List<byte[]> keys) {
+      return new Command.Plain(List.of(bytes("BLPOP"), keys.get(0), bytes("0")));
+    }
+
+    @Override
+    public List<String> results(List<String> keys, Object reply) {
+      return List.of(result(((List<?>) reply).get(1)));
+    }
+  }
+
+  /** Increments keys with one hash tag, so that a write that ran twice shows. */
+  static class Increments extends Keys<Long> {
+    Increments(String tag) {
+      super(tag);
+    }
+
+    @Override
+    public boolean repeatable() {
+      return false;
+    }
+
+    @Override
+    Command build(List<byte[]> keys) {
+      return new Command.Eval(INCREMENT, keys, List.of());
+    }
+
+    @Override
+    Long result(Object element) {
+      return (Long) element;
+    }
+  }
+
+  /** Records messages, and each loss as {@link #LOST}. */
+  static class Inbox implements Subscriber {
+    static final String LOST = "(lost)";
+    final BlockingQueue<String> events = new LinkedBlockingQueue<>();
+
+    @Override
+    public void onMessage(byte[] message) {
+      events.add(string(message));
+    }
+
+    @Override
+    public void onLost() {
+      events.add(LOST);
+    }
+
+    String next() throws InterruptedException {
+      return events.poll(PATIENT.toSeconds(), SECONDS);
+    }
+  }
+
+  /** Collects what is logged while it is open. */
+  static final class Log implements AutoCloseable {
+    private final PrintStream original = System.err;
+    private final ByteArrayOutputStream captured = new ByteArrayOutputStream();
+
+    Log() {
+      System.setErr(new PrintStream(captured, true, UTF_8));
+    }
+
+    List<String> linesWith(String text) {
+      return captured.toString(UTF_8).lines().filter(line -> line.contains(text)).toList();
+    }
+
+    @Override
+    public void close() {
+      System.setErr(original);
+    }
+  }
+
+  static byte[] bytes(String text) {
+    return text.getBytes(UTF_8);
+  }
+
+  static String string(byte[] bytes) {
+    return new String(bytes, UTF_8);
+  }
+
+  static Address address(int port) {
+    return new Address("127.0.0.1", port);
+  }
+
+  static Transport open(int port, Duration timeout) {
+    return Transports.open(
+        new ConnectionSettings(
+            List.of(address(port)), null, 0, ANONYMOUS, ANONYMOUS, null, timeout, 0));
+  }
+
+  static String get(Transport transport, String key) {
+    return transport.call(new Reads(key), key);
+  }
+
+  static long increment(Transport transport, String key) {
+    return transport.call(new Increments(key), key);
+  }
+
+  static void set(RedisServer server, String key, String value) {
+    server.call(client -> client.set(key, value));
+  }
+
+  /** A number from {@code INFO}, such as {@code cmdstat_mget:calls=}; 0 if it is not there. */
+  static long count(RedisServer server, String prefix) {
+    String info = server.call(client -> client.info("everything"));
+    Matcher number = Pattern.compile(Pattern.quote(prefix) + "(\\d+)").matcher(info);
+    return number.find() ? Long.parseLong(number.group(1)) : 0;
+  }
+
+  static TransportException assertFails(Kind kind, Runnable call) {
+    try {
+      call.run();
+    } catch (TransportException e) {
+      assertThat(e.kind()).as(e.getMessage()).isEqualTo(kind);
+      return e;
+    }
+    throw new AssertionError("Expected a failure of kind " + kind);
+  }
+
+  /** Repeats a check until it passes without a failed assertion or call. */
+  static void eventually(Runnable check) {
+    long deadline = System.nanoTime() + PATIENT.toNanos();
+    while (true) {
+      try {
+        check.run();
+        return;
+      } catch (AssertionError | TransportException e) {
+        if (System.nanoTime() - deadline > 0) {
+          throw e;
+        }
+        LockSupport.parkNanos(MILLISECONDS.toNanos(10));
+      }
+    }
+  }
+
+  static <T> Future<T> inBackground(Callable<T> task) {
+    FutureTask<T> future = new FutureTask<>(task);
+    Thread thread = new Thread(future);
+    thread.setDaemon(true);
+    thread.start();
+    return future;
+  }
+
+  static void inParallel(int threads, IntConsumer task) throws Exception {
+    List<Future<Object>> futures =
+        IntStream.range(0, threads)
+            .mapToObj(i -> inBackground(Executors.callable(() -> task.accept(i))))
+            .toList();
+    for (Future<Object> future : futures) {
+      future.get();
+    }
+  }
+}

@@ -1,0 +1,195 @@
+package dev.keystamp.internal.transport;
+
+import static dev.keystamp.internal.transport.Fixtures.address;
+import static dev.keystamp.internal.transport.Fixtures.assertFails;
+import static dev.keystamp.internal.transport.Fixtures.bytes;
+import static dev.keystamp.internal.transport.Fixtures.count;
+import static dev.keystamp.internal.transport.Fixtures.eventually;
+import static dev.keystamp.internal.transport.Fixtures.get;
+import static dev.keystamp.internal.transport.Fixtures.increment;
+import static dev.keystamp.internal.transport.Fixtures.set;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.keystamp.internal.config.ConnectionSettings;
+import dev.keystamp.internal.config.ConnectionSettings.Address;
+import dev.keystamp.internal.config.ConnectionSettings.Login;
+import dev.keystamp.internal.config.ConnectionSettings.Tls;
+import dev.keystamp.internal.transport.TransportException.Kind;
+import dev.keystamp.testkit.FaultProxy;
+import dev.keystamp.testkit.RedisOptions;
+import dev.keystamp.testkit.RedisServer;
+import dev.keystamp.testkit.TestCertificates;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+@Timeout(60)
+class SecurityTest {
+  @AutoClose static final TestCertificates CERTIFICATES = TestCertificates.create("localhost");
+  @AutoClose static final TestCertificates STRANGERS = TestCertificates.create("localhost");
+
+  final AtomicReference<Login> login = new AtomicReference<>(new Login(null, null));
+
+  private Transport transport(Address address, int database, Tls tls) {
+    return Transports.open(
+        new ConnectionSettings(
+            List.of(address),
+            null,
+            database,
+            login::get,
+            Fixtures.ANONYMOUS,
+            tls,
+            Fixtures.PATIENT,
+            0));
+  }
+
+  private static void assertMisconfigured(Transport transport, String words) {
+    for (int i = 0; i < 3; i++) {
+      assertThat(assertFails(Kind.CONFIGURATION, () -> increment(transport, "app:k")))
+          .hasMessageContaining(words)
+          .hasMessageNotContaining("secret");
+    }
+    assertThat(transport.breakerOpen()).isFalse();
+  }
+
+  @Test
+  void credentialsRotate() {
+    RedisOptions options = RedisOptions.defaults().password("secret-0");
+    try (RedisServer server = RedisServer.start(options);
+        Transport transport = transport(address(server.port()), 0, null)) {
+      assertMisconfigured(transport, "NOAUTH");
+      login.set(new Login(null, "secret-wrong"));
+      assertMisconfigured(transport, "WRONGPASS");
+      assertFails(Kind.CONFIGURATION, transport::clustered);
+
+      server.call(client -> client.aclSetUser("one", "on", ">secret-1", "~*", "+@all"));
+      login.set(new Login("one", "secret-1"));
+      assertThat(increment(transport, "app:k")).isEqualTo(1);
+
+      server.call(client -> client.aclDelUser("one"));
+      server.call(client -> client.aclSetUser("two", "on", ">secret-2", "~*", "+@all"));
+      assertMisconfigured(transport, "WRONGPASS");
+      login.set(new Login("two", "secret-2"));
+      assertThat(increment(transport, "app:k")).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void aMissingPermissionIsAConfigurationErrorAlsoInsideAScript() {
+    RedisOptions options =
+        RedisOptions.defaults()
+            .user("app", "secret", "~app:*", "&app:*", "+ping", "+eval", "+evalsha", "+subscribe");
+    login.set(new Login("app", "secret"));
+    try (RedisServer server = RedisServer.start(options);
+        Transport transport = transport(address(server.port()), 0, null);
+        Fixtures.Log log = new Fixtures.Log()) {
+      assertFails(Kind.CONFIGURATION, () -> get(transport, "app:k"));
+      assertMisconfigured(transport, "script");
+      server.call(client -> client.aclSetUser("app", "+incr"));
+      assertThat(increment(transport, "app:k")).isEqualTo(1);
+
+      Subscription denied = transport.subscribe(0, bytes("other"), message -> {});
+      Subscription allowed = transport.subscribe(0, bytes("app:c"), message -> {});
+      assertThat(allowed.awaitActive(Fixtures.PATIENT)).isTrue();
+      eventually(() -> assertThat(log.linesWith("NOPERM")).hasSize(1));
+      assertThat(denied.active()).isFalse();
+      server.call(client -> client.aclSetUser("app", "&other"));
+      assertThat(denied.awaitActive(Fixtures.PATIENT)).isTrue();
+    }
+  }
+
+  @Test
+  void theDatabaseIsSelectedOrRefused() {
+    try (RedisServer server = RedisServer.start();
+        Transport third = transport(address(server.port()), 3, null);
+        Transport absent = transport(address(server.port()), 99, null)) {
+      increment(third, "k");
+      assertThat(count(server, "db3:keys=")).isEqualTo(1);
+      assertMisconfigured(absent, "DB index");
+    }
+  }
+
+  @Test
+  void theServersCertificateAndNameAreVerified() throws Exception {
+    try (RedisServer server = RedisServer.start(RedisOptions.defaults().tls(CERTIFICATES))) {
+      Address named = new Address("localhost", server.port());
+      Address unnamed = address(server.port());
+      Path ca = CERTIFICATES.caCertificate();
+      try (Transport right = transport(named, 0, new Tls(ca, null, null, true));
+          Transport wrongName = transport(unnamed, 0, new Tls(ca, null, null, true));
+          Transport anyName = transport(unnamed, 0, new Tls(ca, null, null, false));
+          Transport wrongAuthority =
+              transport(named, 0, new Tls(STRANGERS.caCertificate(), null, null, false));
+          Transport noFile =
+              transport(named, 0, new Tls(ca.resolveSibling("absent.pem"), null, null, true))) {
+        assertThat(increment(right, "k")).isEqualTo(1);
+        assertThat(increment(anyName, "k")).isEqualTo(2);
+        assertMisconfigured(wrongName, "TLS");
+        assertMisconfigured(wrongAuthority, "TLS");
+        assertMisconfigured(noFile, "absent.pem");
+
+        String large = "x".repeat(300_000);
+        set(server, large, large);
+        assertThat(get(right, large).length()).isEqualTo(large.length());
+
+        Fixtures.Inbox inbox = new Fixtures.Inbox();
+        Subscription subscription = right.subscribe(0, bytes("c"), inbox);
+        assertThat(subscription.awaitActive(Fixtures.PATIENT)).isTrue();
+        subscription.publish(bytes("c"), bytes("hello"));
+        assertThat(inbox.next()).isEqualTo("hello");
+
+        server.restart();
+        assertThat(increment(right, "k")).isEqualTo(1);
+        server.kill();
+        assertFails(Kind.OUTAGE, () -> get(right, "k"));
+      }
+    }
+  }
+
+  @Test
+  void aTlsHandshakeThatIsCutOrStallsIsAnOutage() {
+    Tls tls = new Tls(CERTIFICATES.caCertificate(), null, null, false);
+    try (RedisServer server = RedisServer.start(RedisOptions.defaults().tls(CERTIFICATES));
+        FaultProxy proxy = FaultProxy.start(server)) {
+      for (Runnable fault : List.<Runnable>of(proxy::cut, proxy::blackHole)) {
+        fault.run();
+        ConnectionSettings settings =
+            new ConnectionSettings(
+                List.of(address(proxy.port())),
+                null,
+                0,
+                login::get,
+                login::get,
+                tls,
+                Fixtures.BRIEF,
+                0);
+        try (Transport transport = Transports.open(settings)) {
+          assertFails(Kind.OUTAGE, () -> get(transport, "k"));
+        }
+      }
+    }
+  }
+
+  @Test
+  void aClientCertificateIsShownAndCanBeReplaced(@TempDir Path directory) throws Exception {
+    Path ca = CERTIFICATES.caCertificate();
+    Path cert = Files.copy(STRANGERS.clientCertificate(), directory.resolve("cert.pem"));
+    Path key = Files.copy(STRANGERS.clientKey(), directory.resolve("key.pem"));
+    try (RedisServer server = RedisServer.start(RedisOptions.defaults().mutualTls(CERTIFICATES))) {
+      Address named = new Address("localhost", server.port());
+      try (Transport anonymous = transport(named, 0, new Tls(ca, null, null, true));
+          Transport transport = transport(named, 0, new Tls(ca, cert, key, true))) {
+        assertMisconfigured(anonymous, "TLS");
+        assertMisconfigured(transport, "TLS");
+        Files.write(cert, Files.readAllBytes(CERTIFICATES.clientCertificate()));
+        Files.write(key, Files.readAllBytes(CERTIFICATES.clientKey()));
+        assertThat(increment(transport, "k")).isEqualTo(1);
+      }
+    }
+  }
+}
