@@ -1,29 +1,94 @@
 package dev.keystamp.internal.codec;
 
-import java.util.HexFormat;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Turns keys into bytes and back. */
+/**
+ * Turns keys into bytes and back. Equal keys give equal bytes in every JVM, and unequal keys never
+ * do. The bytes are readable UTF-8 text and hold no fingerprint, so that two versions of an
+ * application keep invalidating each other's entries.
+ *
+ * <p>A codec is thread-safe and re-entrant.
+ */
 public final class KeyCodec {
-  private final ValueCodec values;
+  /** In front of a key that is not a number, a UUID or a string. */
+  private static final char STRUCTURED = '#';
 
+  private final ClassGuard guard;
+
+  /** Creates a codec. */
   public KeyCodec(CodecOptions options) {
-    values = new ValueCodec(options);
+    guard = new ClassGuard(options);
   }
 
+  /**
+   * Returns the key's bytes, which are never empty.
+   *
+   * @throws CacheException if equal keys of this kind cannot be recognised from their content
+   */
   public byte[] encode(Object key) {
-    return values.encode(key);
+    if (key instanceof Long number) {
+      return number.toString().getBytes(ISO_8859_1);
+    }
+    try {
+      byte[] bytes = textOf(key).getBytes(UTF_8);
+      KeyWriter.checkLength(bytes.length);
+      return bytes;
+    } catch (ReflectiveOperationException | RuntimeException | StackOverflowError e) {
+      throw Fault.of(e).refusal("key", key);
+    }
   }
 
+  private String textOf(Object key) throws ReflectiveOperationException {
+    if (key instanceof String text && isBare(text)) {
+      return text;
+    }
+    String text = new KeyWriter(guard).textOf(key);
+    return announcesItself(text.charAt(0)) ? text : STRUCTURED + text;
+  }
+
+  /** Returns a key that equals the encoded one. */
   public Object decode(byte[] bytes) throws UndecodableException {
     return decode(bytes, Object.class);
   }
 
-  /** Prefer this form: it gives a key of the cache's declared key type. */
+  /**
+   * Returns a key that equals the encoded one and is an instance of the cache's key type. That
+   * matters where equal keys have several classes, as lists and dates do.
+   */
   public Object decode(byte[] bytes, Class<?> declaredType) throws UndecodableException {
-    return values.decode(bytes, 0, bytes.length, declaredType);
+    try {
+      KeyWriter.checkLength(bytes.length);
+      String text = new String(bytes, UTF_8);
+      char first = text.charAt(0);
+      if (first == STRUCTURED || announcesItself(first)) {
+        return new KeyReader(guard, text, first == STRUCTURED ? 1 : 0).readRoot(declaredType);
+      }
+      return KeyFitting.fit(text, declaredType);
+    } catch (ReflectiveOperationException | RuntimeException | StackOverflowError | LinkageError e) {
+      throw Fault.of(e).undecodable();
+    }
   }
 
+  /** Returns the key as printable text, without loading any class. */
   public static String describe(byte[] bytes) {
-    return HexFormat.of().formatHex(bytes);
+    return Printable.of(new String(bytes, UTF_8));
+  }
+
+  /** Whether a number, a quoted string or a UUID starts this way. */
+  private static boolean announcesItself(char first) {
+    return KeyReader.startsNumber(first) || first == '\'' || first == '@';
+  }
+
+  private static boolean isBare(String text) {
+    if (text.isEmpty() || text.charAt(0) == STRUCTURED || announcesItself(text.charAt(0))) {
+      return false;
+    }
+    for (int i = 0; i < text.length(); i++) {
+      if (KeyWriter.isLoneSurrogate(text, i)) {
+        return false;
+      }
+    }
+    return true;
   }
 }

@@ -1,36 +1,92 @@
 package dev.keystamp.internal.codec;
 
-import java.io.*;
-import javax.cache.CacheException;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Turns values into payloads and back. */
+import com.esotericsoftware.kryo.io.Input;
+
+/**
+ * Turns values into payloads and back. What comes back equals what went in, or encoding refuses;
+ * bytes from another shape of a class are never read into this one.
+ *
+ * <p>A codec is thread-safe and re-entrant. It keeps no buffers, and no class that its loader does
+ * not keep anyway.
+ */
 public final class ValueCodec {
-  public ValueCodec(CodecOptions options) {}
+  private final Catalog catalog;
+  private final int compressAbove;
 
-  public byte[] encode(Object value) {
-    var bytes = new ByteArrayOutputStream();
-    try (var out = new ObjectOutputStream(bytes)) {
-      out.writeObject(value);
-    } catch (IOException e) {
-      throw new CacheException(e);
-    }
-    return bytes.toByteArray();
+  /** Creates a codec and looks up the loader's {@link KryoCustomizer}s. */
+  public ValueCodec(CodecOptions options) {
+    catalog = new Catalog(options);
+    compressAbove = options.compressAbove();
   }
 
+  /**
+   * Returns the value's payload, which is never empty.
+   *
+   * @throws CacheException if the value cannot be stored; the message names the class and field
+   */
+  public byte[] encode(Object value) {
+    GraphWriter out = new GraphWriter(catalog);
+    try {
+      out.writeValue(value, Declared.ANY);
+      if (out.needsTrial()) {
+        tryOut(out, value.getClass());
+      }
+    } catch (RuntimeException | StackOverflowError e) {
+      throw Fault.of(e).refusal("value", value);
+    }
+    int length = out.position();
+    return length > compressAbove ? Compression.shrink(out.getBuffer(), length) : out.toBytes();
+  }
+
+  private void tryOut(GraphWriter out, Class<?> type) {
+    Class<?> holder = catalog.guard.mayRetain(type) || type.isHidden() ? Object.class : type;
+    new GraphReader(catalog, out.getBuffer(), 0, out.position()).readRoot(holder);
+  }
+
+  /**
+   * Returns a new copy of the value in part of a buffer, which is left unchanged.
+   *
+   * @param declaredType what the value must be an instance of
+   */
   public Object decode(byte[] buffer, int offset, int length, Class<?> declaredType)
       throws UndecodableException {
-    try (var in = new ObjectInputStream(new ByteArrayInputStream(buffer, offset, length))) {
-      return declaredType.cast(in.readObject());
-    } catch (IOException | ClassNotFoundException | ClassCastException e) {
-      throw new UndecodableException(UndecodableException.Reason.CORRUPT, e.toString());
+    try {
+      if (isCompressed(buffer, offset, length)) {
+        byte[] plain = Compression.expand(buffer, offset, length);
+        return new GraphReader(catalog, plain, 0, plain.length).readRoot(declaredType);
+      }
+      return new GraphReader(catalog, buffer, offset, length).readRoot(declaredType);
+    } catch (RuntimeException | StackOverflowError e) {
+      throw Fault.of(e).undecodable();
     }
   }
 
+  /** Whether nothing reachable from the value can change. When in doubt, the answer is no. */
   public static boolean isDeeplyImmutable(Object value) {
-    return value instanceof String;
+    return Immutability.holds(value);
   }
 
+  /** Returns the printable name of the stored value's class, without loading it. */
   public static String describe(byte[] buffer, int offset, int length) {
-    return length + " bytes";
+    try {
+      Input in =
+          isCompressed(buffer, offset, length)
+              ? new Input(Compression.expand(buffer, offset, length))
+              : new Input(buffer, offset, length);
+      int tag = in.readVarInt(true);
+      if (tag != Tag.NAMED) {
+        return Plans.builtIn(tag).type.getTypeName();
+      }
+      in.skip(Integer.BYTES);
+      return Printable.of(new String(in.readBytes(in.readVarInt(true)), UTF_8));
+    } catch (RuntimeException e) {
+      return "(unreadable)";
+    }
+  }
+
+  private static boolean isCompressed(byte[] buffer, int offset, int length) {
+    return length > 1 && buffer[offset] == Tag.COMPRESSED;
   }
 }

@@ -1,0 +1,70 @@
+package dev.keystamp.internal.codec;
+
+import java.io.Serializable;
+import java.lang.invoke.MethodHandle;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.objenesis.instantiator.ObjectInstantiator;
+
+/** An ordinary class, stored field by field. */
+final class FieldsPlan extends ObjectPlan {
+  private final ObjectInstantiator<?> allocator;
+
+  /** Used only where it is the one way to give transient fields their initial values. */
+  private final @Nullable Constructor<?> initialiser;
+
+  /** Fields that would come back empty and could never be set again. */
+  private final Field[] unrestorable;
+
+  private final SlotCompiler.Lazy filler;
+
+  FieldsPlan(Class<?> type) {
+    super(type);
+    allocator = Classes.allocator(type);
+    boolean hasTransient = false;
+    List<Field> fixed = new ArrayList<>();
+    for (Field field : Classes.allFields(type)) {
+      hasTransient |= Classes.isTransient(field);
+      if (Classes.isTransient(field) && Modifier.isFinal(field.getModifiers())) {
+        fixed.add(Classes.open(field));
+      }
+    }
+    initialiser = hasTransient ? Classes.noArgumentConstructor(type) : null;
+    boolean provided =
+        initialiser != null || resolves() || Serializable.class.isAssignableFrom(type);
+    unrestorable = provided ? new Field[0] : fixed.toArray(new Field[0]);
+    filler = new SlotCompiler.Lazy(slots.size(), () -> SlotCompiler.filler(slots));
+  }
+
+  @Override
+  void write(GraphWriter out, Object value, Declared declared, int number) throws Throwable {
+    for (Field field : unrestorable) {
+      if (!Objects.equals(field.get(value), Classes.zero(field.getType()))) {
+        throw Fault.refused(type, "needs a no-argument constructor to set a final transient field")
+            .in(field);
+      }
+    }
+    out.born(number);
+    writeSlots(out, value);
+  }
+
+  @Override
+  @Nullable Object read(GraphReader in, Declared declared, int number) throws Throwable {
+    Object instance = initialiser == null ? allocator.newInstance() : initialiser.newInstance();
+    in.born(number, instance);
+    MethodHandle compiled = filler.use();
+    if (compiled != null) {
+      compiled.invokeExact(instance, in);
+    } else {
+      for (Slot slot : slots) {
+        slot.field().set(instance, slot.read(in));
+      }
+    }
+    return resolve(in, instance);
+  }
+}

@@ -1,0 +1,228 @@
+package dev.keystamp.internal.codec;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.NotSerializableException;
+import java.io.ObjectInputFilter;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An object whose state the JDK keeps private and offers only through Java serialization: a rarer
+ * JDK value type, an exception, a serializable lambda, or a subclass of a JDK class. The stream
+ * holds that one object. What it refers to is taken out and stored by the codec.
+ */
+final class JavaStreamPlan extends Plan {
+  /** The class under which every serializable lambda is stored. */
+  static final Class<?> LAMBDA = java.lang.invoke.SerializedLambda.class;
+
+  private static final int STREAM_DEPTH = 20;
+
+  /** Hash tables announce several slots for each entry. */
+  private static final int SLOTS_PER_BYTE = 4;
+
+  private static final int SLOTS_ALLOWANCE = 1024;
+
+  private static final Pattern VALUE_TYPES =
+      Pattern.compile(
+          "java\\.util\\.(Vector|Stack|Hashtable|Properties|PriorityQueue|IdentityHashMap"
+              + "|JumboEnumSet|GregorianCalendar|JapaneseImperialCalendar|SimpleTimeZone"
+              + "|Comparators\\$NullComparator|Collections\\$(?!CopiesList).*)"
+              + "|java\\.util\\.concurrent\\.(atomic\\..*|CopyOnWriteArraySet"
+              + "|ConcurrentLinked(Queue|Deque)|(Array|Linked|Priority)Blocking(Queue|Deque))"
+              + "|java\\.time\\.(?!Ser$)(?!.*\\.Ser$).*|java\\.math\\.MathContext"
+              + "|java\\.net\\.Inet([46]|Socket)Address|java\\.sql\\.[A-Za-z]*Warning"
+              + "|java\\.lang\\.(StringBuffer|StackTraceElement|invoke\\.SerializedLambda)"
+              + "|sun\\.util\\.(BuddhistCalendar|calendar\\.ZoneInfo)");
+
+  /** Where the superclasses, private parts and stand-ins of those types live. */
+  private static final Pattern PARTS =
+      Pattern.compile(
+          "java\\.(lang|math|util|util\\.concurrent(\\.locks)?|time(\\.[a-z]+)?)\\.[^.]+"
+              + "|java\\.net\\.InetAddress|java\\.sql\\.(Date|Time|Timestamp)|java\\.io\\.File");
+
+  /** Takes the place of an object that the codec stores. */
+  private record Outside(int index) implements Serializable {}
+
+  JavaStreamPlan(Class<?> type) {
+    super(type, Tag.NAMED, true, Classes.fingerprint(type));
+  }
+
+  static boolean isValueType(Class<?> jdkType) {
+    return Serializable.class.isAssignableFrom(jdkType)
+        && (Throwable.class.isAssignableFrom(jdkType)
+            || VALUE_TYPES.matcher(jdkType.getName()).matches());
+  }
+
+  static boolean holdsLambda(Class<?> holder, Class<?> stored) {
+    return stored == LAMBDA && holder.isInterface() && !Iterable.class.isAssignableFrom(holder);
+  }
+
+  @Override
+  boolean resolves() {
+    return true;
+  }
+
+  @Override
+  void write(GraphWriter out, Object value, Declared declared, int number) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    List<Object> outside = new ArrayList<>();
+    try (Splitter stream = new Splitter(bytes, outside)) {
+      stream.writeObject(value);
+    } catch (NotSerializableException e) {
+      throw Fault.refused(value.getClass(), "holds a " + e.getMessage() + ", which is not stored");
+    }
+    out.writeCount(outside.size());
+    for (Object part : outside) {
+      try {
+        out.writeValue(part, Declared.ANY);
+      } catch (Fault fault) {
+        throw locate(fault, value, part);
+      }
+    }
+    out.writeBlock(bytes.toByteArray());
+    out.requestTrial();
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static Fault locate(Fault fault, Object owner, Object part) {
+    try {
+      for (Field field : Classes.allFields(owner.getClass())) {
+        if (field.trySetAccessible() && field.get(owner) == part) {
+          return fault.in(field);
+        }
+      }
+    } catch (IllegalAccessException e) {
+      return Fault.of(e);
+    }
+    return fault;
+  }
+
+  @Override
+  @SuppressWarnings("BanSerializableRead") // The stream admits only what the guards do.
+  @Nullable Object read(GraphReader in, Declared declared, int number)
+      throws IOException, ClassNotFoundException {
+    @Nullable Object[] outside = new Object[in.readCount()];
+    for (int i = 0; i < outside.length; i++) {
+      outside[i] = in.readValue(Declared.ANY);
+    }
+    try (Joiner stream = new Joiner(in.readBlock(), outside, in.catalog.guard, type)) {
+      Object value = stream.readObject();
+      in.checkWhenComplete(value);
+      return value;
+    }
+  }
+
+  private static boolean hasShape(Class<?> type) {
+    return !Classes.isJdk(type) && !type.isArray() && type != Outside.class;
+  }
+
+  private static final class Splitter extends ObjectOutputStream {
+    private final List<Object> outside;
+    private boolean started;
+
+    Splitter(OutputStream bytes, List<Object> outside) throws IOException {
+      super(bytes);
+      this.outside = outside;
+      enableReplaceObject(true);
+    }
+
+    @Override
+    protected void annotateClass(Class<?> type) throws IOException {
+      if (hasShape(type)) {
+        writeInt(Classes.fingerprint(type));
+      }
+    }
+
+    @Override
+    protected Object replaceObject(Object object) {
+      Class<?> type = object.getClass();
+      boolean inside =
+          !started
+              || type.isArray()
+              || type == String.class
+              || type == StackTraceElement.class
+              || type == LAMBDA
+              || !(object instanceof Enum || type.isHidden() || Plans.exists(type));
+      started = true;
+      if (inside) {
+        return object;
+      }
+      outside.add(object);
+      return new Outside(outside.size() - 1);
+    }
+  }
+
+  private static final class Joiner extends ObjectInputStream {
+    private final @Nullable Object[] outside;
+    private final ClassGuard guard;
+    private final Class<?> root;
+    private long slotsLeft;
+
+    Joiner(byte[] bytes, @Nullable Object[] outside, ClassGuard guard, Class<?> root)
+        throws IOException {
+      super(new ByteArrayInputStream(bytes));
+      this.outside = outside;
+      this.guard = guard;
+      this.root = root;
+      slotsLeft = (long) SLOTS_PER_BYTE * bytes.length + SLOTS_ALLOWANCE;
+      enableResolveObject(true);
+      setObjectInputFilter(this::limit);
+    }
+
+    private ObjectInputFilter.Status limit(ObjectInputFilter.FilterInfo info) {
+      slotsLeft -= Math.max(0, info.arrayLength());
+      return slotsLeft < 0 || info.depth() > STREAM_DEPTH
+          ? ObjectInputFilter.Status.REJECTED
+          : ObjectInputFilter.Status.ALLOWED;
+    }
+
+    @Override
+    protected Class<?> resolveClass(ObjectStreamClass descriptor) throws IOException {
+      String name = descriptor.getName();
+      if (name.equals(Outside.class.getName())) {
+        return Outside.class;
+      }
+      Class<?> type = inRootHierarchy(name);
+      if (type == null) {
+        type = guard.load(name, Object.class);
+        boolean inert = type.isArray() || type.isInterface() || !Classes.isJdk(type);
+        if (!inert && !isValueType(type) && !PARTS.matcher(name).matches()) {
+          throw Fault.refused(type, "is not one of the JDK's value types");
+        }
+      }
+      if (hasShape(type) && readInt() != Classes.fingerprint(type)) {
+        throw Fault.changed(type);
+      }
+      return type;
+    }
+
+    private @Nullable Class<?> inRootHierarchy(String name) {
+      for (Class<?> level : Classes.hierarchy(root)) {
+        if (level.getName().equals(name)) {
+          return level;
+        }
+      }
+      return null;
+    }
+
+    @Override
+    protected Class<?> resolveProxyClass(String[] interfaces) {
+      throw Fault.refused("a dynamic proxy is never stored");
+    }
+
+    @Override
+    protected @Nullable Object resolveObject(Object object) {
+      return object instanceof Outside part ? outside[part.index()] : object;
+    }
+  }
+}
