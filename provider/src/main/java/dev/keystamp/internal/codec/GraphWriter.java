@@ -184,7 +184,9 @@ final class GraphWriter extends Output {
     }
     hashedOnce |= value instanceof Set || value instanceof Map;
     Plan next = catalog.planFor(replacement.getClass());
-    if (declared.raw().isInstance(replacement) || !next.resolves()) {
+    // The root's declared type is not known here: it may be any supertype of the value.
+    boolean fits = depth > 0 ? declared.raw().isInstance(replacement) : next.type.isInstance(value);
+    if (fits || !next.resolves()) {
       writeObject(replacement, next, declared, next.resolves());
       return;
     }

@@ -136,7 +136,7 @@ enum TextForm {
       case ZONE -> ZoneId.of(text);
       case DATE -> parseDate(Instant.parse(text));
       case CALENDAR -> parseCalendar(text.split(" ", -1));
-      case LOCALE -> parseLocale(text.split("_", 3));
+      case LOCALE -> parseLocale(text.split("/", 3));
       case CURRENCY -> Currency.getInstance(text);
       case ADDRESS -> URI.create(text);
       case INTERNET_ADDRESS -> parseAddress(text);
@@ -201,7 +201,7 @@ enum TextForm {
     String tag = locale.toLanguageTag();
     return Locale.forLanguageTag(tag).equals(locale)
         ? tag
-        : String.join("_", locale.getLanguage(), locale.getCountry(), locale.getVariant());
+        : String.join("/", locale.getLanguage(), locale.getCountry(), locale.getVariant());
   }
 
   private static Locale parseLocale(String[] parts) {

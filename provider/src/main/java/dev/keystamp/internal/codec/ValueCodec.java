@@ -76,6 +76,9 @@ public final class ValueCodec {
               ? new Input(Compression.expand(buffer, offset, length))
               : new Input(buffer, offset, length);
       int tag = in.readVarInt(true);
+      if (tag == Tag.STAND_IN) {
+        return Printable.of(new String(in.readBytes(in.readVarInt(true) - Tag.TEXT_LATIN), UTF_8));
+      }
       if (tag != Tag.NAMED) {
         return Plans.builtIn(tag).type.getTypeName();
       }
