@@ -1,7 +1,5 @@
 package dev.keystamp.internal.transport;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,18 +18,20 @@ final class ClusterScout implements Scout {
   private static final int NODES_ASKED = 3;
   private static final long INTERVAL_MILLIS = 1000;
 
-  /** How long a higher epoch is missed before the cluster is taken to have been built anew. */
-  private static final long EPOCH_MEMORY_NANOS = SECONDS.toNanos(3);
-
-  private record View(long epoch, boolean up, List<SlotTable.Range> ranges, Set<Address> members) {}
+  private record View(
+      long epoch,
+      boolean up,
+      List<SlotTable.Range> ranges,
+      Set<Address> members,
+      Set<String> ids) {}
 
   private final List<Address> seeds;
   private final Poller poller;
   private final SlotTable table;
+  private final Set<String> idsSeen = new HashSet<>();
   private List<Address> members = List.of();
   private int rotation;
   private long epoch;
-  private long believedAt;
 
   ClusterScout(List<Address> seeds, Poller poller, SlotTable table) {
     this.seeds = seeds;
@@ -65,10 +65,10 @@ final class ClusterScout implements Scout {
   }
 
   private void consider(View view) {
-    long now = System.nanoTime();
-    if (view.epoch() >= epoch || (view.up() && now - believedAt > EPOCH_MEMORY_NANOS)) {
+    // Epochs start again only in a cluster that was built anew, whose nodes have new ids.
+    if (view.epoch() >= epoch || Collections.disjoint(idsSeen, view.ids())) {
       epoch = view.epoch();
-      believedAt = now;
+      idsSeen.addAll(view.ids());
       if (!view.members().equals(Set.copyOf(members))) {
         members = new ArrayList<>(view.members());
         // Each JVM then asks other nodes.
@@ -95,6 +95,7 @@ final class ClusterScout implements Scout {
     Object info = connection.ask("CLUSTER", "INFO");
     List<SlotTable.Range> ranges = new ArrayList<>();
     Set<Address> members = new HashSet<>();
+    Set<String> ids = new HashSet<>();
     for (Object entry : Replies.list(connection.ask("CLUSTER", "SLOTS"), 0)) {
       List<?> range = Replies.list(entry, 3);
       ranges.add(
@@ -104,13 +105,14 @@ final class ClusterScout implements Scout {
               addressOf(range.get(2), connection.address)));
       for (Object member : range.subList(2, range.size())) {
         members.add(addressOf(member, connection.address));
+        ids.add(Replies.text(Replies.list(member, 3).get(2)));
       }
     }
     if (ranges.isEmpty()) {
       throw Failures.outage("The cluster of Redis at " + connection.address + " serves no slots");
     }
     long epoch = Replies.parse(Replies.line(info, "cluster_current_epoch"));
-    return new View(epoch, isUp(info), ranges, members);
+    return new View(epoch, isUp(info), ranges, members, ids);
   }
 
   private static Address addressOf(@Nullable Object member, Address asked) throws IOException {

@@ -36,6 +36,9 @@ final class Lanes {
   /** A connection that has just answered is not checked, which saves a system call. */
   private static final long FRESH_NANOS = MICROSECONDS.toNanos(200);
 
+  /** The average number of tickets a flight from which sharing saves more than waiting costs. */
+  private static final double CROWDED = 1.5;
+
   private static final long NO_GROWTH_NANOS = SECONDS.toNanos(1);
 
   /** A place for one connection. Its fields belong to the flight that has taken it. */
@@ -73,6 +76,7 @@ final class Lanes {
   private long departedAt;
   private long growAfter = System.nanoTime();
   private long shortestTrip = FAR_NANOS;
+  private double averageLoad = 1;
 
   Lanes(Node node, int count) {
     this.node = node;
@@ -96,7 +100,7 @@ final class Lanes {
     if (waiting.size() == 1) {
       return takeTurn(ticket, now);
     }
-    return flying > 0 && due(now) ? depart(now) : null;
+    return due(now) ? depart(now) : null;
   }
 
   /** The same for a caller whose turn it is. It keeps the turn while it must watch the clock. */
@@ -126,6 +130,7 @@ final class Lanes {
       tickets.add(ticket);
       bytes += ticket.weight;
     }
+    averageLoad += (tickets.size() - averageLoad) / 16;
     lane.taken = true;
     flying++;
     departedAt = now;
@@ -204,12 +209,16 @@ final class Lanes {
     return flying == 0 || now - departedAt >= spacing();
   }
 
-  /** On a slow link the first lanes leave at once, and the rest spread over one round trip. */
+  /**
+   * How old the latest flight must be before another leaves. Waiting pays only on a fast link with
+   * enough callers to fill a batch. On a slow link the last lanes spread over one round trip.
+   */
   private long spacing() {
-    if (shortestTrip <= FAR_NANOS) {
-      return OLD_NANOS;
+    boolean far = shortestTrip > FAR_NANOS;
+    if (flying < lanes.length / 2 && (far || averageLoad < CROWDED)) {
+      return 0;
     }
-    return flying < lanes.length / 2 ? 0 : shortestTrip / lanes.length;
+    return far ? shortestTrip / lanes.length : OLD_NANOS;
   }
 
   private @Nullable Lane freeLane(long now) {

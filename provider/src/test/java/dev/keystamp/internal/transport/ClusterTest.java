@@ -3,6 +3,7 @@ package dev.keystamp.internal.transport;
 import static dev.keystamp.internal.transport.Fixtures.address;
 import static dev.keystamp.internal.transport.Fixtures.assertFails;
 import static dev.keystamp.internal.transport.Fixtures.bytes;
+import static dev.keystamp.internal.transport.Fixtures.count;
 import static dev.keystamp.internal.transport.Fixtures.eventually;
 import static dev.keystamp.internal.transport.Fixtures.get;
 import static dev.keystamp.internal.transport.Fixtures.inBackground;
@@ -190,7 +191,21 @@ class ClusterTest {
       set(successor, "k", "new");
       eventually(() -> assertThat(get(seeded, "k")).isEqualTo("new"));
       assertThat(old.<String>call(client -> client.get("k"))).isEqualTo("old");
+
+      successor.kill();
+      long surveys = surveysOf(old);
+      eventually(
+          () -> {
+            assertFails(Kind.OUTAGE, () -> get(seeded, "k"));
+            assertThat(surveysOf(old)).isGreaterThan(surveys + 3);
+          });
+      assertFails(Kind.OUTAGE, () -> get(seeded, "k"));
     }
+  }
+
+  /** Redis counts subcommands apart since version 7. */
+  private static long surveysOf(RedisServer node) {
+    return count(node, "cmdstat_cluster|slots:calls=") + count(node, "cmdstat_cluster:calls=");
   }
 
   private static void assertSubscribedOn(RedisServer master, String channel, Subscription own) {
