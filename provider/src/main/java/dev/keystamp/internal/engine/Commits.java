@@ -1,0 +1,320 @@
+package dev.keystamp.internal.engine;
+
+import dev.keystamp.internal.codec.Envelope;
+import dev.keystamp.internal.engine.Coder.Encoded;
+import dev.keystamp.internal.engine.Coder.Payload;
+import dev.keystamp.internal.engine.Intent.Condition;
+import dev.keystamp.internal.engine.Outcome.Effect;
+import dev.keystamp.internal.engine.Step.Plan;
+import dev.keystamp.internal.store.Bytes;
+import dev.keystamp.internal.store.Op;
+import dev.keystamp.internal.store.Op.Kind;
+import dev.keystamp.internal.store.Reply;
+import dev.keystamp.internal.store.Reply.Status;
+import dev.keystamp.internal.store.Wire.Event;
+import dev.keystamp.internal.store.Wire.Life;
+import dev.keystamp.internal.store.Wire.Option;
+import dev.keystamp.internal.transport.TransportException;
+import java.util.ArrayList;
+import java.util.List;
+import javax.cache.CacheException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The second half of every change, whoever decided it: expiry, commit, events, statistics. A step
+ * leaves with an outcome, with a failure, or with neither if it has to be decided again.
+ */
+final class Commits<K, V> {
+  private final Parts<K, V> parts;
+  private final Leases leases;
+  private final Listeners<K, V> listeners;
+
+  /** Held from commit to delivery, so that this JVM's events for a key keep their order. */
+  private final KeyLocks eventOrder = new KeyLocks();
+
+  Commits(Parts<K, V> parts, Leases leases, Listeners<K, V> listeners) {
+    this.parts = parts;
+    this.leases = leases;
+    this.listeners = listeners;
+  }
+
+  void commit(List<Step<K, V>> steps, long start) {
+    List<Op> ops = new ArrayList<>(steps.size());
+    for (Step<K, V> step : steps) {
+      ops.add(opOf(step));
+    }
+    List<Bytes> ordered = listeners.any() ? lockForEvents(steps) : List.of();
+    try {
+      List<Reply> replies = parts.gateway().write(ops);
+      List<Outcome<V>> outcomes = new ArrayList<>(steps.size());
+      for (int i = 0; i < steps.size(); i++) {
+        Step<K, V> step = steps.get(i);
+        step.reply = replies.get(i);
+        if (step.lease != null) {
+          leases.forget(step.lease);
+        }
+        Outcome<V> outcome = step.failure == null ? conclude(step, replies.get(i)) : null;
+        if (outcome != null) {
+          step.outcome = outcome;
+          outcomes.add(outcome);
+        }
+      }
+      parts.statistics().record(outcomes, start);
+      RuntimeException broken = listeners.tell(outcomes);
+      if (broken != null && steps.get(0).failure == null) {
+        steps.get(0).failure = broken;
+      }
+    } finally {
+      ordered.forEach(eventOrder::unlock);
+    }
+  }
+
+  /** Listeners that write to each other's keys could deadlock, so the wait is bounded. */
+  private List<Bytes> lockForEvents(List<Step<K, V>> steps) {
+    long deadline = System.nanoTime() + parts.settings().lease().toNanos() / 2;
+    List<Bytes> locked = new ArrayList<>(steps.size());
+    for (Bytes key : steps.stream().map(step -> step.slot.key()).sorted().toList()) {
+      if (eventOrder.lock(key, deadline - System.nanoTime())) {
+        locked.add(key);
+      }
+    }
+    return locked;
+  }
+
+  private Op opOf(Step<K, V> step) {
+    Leases.Lease lease = step.lease;
+    if (step.plan == Plan.FILL) {
+      return fillOp(step);
+    }
+    if (lease == null) {
+      return directOp(step);
+    }
+    if (!step.changes()) {
+      return lease
+          .op(Kind.RELEASE)
+          .ttl(step.plan == Plan.ACCESS ? parts.expiry().access() : Life.KEEP);
+    }
+    Op op = lease.op(Kind.WRITE_LOCKED);
+    return step.plan == Plan.REMOVE ? op : storing(op, step, lifeOf(step, step.prior != null));
+  }
+
+  private long lifeOf(Step<K, V> step, boolean updates) {
+    if (step.intent.life != Expiry.BY_POLICY) {
+      return step.intent.life;
+    }
+    return updates ? parts.expiry().update() : parts.expiry().creation();
+  }
+
+  /** Adds the value, unless its life is over before it begins. */
+  private Op storing(Op op, Step<K, V> step, long life) {
+    step.stillborn = life == 0;
+    return step.stillborn
+        ? op
+        : op.body(step.encoded.body(), step.encoded.indexKeys()).ttl(parts.expiry().kept(life));
+  }
+
+  private Op directOp(Step<K, V> step) {
+    Intent<K, V> intent = step.intent;
+    Op op = new Op(intent.condition.kind, step.slot);
+    if (intent.returnsOld || intent.condition == Condition.ABSENT || listeners.wantOldValues()) {
+      op.with(Option.RECORD);
+    }
+    op.stamp(intent.condition == Condition.VERSION ? intent.version : step.ignoredVersion);
+    if (intent.condition == Condition.NEWER) {
+      op.source(intent.version);
+    }
+    if (intent.indexKey != null) {
+      return op.indexKey(intent.indexKey);
+    }
+    if (step.plan == Plan.REMOVE) {
+      return intent.condition == Condition.NEWER
+          ? op.ttl(Math.max(Life.ETERNAL, nonZero(parts.expiry().ofLoad(lifeOf(step, false)))))
+          : op;
+    }
+    long created = lifeOf(step, false);
+    storing(op, step, created);
+    if (step.stillborn) {
+      return op.ttl(1);
+    }
+    boolean updates = parts.expiry().predictable() && step.ignoredVersion == 0;
+    return op.ttl(
+        parts.expiry().kept(created), parts.expiry().kept(updates ? lifeOf(step, true) : created));
+  }
+
+  private static long nonZero(long life) {
+    return life == 0 ? 1 : life;
+  }
+
+  private Op fillOp(Step<K, V> step) {
+    Leases.Lease lease = step.lease;
+    Op op =
+        lease != null
+            ? lease.op(Kind.FILL)
+            : new Op(step.fillsSince ? Kind.FILL_SINCE : Kind.FILL, step.slot)
+                .stamp(step.fillStamp);
+    op.with(listeners.wantOldValues() ? Option.RECORD | Option.RELOAD : Option.RELOAD);
+    if (step.value != null) {
+      long life = lifeOf(step, step.fillsOver);
+      return storing(
+          op, step, step.intent.life == Expiry.BY_POLICY ? parts.expiry().ofLoad(life) : life);
+    }
+    return op.body(step.encoded.body(), List.of())
+        .ttl(Math.max(1, parts.settings().absentTtl().toMillis()));
+  }
+
+  private @Nullable Outcome<V> conclude(Step<K, V> step, Reply reply) {
+    if (step.plan == Plan.FILL) {
+      return concludeFill(step, reply);
+    }
+    if (step.lease != null && !step.changes()) {
+      return outcome(step, Effect.NONE, false, step.prior != null, null, 0);
+    }
+    if (step.wroteThrough && !reply.applied()) {
+      // The source has changed, and the entry may be older than that change.
+      Op removal = new Op(Kind.WRITE, step.slot);
+      if (reply.failure() == null) {
+        parts.gateway().write(removal);
+      } else {
+        parts.gateway().owe(removal);
+      }
+    }
+    return switch (reply.status()) {
+      case APPLIED -> applied(step, reply);
+      case BUSY -> null;
+      case REFUSED, LOST -> step.lease == null ? refused(step, reply) : overtaken(step, reply);
+      default -> failed(step, reply.failure());
+    };
+  }
+
+  private Outcome<V> applied(Step<K, V> step, Reply reply) {
+    boolean leased = step.lease != null;
+    boolean existed =
+        leased ? step.prior != null : reply.notes(Reply.EXISTED) && step.ignoredVersion == 0;
+    Envelope prior = leased ? step.prior : reply.found();
+    if (!leased && step.intent.returnsOld) {
+      step.old = parts.coder().decode(prior);
+      existed = step.old != null;
+    }
+    Effect effect = effectOf(step, existed);
+    return outcome(
+        step, effect, true, existed, eventOf(step, effect, existed, prior), reply.stamp());
+  }
+
+  private Effect effectOf(Step<K, V> step, boolean existed) {
+    if (step.value == null) {
+      return existed ? Effect.REMOVED : Effect.NONE;
+    }
+    if (step.stillborn && !existed) {
+      return Effect.NONE;
+    }
+    return step.plan == Plan.FILL ? Effect.LOADED : Effect.PUT;
+  }
+
+  private Outcome.@Nullable Event eventOf(
+      Step<K, V> step, Effect effect, boolean existed, @Nullable Envelope prior) {
+    if (effect == Effect.NONE || !listeners.any()) {
+      return null;
+    }
+    Payload old = existed ? Payload.of(prior) : null;
+    return effect == Effect.REMOVED
+        ? new Outcome.Event(Event.REMOVED, step.slot, null, old)
+        : new Outcome.Event(
+            existed ? Event.UPDATED : Event.CREATED, step.slot, step.encoded.payload(), old);
+  }
+
+  private @Nullable Outcome<V> refused(Step<K, V> step, Reply reply) {
+    Envelope found = reply.found();
+    if (step.intent.condition == Condition.ABSENT
+        && found != null
+        && parts.coder().decode(found) == null) {
+      step.ignoredVersion = found.version();
+      return null;
+    }
+    return outcome(step, Effect.NONE, false, reply.notes(Reply.EXISTED), null, 0);
+  }
+
+  /**
+   * The lease was gone at the commit. If none of the user's code has run, the step starts over. If
+   * a blind write voided the lease, the step counts as done just before that write. If the lease
+   * ran out, another holder may have read the same value, so only a blind step can count as done.
+   */
+  private @Nullable Outcome<V> overtaken(Step<K, V> step, Reply reply) {
+    if (!step.wroteThrough && step.intent.condition != Condition.PROCESSOR) {
+      return null;
+    }
+    if (reply.status() == Status.LOST && step.intent.condition != Condition.BLIND) {
+      step.failure =
+          new CacheException(
+              ("Cache '%s' did not store a change: its lease of %d ms ran out, as after a long pause of"
+                      + " this JVM, and another caller may have changed the entry")
+                  .formatted(parts.name(), parts.settings().lease().toMillis()));
+      return null;
+    }
+    boolean existed = step.prior != null;
+    return outcome(
+        step,
+        effectOf(step, existed),
+        true,
+        existed,
+        null,
+        step.lease == null ? 0 : step.lease.token.stamp());
+  }
+
+  /** Redis is away or, without a cause, full. */
+  @Nullable Outcome<V> failed(Step<K, V> step, @Nullable TransportException cause) {
+    if (step.intent.condition == Condition.BLIND && parts.gateway().excusesWrite(cause)) {
+      return outcome(step, Effect.NONE, false, false, null, 0);
+    }
+    step.failure =
+        cause != null
+            ? cause
+            : new CacheException(
+                ("Cache '%s' could not store a value, and has removed the earlier one: Redis is out of"
+                        + " memory (OOM). Raise maxmemory or choose a maxmemory-policy that evicts.")
+                    .formatted(parts.name()));
+    return null;
+  }
+
+  private Outcome<V> concludeFill(Step<K, V> step, Reply reply) {
+    TransportException failure = reply.failure();
+    if (failure != null) {
+      try {
+        parts.gateway().excuseRead(failure);
+      } catch (TransportException e) {
+        step.failure = e;
+      }
+    } else if (reply.status() == Status.REFUSED) {
+      parts.observer().refusedFill();
+    }
+    boolean existed = reply.notes(Reply.EXISTED) && step.intent.condition != Condition.PROCESSOR;
+    Effect effect = reply.applied() ? effectOf(step, existed) : Effect.NONE;
+    Outcome.Event event = eventOf(step, effect, existed, reply.found());
+    return outcome(
+        step, effect == Effect.NONE ? effect : Effect.LOADED, reply.applied(), existed, event, 0);
+  }
+
+  private Outcome<V> outcome(
+      Step<K, V> step,
+      Effect effect,
+      boolean applied,
+      boolean existed,
+      Outcome.@Nullable Event event,
+      long version) {
+    return new Outcome<V>(
+        effect,
+        applied,
+        existed,
+        step.intent.condition.looksUp(),
+        event,
+        version,
+        step.old,
+        step.result);
+  }
+
+  /** Sets what a step stores. */
+  void prepare(Step<K, V> step, Plan plan, @Nullable V value) {
+    step.encoded = value == null ? Encoded.NOTHING : parts.coder().encode(value);
+    step.value = value;
+    step.plan = plan;
+  }
+}

@@ -1,0 +1,153 @@
+package dev.keystamp.internal.engine;
+
+import dev.keystamp.internal.store.Bytes;
+import dev.keystamp.internal.store.Op;
+import dev.keystamp.internal.store.Op.Kind;
+import dev.keystamp.internal.store.Partition;
+import dev.keystamp.internal.store.Reply;
+import dev.keystamp.internal.store.Slot;
+import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.transport.TransportException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The invalidations that failed writes have left. A partition's debts are paid before this JVM uses
+ * it again, and in the background as soon as Redis is back. Too many become one clear.
+ */
+final class Debts {
+  private static final int MAX_PER_PARTITION = 10_000;
+  private static final int STEP = 256;
+
+  private static final class Ledger {
+    final Map<Object, Op> owed = new ConcurrentHashMap<>();
+    final ReentrantLock paying = new ReentrantLock();
+  }
+
+  private final Store store;
+  private final Function<List<Op>, List<Reply>> send;
+  private final Ticker retries;
+  private final List<Ledger> ledgers =
+      Stream.generate(Ledger::new).limit(Partition.NUMBERS).toList();
+  private volatile boolean everOwed;
+
+  Debts(Store store, Workers workers, Function<List<Op>, List<Reply>> send) {
+    this.store = store;
+    this.send = send;
+    this.retries = new Ticker(workers, Duration.ofMillis(100), this::payAll);
+  }
+
+  /** Remembers what is owed for an operation that failed. */
+  void remember(Op failed) {
+    Slot slot = failed.slot();
+    switch (failed.kind()) {
+      // A token lets these run twice, so trying again keeps a processor's result and a hold's
+      // count.
+      case WRITE_LOCKED, END_HOLD, HOLD_ALL, DISOWN -> owe(failed);
+      case CLEAR, CLEAR_UNHEARD, FENCE -> owe(new Op(Kind.CLEAR, failed.partition()));
+      case FILL, FILL_SINCE, TOUCH, RELEASE -> {}
+      default -> {
+        if (failed.invalidates() && slot != null) {
+          owe(new Op(Kind.WRITE, slot));
+        }
+      }
+    }
+  }
+
+  void owe(Op op) {
+    Map<Object, Op> owed = ledgers.get(op.partition().number()).owed;
+    Slot slot = op.slot();
+    synchronized (owed) {
+      if (op.kind() == Kind.CLEAR || owed.size() >= MAX_PER_PARTITION) {
+        // The clear goes in first, so that nobody finds the ledger empty.
+        owed.put(Kind.CLEAR, new Op(Kind.CLEAR, op.partition()));
+        owed.keySet().removeIf(key -> key != Kind.CLEAR);
+      } else {
+        Bytes key = op.kind() == Kind.WRITE && slot != null ? slot.key() : null;
+        owed.put(key != null ? key : op, op);
+      }
+    }
+    everOwed = true;
+    retries.start();
+  }
+
+  /** How many invalidations wait. */
+  int count() {
+    return ledgers.stream().mapToInt(ledger -> ledger.owed.size()).sum();
+  }
+
+  /** Whether anything may have to be paid. */
+  boolean possible() {
+    return everOwed;
+  }
+
+  /** Pays a partition's debts, or returns why it could not. */
+  @Nullable TransportException pay(Partition partition) {
+    if (!partition.placed()) {
+      return null;
+    }
+    placeEarlyDebts();
+    Ledger ledger = ledgers.get(partition.number());
+    if (ledger.owed.isEmpty()) {
+      return null;
+    }
+    ledger.paying.lock();
+    try {
+      TransportException failure = null;
+      while (failure == null && !ledger.owed.isEmpty()) {
+        failure = paySome(ledger.owed);
+      }
+      return failure;
+    } finally {
+      ledger.paying.unlock();
+    }
+  }
+
+  private @Nullable TransportException paySome(Map<Object, Op> owed) {
+    List<Map.Entry<Object, Op>> some = owed.entrySet().stream().limit(STEP).toList();
+    List<Reply> replies = send.apply(some.stream().map(Map.Entry::getValue).toList());
+    TransportException failure = null;
+    for (int i = 0; i < some.size(); i++) {
+      if (replies.get(i).failure() == null) {
+        owed.remove(some.get(i).getKey(), some.get(i).getValue());
+      } else {
+        failure = replies.get(i).failure();
+      }
+    }
+    return failure;
+  }
+
+  /** Moves what was owed before Redis first answered to the partitions that it belongs to. */
+  private void placeEarlyDebts() {
+    Map<Object, Op> early = ledgers.get(Partition.STAND_IN).owed;
+    if (early.isEmpty()) {
+      return;
+    }
+    synchronized (early) {
+      for (Op op : new ArrayList<>(early.values())) {
+        Slot slot = op.slot();
+        List<Partition> places =
+            slot == null ? store.partitions() : List.of(store.slotOf(slot.name()).partition());
+        places.forEach(place -> owe(op.movedTo(place)));
+      }
+      early.clear();
+    }
+  }
+
+  void payAll() {
+    if (count() > 0) {
+      store.partitions().forEach(this::pay);
+    }
+  }
+
+  void close() {
+    retries.close();
+  }
+}

@@ -1,0 +1,108 @@
+package dev.keystamp.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keystamp.internal.codec.Envelope;
+import dev.keystamp.internal.engine.Intent.Condition;
+import dev.keystamp.internal.engine.Step.Plan;
+import javax.cache.integration.CacheLoader;
+import javax.cache.processor.MutableEntry;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what happens to an entry that has been read under a lock. */
+final class Decisions<K, V> {
+  private final Parts<K, V> parts;
+  private final Commits<K, V> commits;
+
+  Decisions(Parts<K, V> parts, Commits<K, V> commits) {
+    this.parts = parts;
+    this.commits = commits;
+  }
+
+  void decide(Step<K, V> step, @Nullable Envelope found) {
+    Intent<K, V> intent = step.intent;
+    V current = intent.condition == Condition.BLIND ? null : parts.coder().decode(found);
+    Envelope prior = current != null || intent.condition == Condition.BLIND ? found : null;
+    step.prior = prior;
+    step.old = intent.returnsOld ? current : null;
+    if (intent.processor != null) {
+      Entry entry = new Entry(requireNonNull(intent.key), current);
+      step.result = intent.processor.apply(entry);
+      boolean stores = entry.plan == Plan.STORE || entry.plan == Plan.FILL;
+      commits.prepare(step, entry.plan, stores ? entry.value : null);
+      return;
+    }
+    boolean passes =
+        switch (intent.condition) {
+          case ABSENT -> prior == null;
+          case PRESENT -> prior != null;
+          case VERSION -> prior != null && prior.version() == intent.version;
+          case EQUAL -> current != null && current.equals(intent.expected);
+          default -> true;
+        };
+    if (passes) {
+      step.plan = intent.value == null ? Plan.REMOVE : Plan.STORE;
+    } else {
+      step.plan = intent.condition == Condition.EQUAL && prior != null ? Plan.ACCESS : Plan.NOTHING;
+    }
+  }
+
+  /** What a processor works on. Only its net effect counts. */
+  private final class Entry implements MutableEntry<K, V> {
+    private final K key;
+    private boolean inSource;
+    private boolean mayLoad;
+    private @Nullable V value;
+    private Plan plan = Plan.NOTHING;
+
+    Entry(K key, @Nullable V value) {
+      this.key = key;
+      this.value = value;
+      this.inSource = value != null;
+      this.mayLoad = value == null;
+    }
+
+    @Override
+    public K getKey() {
+      return key;
+    }
+
+    @Override
+    public boolean exists() {
+      return value != null;
+    }
+
+    @Override
+    public @Nullable V getValue() {
+      CacheLoader<K, V> loader = parts.definition().readThrough();
+      if (mayLoad && loader != null) {
+        mayLoad = false;
+        value = parts.observer().load(1, () -> Source.through(loader).load(key)).get(key);
+        inSource = value != null;
+        plan = inSource ? Plan.FILL : Plan.NOTHING;
+      } else if (plan == Plan.NOTHING && value != null) {
+        plan = Plan.ACCESS;
+      }
+      return value;
+    }
+
+    @Override
+    public void setValue(V next) {
+      value = requireNonNull(next, "value");
+      mayLoad = false;
+      plan = Plan.STORE;
+    }
+
+    @Override
+    public void remove() {
+      plan = plan == Plan.STORE && !inSource ? Plan.NOTHING : Plan.REMOVE;
+      value = null;
+      mayLoad = false;
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) {
+      return Unwrapping.as(type, this);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.keystamp.internal.engine;
+
+import dev.keystamp.internal.store.Bytes;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** A fair, re-entrant lock for each key, within this JVM. A lock exists only while it is in use. */
+final class KeyLocks {
+  private static final class Entry {
+    final ReentrantLock lock = new ReentrantLock(true);
+    int users;
+  }
+
+  private final Map<Bytes, Entry> entries = new ConcurrentHashMap<>();
+
+  /** Waits at most this long for the lock; an interrupt ends the wait and stays set. */
+  boolean lock(Bytes key, long nanos) {
+    Entry entry =
+        entries.compute(
+            key,
+            (same, present) -> {
+              Entry used = present == null ? new Entry() : present;
+              used.users++;
+              return used;
+            });
+    boolean locked = false;
+    try {
+      locked =
+          (!entry.lock.hasQueuedThreads() && entry.lock.tryLock())
+              || entry.lock.tryLock(nanos, TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    if (!locked) {
+      leave(key);
+    }
+    return locked;
+  }
+
+  void unlock(Bytes key) {
+    Entry entry = entries.get(key);
+    if (entry != null) {
+      entry.lock.unlock();
+      leave(key);
+    }
+  }
+
+  /** Whether another thread waits for the key. */
+  boolean contended(Bytes key) {
+    Entry entry = entries.get(key);
+    return entry != null && entry.lock.hasQueuedThreads();
+  }
+
+  private void leave(Bytes key) {
+    entries.computeIfPresent(key, (same, entry) -> --entry.users == 0 ? null : entry);
+  }
+}

@@ -1,0 +1,157 @@
+package dev.keystamp.internal.engine;
+
+import dev.keystamp.internal.store.Channels.Change;
+import dev.keystamp.internal.store.Op;
+import dev.keystamp.internal.store.Op.Kind;
+import dev.keystamp.internal.store.Pages;
+import dev.keystamp.internal.store.Partition;
+import dev.keystamp.internal.store.Reply;
+import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.Wire.Format;
+import dev.keystamp.internal.store.Wire.Role;
+import dev.keystamp.internal.transport.Subscription;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntSupplier;
+
+/**
+ * Brings other JVMs' changes to this one's listeners. Scripts publish only while a partition has a
+ * listening member, so this keeps the membership. It also has due expiries reported.
+ */
+final class ListenerFeed {
+  private static final Duration TICK = Duration.ofMillis(250);
+  private static final Duration FIRST_SUBSCRIPTION = Duration.ofMillis(500);
+  private static final long RENEWAL_NANOS = Format.LISTENER_LEASE_MILLIS * 1_000_000L / 5;
+
+  private final Store store;
+  private final long id;
+  private final Workers workers;
+  private final IntSupplier roles;
+  private final Consumer<Change> receiver;
+  private final Ticker ticker;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Map<Partition, Subscription> subscriptions = new HashMap<>();
+  private int joinedAs;
+  private long renewAt = System.nanoTime();
+
+  ListenerFeed(
+      Store store, long id, Workers workers, IntSupplier roles, Consumer<Change> receiver) {
+    this.store = store;
+    this.id = id;
+    this.workers = workers;
+    this.roles = roles;
+    this.receiver = receiver;
+    this.ticker = new Ticker(workers, TICK, this::tick);
+  }
+
+  /** Makes Redis agree with the listeners' roles. While Redis is away, later ticks catch up. */
+  void update() {
+    lock.lock();
+    try {
+      int role = roles.getAsInt();
+      if (role == 0) {
+        send(
+            List.copyOf(subscriptions.keySet()),
+            partition -> new Op(Kind.JOIN, partition).member(id, Role.LISTENER).ttl(0));
+        subscriptions.values().forEach(Subscription::close);
+        subscriptions.clear();
+        joinedAs = 0;
+      } else {
+        ticker.start();
+        join(role);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void join(int role) {
+    List<Partition> partitions = store.partitions();
+    List<Reply> replies =
+        send(
+            partitions,
+            partition ->
+                new Op(Kind.JOIN, partition).member(id, role).ttl(Format.LISTENER_LEASE_MILLIS));
+    List<Partition> unwatched = new ArrayList<>();
+    List<Subscription> fresh = new ArrayList<>();
+    boolean complete = true;
+    for (int i = 0; i < replies.size(); i++) {
+      Partition partition = partitions.get(i);
+      if (replies.get(i).failure() != null) {
+        complete = false;
+        continue;
+      }
+      if (!subscriptions.containsKey(partition)) {
+        Subscription subscription = store.channels().changes(partition, receiver);
+        subscriptions.put(partition, subscription);
+        fresh.add(subscription);
+      }
+      if (replies.get(i).applied() || (joinedAs & Role.EXPIRY) == 0) {
+        unwatched.add(partition);
+      }
+    }
+    for (Subscription subscription : fresh) {
+      if (!subscription.awaitActive(FIRST_SUBSCRIPTION)) {
+        break;
+      }
+    }
+    joinedAs = role;
+    renewAt = System.nanoTime() + (complete ? RENEWAL_NANOS : 0);
+    if ((role & Role.EXPIRY) != 0 && !unwatched.isEmpty()) {
+      workers.scan(() -> watchExisting(unwatched));
+    }
+  }
+
+  /** Entries from before anybody listened have no copy from which to report their expiry. */
+  private void watchExisting(List<Partition> partitions) {
+    Pages pages = store.keys(partitions);
+    while (!pages.finished() && (roles.getAsInt() & Role.EXPIRY) != 0) {
+      store.write(
+          pages.next(failure -> {}).stream().map(slot -> new Op(Kind.WATCH, slot)).toList());
+    }
+  }
+
+  private void tick() {
+    lock.lock();
+    try {
+      int role = roles.getAsInt();
+      if (role != 0 && System.nanoTime() - renewAt >= 0) {
+        join(role);
+      }
+      if ((role & Role.EXPIRY) != 0) {
+        reap(List.copyOf(subscriptions.keySet()));
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void reap(List<Partition> partitions) {
+    long deadline = System.nanoTime() + TICK.toNanos();
+    List<Partition> due = partitions;
+    while (!due.isEmpty() && System.nanoTime() - deadline < 0) {
+      List<Reply> replies = send(due, partition -> new Op(Kind.REAP, partition));
+      List<Partition> more = new ArrayList<>();
+      for (int i = 0; i < replies.size(); i++) {
+        if (replies.get(i).status() == Reply.Status.PRESENT) {
+          more.add(due.get(i));
+        }
+      }
+      due = more;
+    }
+  }
+
+  private List<Reply> send(List<Partition> partitions, Function<Partition, Op> op) {
+    return store.write(partitions.stream().map(op).toList());
+  }
+
+  void close() {
+    ticker.close();
+  }
+}

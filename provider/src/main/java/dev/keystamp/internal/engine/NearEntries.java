@@ -1,0 +1,190 @@
+package dev.keystamp.internal.engine;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.keystamp.internal.codec.Envelope;
+import dev.keystamp.internal.store.Bytes;
+import dev.keystamp.internal.store.Partition;
+import dev.keystamp.internal.store.Slot;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entries that a near cache holds. Hits take no lock.
+ *
+ * <p>An invalidation may overtake the reply to a read. So a reader takes a ticket before it asks
+ * Redis, and what it got is admitted only if none of its names has been dropped since.
+ */
+final class NearEntries<V> {
+  private static final int STRIPES = 1024;
+  private static final int OVERHEAD_BYTES = 320;
+
+  /** One entry. Its names are its key in Redis and its index keys. */
+  static final class Held<V> {
+    final Object key;
+    final Slot slot;
+    final Envelope envelope;
+    final @Nullable V shared;
+    final NearLease lease;
+    final long ticket;
+    volatile long expiresAt;
+    volatile long accessedAt;
+    volatile boolean touchQueued;
+
+    Held(
+        Object key,
+        Slot slot,
+        Envelope envelope,
+        @Nullable V shared,
+        NearLease lease,
+        long ticket) {
+      this.key = key;
+      this.slot = slot;
+      this.envelope = envelope;
+      this.shared = shared;
+      this.lease = lease;
+      this.ticket = ticket;
+    }
+
+    private List<Bytes> names() {
+      List<Bytes> names = new ArrayList<>(1 + envelope.indexKeys().size());
+      names.add(slot.key());
+      envelope.indexKeys().forEach(indexKey -> names.add(new Bytes(indexKey)));
+      return names;
+    }
+  }
+
+  private final Cache<Object, Held<V>> entries;
+
+  /** Sets of one are immutable. Larger ones are only touched inside the map's compute methods. */
+  private final Map<Bytes, Set<Held<V>>> byName = new ConcurrentHashMap<>();
+
+  private final AtomicLong tickets = new AtomicLong(1);
+  private final long[] nameDropped = new long[STRIPES];
+  private final AtomicLongArray partitionDropped = new AtomicLongArray(Partition.NUMBERS);
+  private volatile boolean littered;
+
+  NearEntries(long maxEntries, long maxBytes) {
+    Caffeine<Object, Held<V>> builder =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .<Object, Held<V>>removalListener((key, held, cause) -> forget(held));
+    // With both bounds, no entry weighs less than its share, so their number is bounded too.
+    long share = Math.min(Integer.MAX_VALUE, maxBytes / maxEntries);
+    entries =
+        maxBytes == 0
+            ? builder.maximumSize(maxEntries).build()
+            : builder
+                .maximumWeight(share > 0 ? share * maxEntries : maxBytes)
+                .<Object, Held<V>>weigher(
+                    (key, held) ->
+                        (int) Math.max(share, held.envelope.bytes().length + OVERHEAD_BYTES))
+                .build();
+  }
+
+  long ticket() {
+    return tickets.get();
+  }
+
+  /** Outdates all tickets given out so far, and returns the first new one. */
+  long newTerm() {
+    littered = true;
+    return tickets.incrementAndGet();
+  }
+
+  @Nullable Held<V> get(Object key) {
+    return current(entries.getIfPresent(key));
+  }
+
+  /** The entry that has this unique index key. */
+  @Nullable Held<V> owner(Bytes indexKey) {
+    Set<Held<V>> owners = byName.get(indexKey);
+    return owners == null || owners instanceof HashSet ? null : get(owners.iterator().next().key);
+  }
+
+  private @Nullable Held<V> current(@Nullable Held<V> held) {
+    return held != null && held.ticket >= partitionDropped.get(held.slot.partition().number())
+        ? held
+        : null;
+  }
+
+  synchronized void admit(Held<V> held) {
+    List<Bytes> names = held.names();
+    for (Bytes name : names) {
+      if (nameDropped[stripe(name)] > held.ticket) {
+        return;
+      }
+    }
+    for (Bytes name : names) {
+      byName.merge(
+          name,
+          Set.of(held),
+          (others, one) -> {
+            Set<Held<V>> all = others instanceof HashSet ? others : new HashSet<>(others);
+            all.add(held);
+            return all;
+          });
+    }
+    entries.put(held.key, held);
+  }
+
+  /** Drops the entries that have this name, and those on their way in. */
+  synchronized void drop(Bytes name) {
+    nameDropped[stripe(name)] = tickets.incrementAndGet();
+    Set<Held<V>> named = byName.remove(name);
+    if (named != null) {
+      named.forEach(this::remove);
+    }
+  }
+
+  /** Hides a partition's entries at once. {@link #purge} frees their memory. */
+  void dropAll(Partition partition) {
+    partitionDropped.accumulateAndGet(partition.number(), newTerm(), Math::max);
+  }
+
+  void remove(Held<V> held) {
+    entries.asMap().remove(held.key, held);
+  }
+
+  /** Frees the entries of ended terms, if any may be left. */
+  void purge(Predicate<Held<V>> usable) {
+    if (littered) {
+      littered = false;
+      entries.asMap().values().removeIf(held -> current(held) == null || !usable.test(held));
+    }
+  }
+
+  long size() {
+    entries.cleanUp();
+    return entries.estimatedSize();
+  }
+
+  private void forget(@Nullable Held<V> held) {
+    if (held == null) {
+      return;
+    }
+    for (Bytes name : held.names()) {
+      byName.computeIfPresent(
+          name,
+          (same, named) -> {
+            if (!(named instanceof HashSet)) {
+              return named.contains(held) ? null : named;
+            }
+            named.remove(held);
+            return named.size() == 1 ? Set.copyOf(named) : named;
+          });
+    }
+  }
+
+  private static int stripe(Bytes name) {
+    return (name.hashCode() * 0x9E3779B9) >>> 22;
+  }
+}

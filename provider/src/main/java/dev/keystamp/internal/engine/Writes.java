@@ -1,0 +1,272 @@
+package dev.keystamp.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keystamp.internal.engine.Intent.Condition;
+import dev.keystamp.internal.engine.Step.Plan;
+import dev.keystamp.internal.store.Op;
+import dev.keystamp.internal.store.Op.Kind;
+import dev.keystamp.internal.store.Reply;
+import dev.keystamp.internal.store.Slot;
+import dev.keystamp.internal.store.Wire.Option;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import javax.cache.CacheException;
+import javax.cache.integration.CacheWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs callers' changes. Where Redis can check the condition and no user code has to run first, a
+ * change is one round trip. Otherwise the entry is locked and read in one, decided here, and
+ * committed in a second.
+ *
+ * <p>A bulk call never waits for a lock while it holds another, so two of them cannot deadlock.
+ */
+public final class Writes<K, V> {
+  private static final int STEP = 1024;
+
+  /** How long a JVM holds back its own queue, so that another JVM's waiter gets a turn. */
+  private static final long COURTESY_NANOS = 200_000;
+
+  private final Parts<K, V> parts;
+  private final Leases leases;
+  private final WakeUps wakeUps;
+  private final Commits<K, V> commits;
+  private final Decisions<K, V> decisions;
+  private final @Nullable WriteThrough<K, V> writer;
+
+  /** Threads of this JVM queue here, so that only one of them asks Redis for a key's lock. */
+  private final KeyLocks queue = new KeyLocks();
+
+  Writes(Parts<K, V> parts, Leases leases, WakeUps wakeUps, Commits<K, V> commits) {
+    this.parts = parts;
+    this.leases = leases;
+    this.wakeUps = wakeUps;
+    this.commits = commits;
+    this.decisions = new Decisions<>(parts, commits);
+    CacheWriter<K, V> through = parts.definition().writeThrough();
+    this.writer = through == null ? null : new WriteThrough<>(through);
+  }
+
+  /** Makes one change. */
+  public Outcome<V> apply(Intent<K, V> intent) {
+    Step<K, V> step = stepOf(intent);
+    run(List.of(step), false);
+    if (step.failure != null) {
+      throw step.failure;
+    }
+    return requireNonNull(step.outcome);
+  }
+
+  /**
+   * Makes changes of one kind. Nothing is written unless all keys and values can be encoded. After
+   * that, all changes are tried before the first failure is thrown.
+   */
+  public void applyAll(List<Intent<K, V>> intents) {
+    List<Step<K, V>> steps = new ArrayList<>(intents.size());
+    intents.forEach(intent -> steps.add(stepOf(intent)));
+    runAll(steps);
+  }
+
+  /** Removes those of the entries that have the index key, and counts them. */
+  long removeListed(List<Slot> slots, byte[] indexKey) {
+    List<Step<K, V>> steps = new ArrayList<>(slots.size());
+    slots.forEach(slot -> steps.add(new Step<>(Intent.removeListed(indexKey), slot)));
+    runAll(steps);
+    return steps.stream()
+        .filter(step -> step.outcome != null && step.outcome.effect() == Outcome.Effect.REMOVED)
+        .count();
+  }
+
+  private Step<K, V> stepOf(Intent<K, V> intent) {
+    Step<K, V> step = new Step<>(intent, parts.slotOf(requireNonNull(intent.key)));
+    commits.prepare(step, step.plan, intent.value);
+    return step;
+  }
+
+  private void runAll(List<Step<K, V>> steps) {
+    for (int from = 0; from < steps.size(); from += STEP) {
+      run(steps.subList(from, Math.min(steps.size(), from + STEP)), true);
+    }
+    for (Step<K, V> step : steps) {
+      if (step.failure != null) {
+        throw step.failure;
+      }
+    }
+  }
+
+  private void run(List<Step<K, V>> steps, boolean bulk) {
+    long start = parts.statistics().start();
+    List<Step<K, V>> left = steps;
+    if (!needsLock(steps.get(0).intent)) {
+      commits.commit(steps, start);
+      left = unfinished(steps);
+    }
+    while (!left.isEmpty()) {
+      if (left.size() == 1 || !runFree(left, bulk, start)) {
+        runWaiting(left.get(0), bulk, start);
+      }
+      left = unfinished(left);
+    }
+  }
+
+  private boolean needsLock(Intent<K, V> intent) {
+    boolean asksPolicy =
+        intent.value != null
+            && intent.life == Expiry.BY_POLICY
+            && intent.condition != Condition.NEWER
+            && !parts.expiry().predictable();
+    return asksPolicy
+        || intent.condition.kind == Kind.LOCK
+        || (writer != null && intent.callsWriter);
+  }
+
+  private List<Step<K, V>> unfinished(List<Step<K, V>> steps) {
+    List<Step<K, V>> left = new ArrayList<>(0);
+    for (Step<K, V> step : steps) {
+      if (!step.finished()) {
+        left.add(step);
+      }
+    }
+    return left;
+  }
+
+  /** Runs the steps whose locks are free, and tells whether there were any. */
+  private boolean runFree(List<Step<K, V>> steps, boolean bulk, long start) {
+    List<Step<K, V>> queued = new ArrayList<>(steps.size());
+    for (Step<K, V> step : steps) {
+      if (queue.lock(step.slot.key(), 0)) {
+        queued.add(step);
+      }
+    }
+    try {
+      return lockAndRun(queued, bulk, start);
+    } finally {
+      queued.forEach(step -> queue.unlock(step.slot.key()));
+    }
+  }
+
+  private void runWaiting(Step<K, V> step, boolean bulk, long start) {
+    try (WakeUps.Wait wait = wakeUps.begin(parts.settings().leaseWait())) {
+      if (!queue.lock(step.slot.key(), wait.nanosLeft())) {
+        giveUp(step);
+        return;
+      }
+      try {
+        while (!lockAndRun(List.of(step), bulk, start)) {
+          if (wait.over()) {
+            giveUp(step);
+            return;
+          }
+          wait.pause(step.slot);
+        }
+        if (step.reply != null
+            && step.reply.notes(Reply.AWAITED)
+            && queue.contended(step.slot.key())) {
+          LockSupport.parkNanos(COURTESY_NANOS);
+        }
+      } finally {
+        queue.unlock(step.slot.key());
+      }
+    }
+  }
+
+  private void giveUp(Step<K, V> step) {
+    step.fail(
+        new CacheException(
+            Thread.currentThread().isInterrupted()
+                ? "Interrupted while waiting for an entry of cache '%s'".formatted(parts.name())
+                : "An entry of cache '%s' stayed locked by a processor or writer for %d ms (lease.wait)"
+                    .formatted(parts.name(), parts.settings().leaseWait().toMillis())));
+    if (step.intent.condition == Condition.BLIND) {
+      parts.gateway().write(new Op(Kind.WRITE, step.slot));
+    }
+  }
+
+  /**
+   * Asks Redis for the locks, runs the steps that got theirs, and tells whether any got further.
+   */
+  private boolean lockAndRun(List<Step<K, V>> steps, boolean bulk, long start) {
+    List<Op> asks = new ArrayList<>(steps.size());
+    steps.forEach(step -> asks.add(leases.ask(Kind.LOCK, step.slot).with(Option.RECORD)));
+    List<Reply> replies = parts.gateway().write(asks);
+    List<Step<K, V>> locked = new ArrayList<>(steps.size());
+    List<Step<K, V>> unreachable = new ArrayList<>(0);
+    boolean progress = false;
+    for (int i = 0; i < steps.size(); i++) {
+      Step<K, V> step = steps.get(i);
+      Reply reply = replies.get(i);
+      step.reply = reply;
+      if (reply.applied()) {
+        step.lease = leases.keep(step.slot, reply);
+        locked.add(step);
+      } else if (reply.failure() != null) {
+        unreachable.add(step);
+      } else if (leases.heldByCaller(step.slot, reply)) {
+        step.fail(
+            new CacheException(
+                "A processor or writer of cache '%s' made a call that waits for its own entry"
+                    .formatted(parts.name())));
+      } else {
+        continue;
+      }
+      progress = true;
+    }
+    if (!locked.isEmpty()) {
+      runLocked(locked, bulk, start);
+    }
+    if (!unreachable.isEmpty()) {
+      runWithoutRedis(unreachable, bulk);
+    }
+    return progress;
+  }
+
+  private void runLocked(List<Step<K, V>> steps, boolean bulk, long start) {
+    boolean decided = false;
+    try {
+      for (Step<K, V> step : steps) {
+        try {
+          decisions.decide(step, requireNonNull(step.reply).found());
+        } catch (RuntimeException e) {
+          step.fail(e);
+        }
+      }
+      if (writer != null) {
+        writer.write(steps, bulk);
+      }
+      decided = true;
+      commits.commit(steps, start);
+    } finally {
+      steps.forEach(step -> leases.forget(requireNonNull(step.lease)));
+      if (!decided) {
+        parts
+            .gateway()
+            .write(
+                steps.stream().map(step -> requireNonNull(step.lease).op(Kind.RELEASE)).toList());
+      }
+    }
+  }
+
+  /**
+   * A blind write that is allowed to go on still reaches the writer. A processor has not run, so it
+   * has replaced nothing; every other step leaves an invalidation.
+   */
+  private void runWithoutRedis(List<Step<K, V>> steps, boolean bulk) {
+    for (Step<K, V> step : steps) {
+      step.outcome = commits.failed(step, requireNonNull(step.reply).failure());
+      step.plan = step.outcome == null ? Plan.NOTHING : step.plan;
+    }
+    try {
+      if (writer != null) {
+        writer.write(steps, bulk);
+      }
+    } finally {
+      for (Step<K, V> step : steps) {
+        if (step.intent.condition != Condition.PROCESSOR) {
+          parts.gateway().owe(new Op(Kind.WRITE, step.slot));
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,339 @@
+package dev.keystamp.internal.jcache;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keystamp.Index;
+import dev.keystamp.KeystampCache;
+import dev.keystamp.KeystampConfiguration;
+import dev.keystamp.Versioned;
+import dev.keystamp.internal.engine.Engine;
+import dev.keystamp.internal.engine.Expiry;
+import dev.keystamp.internal.engine.Intent;
+import dev.keystamp.internal.engine.Outcome;
+import dev.keystamp.internal.engine.Reading;
+import dev.keystamp.internal.engine.Source;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import javax.cache.CacheException;
+import javax.cache.integration.CacheLoader;
+import javax.cache.integration.CompletionListener;
+import javax.cache.processor.EntryProcessor;
+import javax.cache.processor.EntryProcessorException;
+import javax.cache.processor.EntryProcessorResult;
+import javax.cache.processor.MutableEntry;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A cache's operations: each checks its arguments, picks an engine call and shapes the result. */
+public final class RedisCache<K, V> extends ManagedCache<K, V> implements KeystampCache<K, V> {
+  private static final Logger LOG = LoggerFactory.getLogger(RedisCache.class);
+
+  RedisCache(RedisCacheManager manager, String name, KeystampConfiguration<K, V> configuration) {
+    super(manager, name, configuration);
+  }
+
+  @Override
+  public @Nullable V get(K key) {
+    Engine<K, V> engine = engine();
+    Reading<V> reading = engine.reads().get(key(key));
+    CacheLoader<K, V> loader = readThrough();
+    return loader == null || engine.cacheAside().satisfies(reading)
+        ? reading.value()
+        : engine.cacheAside().complete(key, reading, Source.through(loader));
+  }
+
+  @Override
+  public Map<K, V> getAll(Set<? extends K> keys) {
+    CacheLoader<K, V> loader = readThrough();
+    return getAll(keys(keys), loader == null ? null : Source.throughAll(loader));
+  }
+
+  private Map<K, V> getAll(List<K> keys, @Nullable Source<K, V> source) {
+    return engine().cacheAside().complete(keys, engine().reads().getAll(keys), source);
+  }
+
+  @Override
+  public boolean containsKey(K key) {
+    return engine().reads().contains(key(key));
+  }
+
+  @Override
+  public void loadAll(
+      Set<? extends K> keys, boolean replace, @Nullable CompletionListener listener) {
+    List<K> wanted = keys(keys);
+    CacheLoader<K, V> loader = loader();
+    if (loader == null) {
+      complete(listener, null);
+    } else {
+      engine()
+          .cacheAside()
+          .loadAll(
+              wanted, replace, Source.throughAll(loader), failure -> complete(listener, failure));
+    }
+  }
+
+  private void complete(@Nullable CompletionListener listener, @Nullable Exception failure) {
+    if (listener != null && failure == null) {
+      listener.onCompletion();
+    } else if (listener != null) {
+      listener.onException(failure);
+    } else if (failure != null) {
+      LOG.warn("loadAll failed in cache '{}'", getName(), failure);
+    }
+  }
+
+  @Override
+  public void put(K key, V value) {
+    apply(putting(key, value));
+  }
+
+  @Override
+  public @Nullable V getAndPut(K key, V value) {
+    return apply(putting(key, value).returningOld()).old();
+  }
+
+  @Override
+  public void putAll(Map<? extends K, ? extends V> map) {
+    Engine<K, V> engine = engine();
+    List<Intent<K, V>> puts = new ArrayList<>(requireNonNull(map, "map").size());
+    map.forEach((key, value) -> puts.add(putting(key, value)));
+    engine.writes().applyAll(puts);
+  }
+
+  @Override
+  public boolean putIfAbsent(K key, V value) {
+    return apply(putting(key, value).ifAbsent()).applied();
+  }
+
+  @Override
+  public boolean remove(K key) {
+    return apply(removing(key)).existed();
+  }
+
+  @Override
+  public boolean remove(K key, V oldValue) {
+    return apply(removing(key).ifEquals(requireNonNull(oldValue, "oldValue"))).applied();
+  }
+
+  @Override
+  public @Nullable V getAndRemove(K key) {
+    return apply(removing(key).returningOld()).old();
+  }
+
+  @Override
+  public boolean replace(K key, V oldValue, V newValue) {
+    return apply(putting(key, newValue).ifEquals(requireNonNull(oldValue, "oldValue"))).applied();
+  }
+
+  @Override
+  public boolean replace(K key, V value) {
+    return apply(putting(key, value).ifPresent()).applied();
+  }
+
+  @Override
+  public @Nullable V getAndReplace(K key, V value) {
+    return apply(putting(key, value).ifPresent().returningOld()).old();
+  }
+
+  @Override
+  public void removeAll(Set<? extends K> keys) {
+    engine().writes().applyAll(keys(keys).stream().map(this::removing).toList());
+  }
+
+  @Override
+  public void removeAll() {
+    engine().removals().removeAll();
+  }
+
+  @Override
+  public void clear() {
+    engine().removals().clear();
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public <T> @Nullable T invoke(K key, EntryProcessor<K, V, T> processor, Object... arguments) {
+    key(key);
+    requireNonNull(processor, "entryProcessor");
+    return (T) apply(Intent.process(key, entry -> process(processor, entry, arguments))).result();
+  }
+
+  private <T> @Nullable T process(
+      EntryProcessor<K, V, T> processor, MutableEntry<K, V> entry, Object[] arguments) {
+    try {
+      return processor.process(entry, arguments);
+    } catch (EntryProcessorException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new EntryProcessorException(e);
+    }
+  }
+
+  @Override
+  public <T> Map<K, EntryProcessorResult<T>> invokeAll(
+      Set<? extends K> keys, EntryProcessor<K, V, T> processor, Object... arguments) {
+    List<K> all = keys(keys);
+    requireNonNull(processor, "entryProcessor");
+    Map<K, EntryProcessorResult<T>> results = new LinkedHashMap<>();
+    for (K key : all) {
+      try {
+        T result = invoke(key, processor, arguments);
+        if (result != null) {
+          results.put(key, () -> result);
+        }
+      } catch (CacheException e) {
+        results.put(
+            key,
+            () -> {
+              throw e instanceof EntryProcessorException ? e : new EntryProcessorException(e);
+            });
+      }
+    }
+    return results;
+  }
+
+  @Override
+  public Iterator<Entry<K, V>> iterator() {
+    return engine().iterator();
+  }
+
+  @Override
+  public void put(K key, V value, Duration ttl) {
+    apply(putting(key, value).living(Expiry.lifeOf(ttl)));
+  }
+
+  @Override
+  public @Nullable V getOrLoad(K key, Function<? super K, ? extends @Nullable V> loader) {
+    return getOrLoad(key, Expiry.BY_POLICY, loader);
+  }
+
+  @Override
+  public @Nullable V getOrLoad(
+      K key, Duration ttl, Function<? super K, ? extends @Nullable V> loader) {
+    return getOrLoad(key, Expiry.lifeOf(ttl), loader);
+  }
+
+  private @Nullable V getOrLoad(
+      K key, long life, Function<? super K, ? extends @Nullable V> loader) {
+    Engine<K, V> engine = engine();
+    requireNonNull(loader, "loader");
+    Reading<V> reading = engine.reads().get(key(key));
+    return engine.cacheAside().satisfies(reading)
+        ? reading.value()
+        : engine.cacheAside().complete(key, reading, Source.<K, V>of(loader, life));
+  }
+
+  @Override
+  public Map<K, V> getAllOrLoad(
+      Collection<? extends K> keys, Function<Set<K>, ? extends Map<K, ? extends V>> loader) {
+    return getAll(
+        keys(keys), new Source<K, V>(requireNonNull(loader, "loader"), Expiry.BY_POLICY, true));
+  }
+
+  @Override
+  public void invalidate(K key) {
+    engine().removals().invalidate(List.of(key(key)));
+  }
+
+  @Override
+  public void invalidateAll(Collection<? extends K> keys) {
+    engine().removals().invalidate(keys(keys));
+  }
+
+  @Override
+  public <I> @Nullable V getBy(Index<V, I> index, I indexKey) {
+    return engine().indexes().get(index, requireNonNull(indexKey, "indexKey"));
+  }
+
+  @Override
+  public <I> @Nullable V getOrLoadBy(
+      Index<V, I> index,
+      I indexKey,
+      Function<? super I, ? extends @Nullable V> loader,
+      Function<? super V, ? extends K> keyOf) {
+    Engine<K, V> engine = engine();
+    requireNonNull(indexKey, "indexKey");
+    requireNonNull(loader, "loader");
+    return engine
+        .indexes()
+        .getOrLoad(index, indexKey, () -> loader.apply(indexKey), requireNonNull(keyOf, "keyOf"));
+  }
+
+  @Override
+  public <I> Map<K, V> getAllBy(Index<V, I> index, I indexKey) {
+    return engine().indexes().getAll(index, requireNonNull(indexKey, "indexKey"));
+  }
+
+  @Override
+  public <I> long removeAllBy(Index<V, I> index, I indexKey) {
+    return engine().indexes().removeAll(index, requireNonNull(indexKey, "indexKey"));
+  }
+
+  @Override
+  public @Nullable Versioned<V> getVersioned(K key) {
+    Reading<V> reading = engine().reads().get(key(key));
+    V value = reading.value();
+    return value == null ? null : new Versioned<>(value, reading.version());
+  }
+
+  @Override
+  public long putVersioned(K key, V value) {
+    return apply(putting(key, value)).version();
+  }
+
+  @Override
+  public boolean replaceIfVersion(K key, long version, V value) {
+    return apply(putting(key, value).ifVersion(version)).applied();
+  }
+
+  @Override
+  public boolean removeIfVersion(K key, long version) {
+    return apply(removing(key).ifVersion(version)).applied();
+  }
+
+  @Override
+  public boolean putIfNewer(K key, V value, long sourceVersion) {
+    return apply(putting(key, value).ifNewer(sourceVersion)).applied();
+  }
+
+  @Override
+  public boolean removeIfNewer(K key, long sourceVersion) {
+    return apply(removing(key).ifNewer(sourceVersion)).applied();
+  }
+
+  private Outcome<V> apply(Intent<K, V> intent) {
+    return engine().writes().apply(intent);
+  }
+
+  private Intent<K, V> putting(K key, V value) {
+    return Intent.put(key(key), requireNonNull(value, "value"));
+  }
+
+  private Intent<K, V> removing(K key) {
+    return Intent.remove(key(key));
+  }
+
+  /** A closed cache is reported before a null argument. */
+  private K key(K key) {
+    requireOpen();
+    return requireNonNull(key, "key");
+  }
+
+  private List<K> keys(Collection<? extends K> keys) {
+    requireOpen();
+    List<K> distinct =
+        new ArrayList<>(
+            requireNonNull(keys, "keys") instanceof Set ? keys : new LinkedHashSet<>(keys));
+    distinct.forEach(key -> requireNonNull(key, "key"));
+    return distinct;
+  }
+}

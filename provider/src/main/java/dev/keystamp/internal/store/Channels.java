@@ -1,0 +1,163 @@
+package dev.keystamp.internal.store;
+
+import dev.keystamp.internal.codec.Envelope;
+import dev.keystamp.internal.store.Wire.Subject;
+import dev.keystamp.internal.transport.Subscriber;
+import dev.keystamp.internal.transport.Subscription;
+import dev.keystamp.internal.transport.Transport;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The channels of a cache's partitions, and the messages on them. Receivers run on the connection's
+ * thread and must not block. A message that cannot be read counts as a lost one.
+ */
+public final class Channels {
+  private final Transport transport;
+  private final long self;
+
+  /**
+   * What near caches must drop.
+   *
+   * @param previous the sequence number before this one, which shows a gap
+   */
+  public record Announcement(
+      long writer,
+      long previous,
+      long sequence,
+      boolean all,
+      List<Slot> entries,
+      List<Bytes> indexKeys) {}
+
+  /** A holder has dropped all that announcements up to this number named. */
+  public record Acknowledgement(long holder, long sequence) {}
+
+  /**
+   * A change for listeners.
+   *
+   * @param writer 0 for an expiry
+   * @param kind a {@link Wire.Event}
+   */
+  public record Change(
+      long writer, int kind, Slot slot, @Nullable Envelope value, @Nullable Envelope old) {}
+
+  Channels(Transport transport, long self) {
+    this.transport = transport;
+    this.self = self;
+  }
+
+  /** Receives a partition's announcements. */
+  public Subscription announcements(
+      Partition partition, Consumer<Announcement> receiver, Runnable onLost) {
+    return subscribe(partition, "near", in -> announcement(partition, in), receiver, onLost);
+  }
+
+  /** Answers an announcement that came through this subscription. */
+  public void acknowledge(Subscription subscription, Partition partition, Announcement message) {
+    subscription.publish(
+        channel(partition, inbox(message.writer())),
+        ByteBuffer.allocate(16).putLong(self).putLong(message.sequence()).array());
+  }
+
+  /** Receives the answers to this cache's own announcements. */
+  public Subscription acknowledgements(
+      Partition partition, Consumer<Acknowledgement> receiver, Runnable onLost) {
+    return subscribe(
+        partition,
+        inbox(self),
+        in -> new Acknowledgement(in.getLong(), in.getLong()),
+        receiver,
+        onLost);
+  }
+
+  /** Receives the names of keys whose awaited lease has ended. */
+  public Subscription wakeUps(Partition partition, Consumer<Bytes> receiver) {
+    return subscribe(partition, "wake", in -> new Bytes(in.array()), receiver, () -> {});
+  }
+
+  /** Receives a partition's changes, while some member listens. */
+  public Subscription changes(Partition partition, Consumer<Change> receiver) {
+    return subscribe(partition, "events", in -> change(partition, in), receiver, () -> {});
+  }
+
+  private static String inbox(long writer) {
+    return "ack:" + Long.toHexString(writer);
+  }
+
+  private static byte[] channel(Partition partition, String name) {
+    return Bytes.join(partition.control, Bytes.of(name));
+  }
+
+  private <M> Subscription subscribe(
+      Partition partition,
+      String name,
+      Function<ByteBuffer, M> parser,
+      Consumer<M> receiver,
+      Runnable onLost) {
+    return transport.subscribe(
+        partition.hashSlot,
+        channel(partition, name),
+        new Subscriber() {
+          @Override
+          public void onMessage(byte[] message) {
+            M parsed;
+            try {
+              parsed = parser.apply(ByteBuffer.wrap(message));
+            } catch (BufferUnderflowException e) {
+              onLost.run();
+              return;
+            }
+            receiver.accept(parsed);
+          }
+
+          @Override
+          public void onLost() {
+            onLost.run();
+          }
+        });
+  }
+
+  private static Announcement announcement(Partition partition, ByteBuffer in) {
+    long writer = in.getLong();
+    long previous = in.getLong();
+    long sequence = in.getLong();
+    boolean all = false;
+    List<Slot> entries = new ArrayList<>();
+    List<Bytes> indexKeys = new ArrayList<>();
+    while (in.hasRemaining()) {
+      int subject = in.get();
+      byte[] name = take(in, in.getInt());
+      switch (subject) {
+        case Subject.NOTHING -> {}
+        case Subject.KEY -> entries.add(partition.entry(name));
+        case Subject.INDEX -> indexKeys.add(new Bytes(name));
+        default -> all = true;
+      }
+    }
+    return new Announcement(writer, previous, sequence, all, entries, indexKeys);
+  }
+
+  private static Change change(Partition partition, ByteBuffer in) {
+    long writer = in.getLong();
+    int kind = in.get();
+    int nameLength = in.getInt();
+    int valueLength = in.getInt();
+    Slot slot = partition.entry(take(in, nameLength));
+    Envelope value = Envelope.parse(take(in, valueLength));
+    return new Change(writer, kind, slot, value, Envelope.parse(take(in, in.remaining())));
+  }
+
+  private static byte[] take(ByteBuffer in, int length) {
+    if (length < 0 || length > in.remaining()) {
+      throw new BufferUnderflowException();
+    }
+    byte[] bytes = new byte[length];
+    in.get(bytes);
+    return bytes;
+  }
+}

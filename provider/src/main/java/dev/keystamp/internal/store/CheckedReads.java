@@ -1,0 +1,77 @@
+package dev.keystamp.internal.store;
+
+import dev.keystamp.internal.codec.Envelope;
+import dev.keystamp.internal.codec.Envelope.Flag;
+import dev.keystamp.internal.store.Found.State;
+import dev.keystamp.internal.transport.Batcher;
+import dev.keystamp.internal.transport.Command;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Sends reads through {@code read.lua}. */
+final class CheckedReads implements Batcher<Read, Found> {
+  private final Partition partition;
+  private final Caller caller;
+
+  CheckedReads(Partition partition, Caller caller) {
+    this.partition = partition;
+    this.caller = caller;
+  }
+
+  @Override
+  public int slot() {
+    return partition.hashSlot;
+  }
+
+  @Override
+  public boolean repeatable() {
+    return true;
+  }
+
+  @Override
+  public int maxItems() {
+    return partition.batchItems();
+  }
+
+  @Override
+  public int weight(Read item) {
+    return item.slot().key().array().length;
+  }
+
+  @Override
+  public Command command(List<Read> items) {
+    List<byte[]> keys = new ArrayList<>(items.size() + 1);
+    keys.add(partition.control);
+    ByteBuffer plan = ByteBuffer.allocate(4 + 9 * items.size()).putInt(caller.schema());
+    for (Read item : items) {
+      keys.add(item.slot().key().array());
+      plan.put((byte) item.options()).putLong(item.life());
+    }
+    return new Command.Eval(Scripts.READ, keys, List.of(plan.array()));
+  }
+
+  @Override
+  public List<Found> results(List<Read> items, @Nullable Object reply) {
+    Iterator<?> values = ((List<?>) Objects.requireNonNull(reply)).iterator();
+    List<Found> results = new ArrayList<>(items.size());
+    for (Read item : items) {
+      byte[] record = (byte[]) values.next();
+      long life = item.has(Read.LIFE) ? (Long) values.next() : 0;
+      byte[] name = item.has(Read.LOOK_UP) ? (byte[]) values.next() : null;
+      if (record == null) {
+        results.add(Found.missing(item.slot()));
+      } else {
+        partition.sawValue(record.length);
+        State state = (record[1] & Flag.ABSENT) == 0 ? State.LIVE : State.ABSENT;
+        Slot slot = name == null ? item.slot() : partition.entry(name);
+        Envelope envelope = item.has(Read.NO_VALUE) ? null : Envelope.parse(record);
+        results.add(new Found(state, slot, envelope, life, null));
+      }
+    }
+    return results;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.keystamp.internal.store;
+
+import dev.keystamp.internal.codec.Envelope;
+import dev.keystamp.internal.transport.TransportException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link Read} found.
+ *
+ * @param slot the entry's key; after a look-up that found nothing, the index key
+ * @param envelope the record of a live entry or of a remembered absence
+ * @param life the entry's life left, if asked for
+ */
+public record Found(
+    State state,
+    Slot slot,
+    @Nullable Envelope envelope,
+    long life,
+    @Nullable TransportException failure) {
+
+  /** The result in one word. */
+  public enum State {
+    LIVE,
+    MISSING,
+    /** A load found no row a short while ago. */
+    ABSENT,
+    /** Only the script can tell whether the record counts. The store asks it before it answers. */
+    UNCHECKED,
+    FAILED
+  }
+
+  /** The result of a read that found nothing. */
+  public static Found missing(Slot slot) {
+    return new Found(State.MISSING, slot, null, 0, null);
+  }
+
+  /** The result of a read that failed. */
+  public static Found failed(Slot slot, TransportException failure) {
+    return new Found(State.FAILED, slot, null, 0, failure);
+  }
+}

@@ -1,0 +1,31 @@
+package dev.keystamp.internal.store;
+
+/** An index as Redis knows it. Indexes that differ in any component share nothing. */
+public record IndexName(String name, boolean unique, boolean ignoresCase) {
+
+  /** Whether an index key, given without its partition's stem, belongs to a unique index. */
+  public static boolean isUnique(byte[] indexKey) {
+    return indexKey.length > 0 && (indexKey[0] == 'u' || indexKey[0] == 'U');
+  }
+
+  static IndexName parse(String text) {
+    char kind = text.charAt(0);
+    return new IndexName(
+        Layout.unescape(text.substring(2)), kind == 'u' || kind == 'U', kind == 'U' || kind == 'G');
+  }
+
+  /** The start of this index's keys, which an encoded value completes. */
+  public byte[] keyPrefix() {
+    return Bytes.of(text() + ":");
+  }
+
+  /** This index as an item of a control record's list. */
+  byte[] listed() {
+    return Bytes.of(text() + ",");
+  }
+
+  private String text() {
+    char kind = unique ? 'u' : 'g';
+    return (ignoresCase ? Character.toUpperCase(kind) : kind) + ":" + Layout.escape(name);
+  }
+}

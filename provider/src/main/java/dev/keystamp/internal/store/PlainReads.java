@@ -1,0 +1,81 @@
+package dev.keystamp.internal.store;
+
+import dev.keystamp.internal.codec.Envelope;
+import dev.keystamp.internal.codec.Envelope.Flag;
+import dev.keystamp.internal.store.Found.State;
+import dev.keystamp.internal.transport.Batcher;
+import dev.keystamp.internal.transport.Command;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads entries together with their control record, in one MGET and with no Lua. */
+final class PlainReads implements Batcher<Read, Found> {
+  private static final byte[] MGET = Bytes.of("MGET");
+
+  private final Partition partition;
+  private final Caller caller;
+
+  PlainReads(Partition partition, Caller caller) {
+    this.partition = partition;
+    this.caller = caller;
+  }
+
+  @Override
+  public int slot() {
+    return partition.hashSlot;
+  }
+
+  @Override
+  public boolean repeatable() {
+    return true;
+  }
+
+  @Override
+  public int maxItems() {
+    return partition.batchItems();
+  }
+
+  @Override
+  public int weight(Read item) {
+    return item.slot().key().array().length;
+  }
+
+  @Override
+  public Command command(List<Read> items) {
+    List<byte[]> words = new ArrayList<>(items.size() + 2);
+    words.add(MGET);
+    words.add(partition.control);
+    for (Read item : items) {
+      words.add(item.slot().key().array());
+    }
+    return new Command.Plain(words);
+  }
+
+  @Override
+  public List<Found> results(List<Read> items, @Nullable Object reply) {
+    List<?> records = (List<?>) Objects.requireNonNull(reply);
+    long epoch = Control.epochOf((byte[]) records.get(0));
+    List<Found> results = new ArrayList<>(items.size());
+    for (int i = 0; i < items.size(); i++) {
+      results.add(judge(items.get(i).slot(), Envelope.parse((byte[]) records.get(i + 1)), epoch));
+    }
+    return results;
+  }
+
+  private Found judge(Slot slot, @Nullable Envelope envelope, long epoch) {
+    if (envelope == null || epoch == 0 || envelope.epoch() != epoch) {
+      return Found.missing(slot);
+    }
+    partition.sawValue(envelope.bytes().length);
+    if (envelope.has(Flag.ABSENT)) {
+      return new Found(State.ABSENT, slot, envelope, 0, null);
+    }
+    if (!envelope.hasValue() || envelope.schema() != caller.schema()) {
+      return Found.missing(slot);
+    }
+    State state = envelope.has(Flag.INDEXED | Flag.GRACED) ? State.UNCHECKED : State.LIVE;
+    return new Found(state, slot, envelope, 0, null);
+  }
+}

@@ -1,0 +1,31 @@
+package dev.keystamp.internal.store;
+
+import dev.keystamp.internal.store.Wire.Life;
+
+/**
+ * One read.
+ *
+ * @param slot an entry's key or, with {@link #LOOK_UP}, a unique index key
+ * @param options the bits below
+ * @param life the life to give a live entry, or {@link Life#KEEP}
+ */
+public record Read(Slot slot, int options, long life) {
+  public static final int LOOK_UP = 1;
+
+  /** Report the life that is left. */
+  public static final int LIFE = 2;
+
+  /** Only tell whether there is an entry. */
+  public static final int NO_VALUE = 4;
+
+  /** Set the life only if that lengthens it. */
+  public static final int ONLY_LONGER = 8;
+
+  boolean has(int option) {
+    return (options & option) != 0;
+  }
+
+  boolean plain() {
+    return options == 0 && life == Life.KEEP;
+  }
+}

@@ -1,0 +1,244 @@
+package dev.keystamp.internal.store;
+
+import dev.keystamp.internal.store.Found.State;
+import dev.keystamp.internal.store.Reply.Status;
+import dev.keystamp.internal.transport.Batcher;
+import dev.keystamp.internal.transport.Call;
+import dev.keystamp.internal.transport.Transport;
+import dev.keystamp.internal.transport.TransportException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One cache's data in Redis. It knows keys, commands and scripts, and none of JCache's rules. Reads
+ * and writes report failures in their results, since on a cluster only some of a list may fail.
+ */
+public final class Store {
+  /** The batches of one partition that go out together, under one deadline. */
+  private static final int BATCHES_AT_ONCE = 4;
+
+  private final Transport transport;
+  private final Layout layout;
+  private final Caller caller;
+  private final boolean onePartition;
+  private final Channels channels;
+  private volatile @Nullable List<Partition> partitions;
+
+  /** Set once a record needed the script's check, so that later reads go there directly. */
+  private volatile boolean checksReads;
+
+  /**
+   * Connects to nothing yet.
+   *
+   * @param onePartition keeps the cache on one node, and so under one clock, on a cluster too
+   */
+  public Store(
+      Transport transport, String prefix, String cache, Caller caller, boolean onePartition) {
+    this.transport = transport;
+    this.layout = new Layout(prefix, cache);
+    this.caller = caller;
+    this.onePartition = onePartition;
+    this.channels = new Channels(transport, caller.id());
+    this.checksReads = !caller.indexes().isEmpty();
+  }
+
+  public Channels channels() {
+    return channels;
+  }
+
+  /** The cache's partitions, or the stand-in if Redis has never answered and does not now. */
+  public List<Partition> partitions() {
+    List<Partition> known = partitions;
+    try {
+      return known != null ? known : layOut(transport.clustered() && !onePartition);
+    } catch (TransportException e) {
+      return List.of(new Partition(layout, Partition.STAND_IN, caller, e));
+    }
+  }
+
+  /** Whether the cache has been in touch with Redis. */
+  public boolean opened() {
+    return partitions != null;
+  }
+
+  private synchronized List<Partition> layOut(boolean spread) {
+    List<Partition> known = partitions;
+    if (known == null) {
+      known =
+          IntStream.range(0, spread ? Layout.CLUSTER_PARTITIONS : 1)
+              .mapToObj(number -> new Partition(layout, number, caller, null))
+              .toList();
+      partitions = known;
+    }
+    return known;
+  }
+
+  /** Where the entry with this encoded key lives. */
+  public Slot slotOf(byte[] name) {
+    List<Partition> all = partitions();
+    return all.get(Layout.partitionOf(name, all.size())).entry(name);
+  }
+
+  /** The key under which a load by this index key takes its lease. */
+  public Slot loadSlotOf(byte[] indexKey) {
+    return slotOf(indexKey).partition().side(Bytes.join(Bytes.of("l:"), indexKey));
+  }
+
+  /** Reads one entry. */
+  public Found read(Read read) {
+    try {
+      read.slot().partition().requirePlaced();
+      Found found = transport.call(readerOf(read), read);
+      if (found.state() != State.UNCHECKED) {
+        return found;
+      }
+      checksReads = true;
+      return transport.call(readerOf(read), read);
+    } catch (TransportException e) {
+      return Found.failed(read.slot(), e);
+    }
+  }
+
+  /** Reads any number of entries, in bounded batches. */
+  public List<Found> read(List<Read> reads) {
+    if (reads.size() == 1) {
+      return List.of(read(reads.get(0)));
+    }
+    for (Read any : reads) {
+      TransportException away = any.slot().partition().away;
+      if (away != null) {
+        return reads.stream().map(read -> Found.failed(read.slot(), away)).toList();
+      }
+    }
+    Function<List<Read>, List<Found>> send =
+        some -> send(some, this::readerOf, (read, e) -> Found.failed(read.slot(), e));
+    return repeatWhere(
+        reads,
+        send.apply(reads),
+        found -> found.state() == State.UNCHECKED,
+        again -> {
+          checksReads = true;
+          return send.apply(again);
+        });
+  }
+
+  /** Runs any number of operations, in bounded batches; those on one key run in order. */
+  public List<Reply> write(List<Op> ops) {
+    for (Op any : ops) {
+      TransportException away = any.partition().away;
+      if (away != null) {
+        return Collections.nCopies(ops.size(), Reply.failed(away));
+      }
+    }
+    // LATE with a caller still waiting means that the server's clock was misjudged. It no longer
+    // is.
+    List<Reply> replies = repeatWhere(ops, sendOps(ops), Store::late, this::sendOps);
+    replies.replaceAll(reply -> late(reply) ? Reply.failed(tooLate()) : reply);
+    return replies;
+  }
+
+  /** Reads a partition's control record. */
+  public Control control(Partition partition) {
+    partition.requirePlaced();
+    List<byte[]> get = List.of(Bytes.of("GET"), partition.control);
+    return Control.parse(
+        (byte[]) transport.call(new SingleCommand(partition.hashSlot), get).orElse(null));
+  }
+
+  /** Walks over the keys of these partitions' records, live or not. */
+  public Pages keys(List<Partition> some) {
+    Map<Object, List<Partition>> byNode = new LinkedHashMap<>();
+    for (Partition partition : some) {
+      byNode.computeIfAbsent(partition.hashSlot, node -> new ArrayList<>()).add(partition);
+    }
+    List<Pages.Cursor> cursors = new ArrayList<>();
+    byNode.values().forEach(group -> cursors.add(new Pages.Keyspace(group, layout.entryPattern())));
+    return new Pages(transport, cursors);
+  }
+
+  /** Walks over the keys that an index key lists, live or not. */
+  public Pages listedBy(byte[] indexKey) {
+    List<Pages.Cursor> cursors = new ArrayList<>();
+    partitions().forEach(partition -> cursors.add(new Pages.Listed(partition, indexKey)));
+    return new Pages(transport, cursors);
+  }
+
+  private Batcher<Read, Found> readerOf(Read read) {
+    Partition partition = read.slot().partition();
+    return read.plain() && !checksReads ? partition.plainReads : partition.checkedReads;
+  }
+
+  private static Batcher<Op, Reply> writerOf(Op op) {
+    return op.slot() == null ? op.partition().partitionWrites : op.partition().entryWrites;
+  }
+
+  private static boolean late(Reply reply) {
+    return reply.status() == Status.LATE;
+  }
+
+  private TransportException tooLate() {
+    return new TransportException(
+        TransportException.Kind.OUTAGE,
+        "A write did not reach Redis within " + caller.timeout().toMillis() + " ms",
+        null);
+  }
+
+  private List<Reply> sendOps(List<Op> ops) {
+    return send(ops, Store::writerOf, (op, e) -> Reply.failed(e));
+  }
+
+  private <Q, R> List<R> send(
+      List<Q> items,
+      Function<Q, Batcher<Q, R>> batchers,
+      BiFunction<Q, TransportException, R> failed) {
+    List<R> results = new ArrayList<>(items.size());
+    if (items.size() == 1) {
+      Q item = items.get(0);
+      try {
+        results.add(transport.call(batchers.apply(item), item));
+      } catch (TransportException e) {
+        results.add(failed.apply(item, e));
+      }
+      return results;
+    }
+    while (results.size() < items.size()) {
+      int from = results.size();
+      int step = BATCHES_AT_ONCE * batchers.apply(items.get(from)).maxItems();
+      List<Q> some = items.subList(from, Math.min(items.size(), from + step));
+      List<Call<Q, R>> calls = new ArrayList<>(some.size());
+      for (Q item : some) {
+        calls.add(new Call<>(batchers.apply(item), item));
+      }
+      transport.run(calls);
+      for (int i = 0; i < calls.size(); i++) {
+        TransportException failure = calls.get(i).failure();
+        results.add(failure == null ? calls.get(i).result() : failed.apply(some.get(i), failure));
+      }
+    }
+    return results;
+  }
+
+  /** Replaces the unfinished results by those of sending their items once more. */
+  private static <Q, R> List<R> repeatWhere(
+      List<Q> items, List<R> results, Predicate<R> unfinished, Function<List<Q>, List<R>> send) {
+    List<Q> again = new ArrayList<>(0);
+    for (int i = 0; i < results.size(); i++) {
+      if (unfinished.test(results.get(i))) {
+        again.add(items.get(i));
+      }
+    }
+    if (!again.isEmpty()) {
+      var second = send.apply(again).iterator();
+      results.replaceAll(result -> unfinished.test(result) ? second.next() : result);
+    }
+    return results;
+  }
+}

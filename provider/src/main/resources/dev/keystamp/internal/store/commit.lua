@@ -1,0 +1,232 @@
+-- The one routine that changes an entry, with all that follows from a change.
+
+local written = {} -- records that this script has changed, false where deleted
+local stamps = {} -- the last version or token that it gave to a key
+
+local function load(key, prefetched)
+  local raw = written[key]
+  if raw == nil then
+    raw = prefetched
+  end
+  if raw == nil then
+    raw = side('GET', key)
+  end
+  return parse(key, raw)
+end
+
+-- Above all that the key has had, and not below the clock, so it needs no counter that can be lost.
+local function next_stamp(record)
+  local stamp = (stamps[record.key] or record.version) + 1
+  if stamp < now then
+    stamp = now
+  end
+  stamps[record.key] = stamp
+  return stamp
+end
+
+-- Writes a record and nothing else. Returns it, or nil if Redis is full.
+local function save(key, flags, version, lease, source, body, ttl, force)
+  if source then
+    flags, body = flags + Flag.SOURCED, source .. body
+  end
+  if lease then
+    flags = flags + Flag.LEASED
+    body = pack('>BBHI8I8', lease.kind, lease.marks, lease.count, lease.token, lease.deadline) .. body
+  end
+  local raw = pack('>BBI8I8', Format.VERSION, flags, epoch, version) .. body
+  local saved
+  if ttl == Life.ETERNAL then
+    saved = set(force, key, raw)
+  elseif ttl == Life.KEEP then
+    saved = set(force, key, raw, 'KEEPTTL')
+  else
+    saved = set(force, key, raw, 'PX', ttl)
+  end
+  if saved then
+    written[key] = raw
+    return raw
+  end
+end
+
+local function delete(record)
+  if record.raw then
+    call('DEL', record.key)
+    written[record.key] = false
+  end
+end
+
+local function wake_waiters(record)
+  if record.lease and band(record.lease.marks, Mark.AWAITED) ~= 0 then
+    call('PUBLISH', CONTROL .. 'wake', sub(record.key, NAME_AT))
+    return Status.AWAITED
+  end
+  return 0
+end
+
+local function lists(record, index)
+  for _, its in ipairs(record and record.indexes or {}) do
+    if its == index then
+      return true
+    end
+  end
+  return false
+end
+
+local function unlink(index, name)
+  if not is_unique(index) then
+    side('ZREM', CONTROL .. index, name)
+    grown = grown or {}
+    grown[CONTROL .. index] = 0
+  elseif side('GET', CONTROL .. index) == name then
+    side('DEL', CONTROL .. index)
+  end
+end
+
+-- Takes a record out of the index keys that its successor, if any, does not have, and ends its watch.
+local function detach(record, successor)
+  local name = sub(record.key, NAME_AT)
+  if record.indexes then
+    local kept = {}
+    for _, index in ipairs(successor and successor.indexes or {}) do
+      kept[index] = true
+    end
+    for _, index in ipairs(record.indexes) do
+      if not kept[index] then
+        unlink(index, name)
+      end
+    end
+  end
+  if band(record.flags, Flag.WATCHED) ~= 0 then
+    side('DEL', CONTROL .. 'x:' .. name)
+    side('ZREM', CONTROL .. 'due', name)
+  end
+end
+
+local function tell_listeners(from, event, name, raw, old)
+  old = band(roles, Role.OLD_VALUES) ~= 0 and old or ''
+  call('PUBLISH', CONTROL .. 'events', from .. pack('>BI4I4', event, #name, #raw) .. name .. raw .. old)
+end
+
+-- Keeps a copy that outlives the entry, so that its expiry can be reported with its value.
+local function watch(name, raw, life)
+  side('SET', CONTROL .. 'x:' .. name, raw, 'PX', life + Format.SHADOW_MILLIS)
+  list_in(CONTROL .. 'due', name, life, Format.SHADOW_MILLIS)
+end
+
+-- Ends the watch on an entry that is no longer live, and reports it unless it was cleared.
+local function report_expiry(name)
+  if side('ZREM', CONTROL .. 'due', name) == 1 then
+    local shadow = CONTROL .. 'x:' .. name
+    local copy = parse(shadow, side('GET', shadow))
+    side('DEL', shadow)
+    if copy.epoch == epoch then
+      tell_listeners(string.rep('\0', 8), Event.EXPIRED, name, '', copy.raw)
+    end
+  end
+end
+
+-- The journal scores recently changed keys with the time of the change. Its nameless member holds,
+-- negated, the time since which it is complete.
+local function journal(name, time)
+  local key = CONTROL .. 'journal'
+  if side('ZADD', key, 'NX', -last_write, '') == nil then
+    fence = math.max(fence, now)
+  elseif side('ZADD', key, time, name) == 1 and side('ZCARD', key) > Format.JOURNAL_KEYS then
+    local oldest = side('ZRANGE', key, 1, 1, 'WITHSCORES')
+    side('ZREM', key, oldest[1])
+    side('ZADD', key, 'LT', -oldest[2], '')
+  end
+  last_write, changed = math.max(last_write, time), true
+  side('PEXPIRE', key, math.ceil((last_write - now) / 1000) + 60000)
+end
+
+-- The control record lists the indexes that every entry of this epoch was written with.
+local function note_caller_indexes()
+  local common = caller_indexes
+  if band(marks, Mark.USED) ~= 0 then
+    common = string.gsub(common_indexes, '[^,]+,', function(name)
+      return string.find(',' .. caller_indexes, ',' .. name, 1, true) and name or ''
+    end)
+  end
+  if common ~= common_indexes or band(marks, Mark.USED) == 0 then
+    common_indexes, marks, changed = common, bit.bor(marks, Mark.USED), true
+  end
+end
+
+-- Replaces `record` by `body`, or removes it if there is nothing to keep; either voids its lease.
+-- A load is no change of the source, so it is not journalled. Returns a status and the version.
+local function commit(record, live, is_load, flags, body, ttl, source)
+  local key, status, version, raw = record.key, Status.APPLIED, next_stamp(record), nil
+  local valued = body and body ~= ''
+  local watched = valued and band(roles, Role.EXPIRY) ~= 0
+  local indexed = valued and band(flags, Flag.INDEXED) ~= 0
+
+  if body then
+    if ttl == Life.KEEP and (watched or indexed) then
+      ttl = call('PTTL', key)
+      ttl = ttl == -1 and Life.ETERNAL or math.max(ttl, 1)
+    end
+    watched = watched and ttl ~= Life.ETERNAL
+    source = source or (record.epoch == epoch and record.source or nil)
+    raw = save(key, watched and flags + Flag.WATCHED or flags, version, nil, source, body, ttl)
+    if not raw then
+      status, valued, watched, indexed = Status.FULL, false, false, false
+    end
+  end
+  if not raw then
+    delete(record)
+  end
+  if valued and (common_indexes ~= caller_indexes or band(marks, Mark.USED) == 0) then
+    note_caller_indexes()
+  end
+
+  if record.flags == 0 and not indexed and roles == 0 and journal_until <= now then
+    return status, version
+  end
+
+  local name = sub(key, NAME_AT)
+  local successor = (indexed or watched) and parse(key, raw) or nil
+  detach(record, successor)
+  if indexed then
+    local claims = false
+    for _, index in ipairs(successor.indexes) do
+      local owner = link(index, name, ttl)
+      if is_unique(index) and not (owner == name and live) then
+        claims = true
+        announce(Subject.INDEX, index)
+        local loser = owner and owner ~= name and load(entry_key(owner))
+        if loser and lists(loser, index) then
+          commit(loser, false, true)
+        end
+      end
+    end
+    status = claims and status + Status.CLAIMS or status
+  end
+  if watched then
+    watch(name, raw, math.max(ttl - (successor.grace or 0), 1))
+  end
+  if not is_load and journal_until > now then
+    journal(name, now)
+  end
+  announce(Subject.KEY, name)
+  if band(others_roles, Role.LISTENER) ~= 0 and (valued or live) then
+    local event = not valued and Event.REMOVED or live and Event.UPDATED or Event.CREATED
+    tell_listeners(caller, event, name, valued and raw or '', live and record.raw)
+  end
+  return status + wake_waiters(record), version
+end
+
+-- Runs `apply` on each operation. ARGV holds two arguments for each: its fields, and a body.
+local function run(apply)
+  local reply, op, fields = { 0, 0, 0 }, {}, nil
+  for i = 1, count do
+    if ARGV[2 * i] ~= fields then
+      fields = ARGV[2 * i]
+      op.code, op.options, op.flags, op.ttl, op.update_ttl, op.stamp, op.second_stamp, op.source =
+        read('>BBBi8i8I8I8c8', fields)
+    end
+    local status, stamp, raw = apply(op, KEYS[i + 1], fetched[i + 1], ARGV[2 * i + 1])
+    reply[3 * i + 1], reply[3 * i + 2], reply[3 * i + 3] = status, stamp or 0, raw or false
+  end
+  return finish(reply)
+end

@@ -1,0 +1,93 @@
+-- Leases on single keys. A lease lives in its key's record, so whatever replaces the record voids it.
+
+-- A hold outlasts a clear. A lease for a load does not outlast the fence.
+local function active_lease(record)
+  local lease = record.lease
+  if lease and lease.deadline > now and (lease.kind == Lease.HOLD
+      or record.epoch == epoch and (lease.kind == Lease.LOCK or lease.token > fence)) then
+    return lease
+  end
+end
+
+local function has_token(record, token)
+  return record.lease and record.lease.token == token and record.epoch == epoch
+end
+
+-- Changes only the lease. A value keeps its life; a record without one lives as long as the lease.
+local function set_lease(record, lease, force)
+  local current = record.epoch == epoch
+  local source = current and record.source or nil
+  if current and record.valued then
+    local flags = band(record.flags, bit.bnot(Flag.LEASED + Flag.SOURCED))
+    local body = sub(record.raw, record.body_at or Format.HEADER + 1)
+    return save(record.key, flags, record.version, lease, source, body, Life.KEEP, force)
+  end
+  if not lease and not source then
+    return delete(record)
+  end
+  local ttl = lease and math.ceil((lease.deadline - now) / 1000) or 1
+  if source then
+    ttl = math.max(ttl, call('PTTL', record.key))
+  end
+  local raw = save(record.key, 0, record.version, lease, source, '', ttl, force)
+  if raw and record.valued then
+    detach(record)
+  end
+  return raw
+end
+
+local function new_lease(record, kind, ttl)
+  local token = next_stamp(record)
+  if record.lease and token <= record.lease.token then
+    token = record.lease.token + 1
+  end
+  wake_waiters(record)
+  return { kind = kind, marks = 0, count = 0, token = token, deadline = now + ttl * 1000 }
+end
+
+-- Takes a lock, a load's lease or a ticket. Locks exclude all; a lock voids the other two. A load
+-- may share another's token: the token is older than both, and any write since has removed it.
+local function acquire(op, record, kind)
+  local lease = active_lease(record)
+  if lease and lease.kind ~= Lease.TICKET and not (kind == Lease.LOCK and lease.kind == Lease.LOAD) then
+    if kind ~= Lease.TICKET and lease.kind ~= Lease.HOLD and band(lease.marks, Mark.AWAITED) == 0 then
+      lease.marks = lease.marks + Mark.AWAITED
+      set_lease(record, lease, true)
+    end
+    return lease.kind == Lease.LOAD and Status.LOADING or Status.BUSY, lease.token
+  end
+  if lease and kind ~= Lease.LOCK then
+    lease.kind, lease.deadline = kind, now + op.ttl * 1000
+  else
+    lease = new_lease(record, kind, op.ttl)
+  end
+  if not set_lease(record, lease, kind == Lease.LOCK) then
+    return Status.FULL
+  end
+  return Status.APPLIED, lease.token
+end
+
+-- Why a token is no longer there. Until its deadline nobody can have taken the lease over, so a
+-- blind write, or Redis itself, has removed it.
+local function lost_or_voided(deadline)
+  return now >= deadline and Status.LOST or Status.REFUSED
+end
+
+-- A hold keeps a key empty while transactions change its row. Holds are counted.
+local function hold(op, record, live)
+  local lease = active_lease(record)
+  if lease and lease.kind == Lease.HOLD then
+    lease.marks, lease.deadline = Mark.SHARED, math.max(lease.deadline, now + op.ttl * 1000)
+    announce(Subject.KEY, sub(record.key, NAME_AT))
+  else
+    commit(record, live, true)
+    record = load(record.key, false)
+    lease = new_lease(record, Lease.HOLD, op.ttl)
+  end
+  lease.count = math.min(lease.count + 1, 65535)
+  set_lease(record, lease, true)
+  if journal_until > now then
+    journal(sub(record.key, NAME_AT), lease.deadline)
+  end
+  return Status.APPLIED, lease.token
+end

@@ -1,0 +1,185 @@
+-- Reads records and keeps their index keys in step. Every script starts with this part.
+--
+-- KEYS[1] is the partition's control record. All other keys of the partition share its hash tag,
+-- and their names follow from its name. Names such as Flag.LEASED are replaced by Java's constants
+-- when the script is loaded. Times are microseconds of the server's clock; lives are milliseconds.
+
+local call, try = redis.call, redis.pcall
+local pack, read, sub, byte, band = struct.pack, struct.unpack, string.sub, string.byte, bit.band
+local CONTROL = KEYS[1]
+local NAME_AT = #CONTROL + 1
+
+local epoch, schema, now
+local grown = nil -- sorted sets that gained or lost members, with how long each outlives its last
+
+local function clock()
+  if not now then
+    local time = call('TIME')
+    now = time[1] * 1000000 + time[2]
+  end
+  return now
+end
+
+-- Runs a command on a bookkeeping key. While a slot is moving, such a key may be out of reach; it
+-- then counts as lost, which costs a miss. Returns nil in that case.
+local function side(...)
+  local reply = try(...)
+  if type(reply) == 'table' and reply.err then
+    if string.find(reply.err, 'non local key') or string.find(reply.err, 'WRONGTYPE') then
+      return nil
+    end
+    return call(...)
+  end
+  return reply
+end
+
+local function entry_key(name)
+  return sub(CONTROL, 1, -2) .. ':' .. name
+end
+
+local function is_unique(index)
+  local kind = byte(index)
+  return kind == 117 or kind == 85 -- 'u', or 'U' where case is ignored
+end
+
+local function read_optional_fields(record, raw, flags)
+  local at = Format.HEADER + 1
+  if band(flags, Flag.LEASED) ~= 0 then
+    local lease = {}
+    lease.kind, lease.marks, lease.count, lease.token, lease.deadline, at =
+      read('>BBHI8I8', raw, at)
+    record.lease = lease
+  end
+  if band(flags, Flag.SOURCED) ~= 0 then
+    record.source, at = read('c8', raw, at)
+  end
+  record.body_at = at
+  if band(flags, Flag.SCHEMA) ~= 0 then
+    record.schema, at = read('>I4', raw, at)
+  end
+  if band(flags, Flag.GRACED) ~= 0 then
+    record.grace, at = read('>I4', raw, at)
+  end
+  if band(flags, Flag.INDEXED) ~= 0 then
+    local indexes, count = {}, nil
+    count, at = read('>H', raw, at)
+    for i = 1, count do
+      indexes[i], at = read('>Hc0', raw, at)
+    end
+    record.indexes = indexes
+  end
+  record.valued = at <= #raw
+end
+
+-- Bytes of another format, or cut short, give a record with no value and no epoch.
+local function parse(key, raw)
+  if raw and #raw >= Format.HEADER then
+    local format, flags, its_epoch, version = read('>BBI8I8', raw)
+    if format == Format.VERSION then
+      local record = {
+        key = key, raw = raw, flags = flags, epoch = its_epoch, version = version,
+        valued = #raw > Format.HEADER
+      }
+      if flags == 0 or pcall(read_optional_fields, record, raw, flags) then
+        return record
+      end
+    end
+  end
+  return { key = key, raw = raw, flags = 0, version = 0 }
+end
+
+-- Whether the record holds a value of this epoch and schema that all its index keys still list.
+-- The caller may name one index key that it has just followed.
+local function is_sound(record, followed)
+  if not record.valued or record.epoch ~= epoch or (record.schema or 0) ~= schema then
+    return false
+  end
+  local indexes = record.indexes
+  if indexes then
+    local name = sub(record.key, NAME_AT)
+    for i = 1, #indexes do
+      local index = indexes[i]
+      if index ~= followed then
+        if is_unique(index) then
+          if side('GET', CONTROL .. index) ~= name then
+            return false
+          end
+        elseif not side('ZSCORE', CONTROL .. index, name) then
+          return false
+        end
+      end
+    end
+  end
+  return true
+end
+
+-- What is left of the entry's life. The grace, in which it may cover a failed load, is not life.
+local function life_left(record)
+  local left = call('PTTL', record.key)
+  if left == -1 then
+    return Life.ETERNAL
+  end
+  return math.max(left - (record.grace or 0), 0)
+end
+
+local function is_live(record, followed)
+  return is_sound(record, followed) and not (record.grace and life_left(record) == 0)
+end
+
+local function list_in(set, name, ttl, outlive)
+  side('ZADD', set, ttl == Life.ETERNAL and 'inf' or math.floor(clock() / 1000) + ttl + 1, name)
+  grown = grown or {}
+  grown[set] = outlive
+end
+
+-- Makes an index key list the entry for as long as it lives. Returns a unique key's former owner.
+local function link(index, name, ttl)
+  if not is_unique(index) then
+    list_in(CONTROL .. index, name, ttl, 0)
+  elseif ttl == Life.ETERNAL then
+    return side('SET', CONTROL .. index, name, 'GET')
+  else
+    return side('SET', CONTROL .. index, name, 'PX', ttl, 'GET')
+  end
+end
+
+-- Gives a live entry, and all that belongs to it, a new life.
+local function set_life(record, life)
+  local ttl = life
+  if life == Life.ETERNAL then
+    call('PERSIST', record.key)
+  else
+    ttl = life + (record.grace or 0)
+    call('PEXPIRE', record.key, ttl)
+  end
+  local name = sub(record.key, NAME_AT)
+  for _, index in ipairs(record.indexes or {}) do
+    link(index, name, ttl)
+  end
+  if band(record.flags, Flag.WATCHED) ~= 0 then
+    if life == Life.ETERNAL then
+      side('DEL', CONTROL .. 'x:' .. name)
+      side('ZREM', CONTROL .. 'due', name)
+    else
+      side('PEXPIRE', CONTROL .. 'x:' .. name, life + Format.SHADOW_MILLIS)
+      list_in(CONTROL .. 'due', name, life, Format.SHADOW_MILLIS)
+    end
+  end
+end
+
+-- A sorted set sheds expired members faster than a script can add any, and dies with its last one.
+local function tidy_sets()
+  for set, outlive in pairs(grown) do
+    local before = math.floor(clock() / 1000) - outlive
+    local expired = side('ZRANGEBYSCORE', set, '-inf', before, 'LIMIT', 0, 512)
+    if expired and expired[1] then
+      side('ZREM', set, unpack(expired))
+    end
+    local last = side('ZRANGE', set, -1, -1, 'WITHSCORES')
+    if last and last[2] == 'inf' then
+      side('PERSIST', set)
+    elseif last and last[2] then
+      side('PEXPIREAT', set, last[2] + outlive)
+    end
+  end
+end
