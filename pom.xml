@@ -28,6 +28,7 @@
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>17</maven.compiler.release>
     <junit.version>5.14.5</junit.version>
+    <google-java-format.version>1.28.0</google-java-format.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- A published module sets a name of its own. -->
     <module.name>dev.keystamp.unpublished</module.name>
@@ -143,7 +144,7 @@
             <lineEndings>UNIX</lineEndings>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${google-java-format.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -296,6 +297,17 @@
       </activation>
       <properties>
         <nullaway.jspecify>true</nullaway.jspecify>
+      </properties>
+    </profile>
+
+    <!-- Spotless refuses 1.28.0 from JDK 25 on, and newer formatters do not run on JDK 17. -->
+    <profile>
+      <id>formatter-from-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <google-java-format.version>1.30.0</google-java-format.version>
       </properties>
     </profile>
   </profiles>
