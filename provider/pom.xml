@@ -25,6 +25,18 @@
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
+      <!-- Keystamp does not use Commons Pool or org.json either, but Jedis's clients need
+           them, and an exclusion here can take them from the application's own. -->
+      <exclusions>
+        <exclusion>
+          <groupId>com.google.code.gson</groupId>
+          <artifactId>gson</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>redis.clients.authentication</groupId>
+          <artifactId>redis-authx-core</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.esotericsoftware</groupId>
