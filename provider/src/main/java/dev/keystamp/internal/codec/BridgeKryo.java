@@ -59,10 +59,6 @@ final class BridgeKryo extends Kryo {
     return getSerializer(type).read(this, in, type);
   }
 
-  void detach() {
-    reset();
-  }
-
   @Override
   public void addDefaultSerializer(Class type, Serializer serializer) {
     addDefaultSerializer(type, new SerializerFactory.SingletonSerializerFactory(serializer));

@@ -2,17 +2,47 @@ package dev.keystamp.internal.codec;
 
 import java.io.IOException;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Computes again the hash that a key class keeps in a field. */
+/** Computes again the hash that a class keeps in a field. */
 final class CachedHash {
   private CachedHash() {}
+
+  /** Whether a field's type and name suggest a cached hash; only its behaviour can confirm it. */
+  static boolean mayBe(Field field) {
+    String name = field.getName().toLowerCase(Locale.ROOT);
+    return field.getType() == int.class
+        && (name.contains("hash") || name.equals("h") || name.equals("hc"));
+  }
+
+  /** Whether the field holds just what {@link #compute} gives for the object's other fields. */
+  static boolean isDerived(Field hash, Object owner) throws ReflectiveOperationException {
+    int stored = hash.getInt(owner);
+    try {
+      return stored != 0 && stored == owner.hashCode() && stored == compute(hash, owner);
+    } catch (RuntimeException cannotBeComputed) {
+      return false;
+    }
+  }
+
+  /** The hash code that the object would have if it had been made in this JVM. */
+  static int compute(Field hash, Object owner) throws ReflectiveOperationException {
+    KeyShape shape = KeyShape.of(owner.getClass());
+    KeyShape.Part part =
+        shape.parts.stream().filter(p -> p.field().equals(hash)).findFirst().orElseThrow();
+    @Nullable Object[] values = shape.valuesOf(owner);
+    values[part.index()] = null;
+    int lazy = shape.build(values).hashCode();
+    return lazy != 0 ? lazy : rebuild(shape, part, values).hashCode();
+  }
 
   /** Asks the class's {@code readObject}, then its constructors, then uses the usual formula. */
   static Object rebuild(KeyShape shape, KeyShape.Part hash, @Nullable Object[] values)

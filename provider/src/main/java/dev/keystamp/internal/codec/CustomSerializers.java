@@ -43,7 +43,7 @@ final class CustomSerializers {
 
   /** Not called after a failure, which may have left a serializer in any state. */
   private void release(BridgeKryo kryo, Class<?> used) {
-    kryo.detach();
+    kryo.reset();
     if (Classes.outlives(used, loader)) {
       pool.offer(kryo);
     }

@@ -17,6 +17,6 @@ final class EnumPlan extends Plan {
 
   @Override
   Object read(GraphReader in, Declared declared, int number) {
-    return constants[in.readVarInt(true)];
+    return constants[in.readUnsigned()];
   }
 }

@@ -61,7 +61,10 @@ final class Fault extends RuntimeException {
       return corrupt("it is nested too deeply for this thread's stack");
     }
     if (cause instanceof InvalidClassException) {
-      return new Fault(Reason.CLASS_CHANGED, cause.toString(), cause);
+      // A stream wraps what its filter throws.
+      return cause.getCause() instanceof Fault fault
+          ? fault
+          : new Fault(Reason.CLASS_CHANGED, cause.toString(), cause);
     }
     boolean missing = cause instanceof ClassNotFoundException || cause instanceof LinkageError;
     return new Fault(missing ? Reason.CLASS_MISSING : Reason.CORRUPT, cause.toString(), cause);

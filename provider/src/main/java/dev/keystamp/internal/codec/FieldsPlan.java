@@ -21,6 +21,9 @@ final class FieldsPlan extends ObjectPlan {
   /** Fields that would come back empty and could never be set again. */
   private final Field[] unrestorable;
 
+  /** A field that may cache the hash code, which an enum makes different in each JVM. */
+  private final @Nullable Field hash;
+
   private final SlotCompiler.Lazy filler;
 
   FieldsPlan(Class<?> type) {
@@ -38,6 +41,11 @@ final class FieldsPlan extends ObjectPlan {
     boolean provided =
         initialiser != null || resolves() || Serializable.class.isAssignableFrom(type);
     unrestorable = provided ? new Field[0] : fixed.toArray(new Field[0]);
+    Field suspect = null;
+    for (Slot slot : slots) {
+      suspect = CachedHash.mayBe(slot.field()) ? slot.field() : suspect;
+    }
+    hash = suspect;
     filler = new SlotCompiler.Lazy(slots.size(), () -> SlotCompiler.filler(slots));
   }
 
@@ -51,6 +59,9 @@ final class FieldsPlan extends ObjectPlan {
     }
     out.born(number);
     writeSlots(out, value);
+    if (hash != null) {
+      out.writeBoolean(CachedHash.isDerived(hash, value));
+    }
   }
 
   @Override
@@ -65,6 +76,20 @@ final class FieldsPlan extends ObjectPlan {
         slot.field().set(instance, slot.read(in));
       }
     }
+    Field derived = hash != null && in.readBoolean() ? hash : null;
+    if (derived != null && in.isCyclic()) {
+      in.whenComplete(() -> rehash(derived, instance));
+    } else if (derived != null) {
+      rehash(derived, instance);
+    }
     return resolve(in, instance);
+  }
+
+  private static void rehash(Field hash, Object instance) {
+    try {
+      hash.setInt(instance, CachedHash.compute(hash, instance));
+    } catch (ReflectiveOperationException e) {
+      throw Fault.of(e);
+    }
   }
 }

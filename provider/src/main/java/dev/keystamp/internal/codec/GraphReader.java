@@ -1,6 +1,5 @@
 package dev.keystamp.internal.codec;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -101,7 +100,7 @@ final class GraphReader extends Input {
 
   /** Reads the number of elements that follow, each of which takes at least one byte. */
   int readCount() {
-    int count = readVarInt(true);
+    int count = readUnsigned();
     require(count);
     unclaimed -= count;
     if (unclaimed < 0) {
@@ -109,6 +108,11 @@ final class GraphReader extends Input {
     }
     weight += count;
     return count;
+  }
+
+  /** Kryo's variable-length int, with its commonest case short enough to be inlined. */
+  int readUnsigned() {
+    return position < limit && buffer[position] >= 0 ? buffer[position++] : readVarInt(true);
   }
 
   long readSigned() {
@@ -127,13 +131,14 @@ final class GraphReader extends Input {
     return requireNonNull(readText(), "text is missing");
   }
 
+  @SuppressWarnings("deprecation") // A zero high byte is exact for Latin-1, and fastest.
   @Nullable String readText() {
-    int header = readVarInt(true);
+    int header = readUnsigned();
     String text;
     if (header >= Tag.TEXT_LATIN) {
       int length = header - Tag.TEXT_LATIN;
       require(length);
-      text = new String(buffer, position, length, ISO_8859_1);
+      text = new String(buffer, 0, position, length);
       position += length;
     } else if (header == Tag.TEXT_WIDE) {
       text = readString();
@@ -160,7 +165,7 @@ final class GraphReader extends Input {
   }
 
   @Nullable Object readValue(Declared declared) {
-    int tag = readVarInt(true);
+    int tag = readUnsigned();
     Class<?> holder = declared.raw();
     Object value;
     try {
@@ -201,7 +206,7 @@ final class GraphReader extends Input {
 
   private @Nullable Object readStandIn(Class<?> holder) throws Throwable {
     Class<?> origin = readClassName(holder);
-    int tag = readVarInt(true);
+    int tag = readUnsigned();
     if (tag == Tag.REFERENCE) {
       return readReference();
     }
@@ -229,7 +234,7 @@ final class GraphReader extends Input {
       throw Fault.corrupt("unknown tag " + tag);
     }
     Plan plan = tag < Tag.FIRST_SEEN ? Plans.builtIn(tag) : classes[tag - Tag.FIRST_SEEN];
-    if (!holder.isAssignableFrom(plan.type) && !JavaStreamPlan.holdsLambda(holder, plan.type)) {
+    if (!holder.isAssignableFrom(plan.type) && !Plans.holdsLambda(holder, plan.type)) {
       throw ClassGuard.misplaced(plan.type, holder);
     }
     return plan;
@@ -243,7 +248,7 @@ final class GraphReader extends Input {
 
   private Plan readNamed(Class<?> holder) {
     int fingerprint = readInt();
-    int length = readVarInt(true);
+    int length = readUnsigned();
     require(length);
     int start = position;
     position += length;
@@ -255,14 +260,14 @@ final class GraphReader extends Input {
     }
     String name = new String(buffer, start, length, UTF_8);
     boolean lambda =
-        name.equals(JavaStreamPlan.LAMBDA.getName())
-            && JavaStreamPlan.holdsLambda(holder, JavaStreamPlan.LAMBDA);
+        name.equals(Plans.LAMBDA.getName())
+            && Plans.holdsLambda(holder, Plans.LAMBDA);
     return catalog.planFor(
-        lambda ? JavaStreamPlan.LAMBDA : catalog.guard.load(name, holder), fingerprint);
+        lambda ? Plans.LAMBDA : catalog.guard.load(name, holder), fingerprint);
   }
 
   private @Nullable Object readReference() {
-    int number = readVarInt(true);
+    int number = readUnsigned();
     if (number < 0 || number >= objectCount || (weights[number] == 0 && objects[number] == null)) {
       throw Fault.corrupt("a reference leads nowhere");
     }

@@ -58,7 +58,11 @@ final class GraphWriter extends Output {
   }
 
   void writeCount(int count) {
-    writeVarInt(count, true);
+    if (count >>> 7 == 0) {
+      writeByte(count);
+    } else {
+      writeVarInt(count, true);
+    }
   }
 
   void writeSigned(long value) {
@@ -72,12 +76,13 @@ final class GraphWriter extends Output {
 
   void writeClassName(Class<?> type) {
     catalog.guard.admit(type);
-    if (type.isHidden()) {
+    if (type.isHidden() || (type.isArray() && type.getComponentType().isHidden())) {
       throw Fault.refused(type, "has no name that another JVM could load");
     }
     writeText(type.getName());
   }
 
+  @SuppressWarnings("deprecation") // Copying each low byte is exact for Latin-1, and fastest.
   void writeText(@Nullable String text) {
     if (text == null) {
       writeByte(Tag.NULL);
@@ -91,24 +96,25 @@ final class GraphWriter extends Output {
       int number = track(text);
       states[number] = DONE;
     }
-    int start = position;
-    writeCount(length + Tag.TEXT_LATIN);
-    require(length);
-    byte[] bytes = buffer;
-    int at = position;
-    int allBits = 0;
-    for (int i = 0; i < length; i++) {
-      char c = text.charAt(i);
-      allBits |= c;
-      bytes[at + i] = (byte) c;
-    }
-    if (allBits <= 0xFF) {
-      position = at + length;
+    if (isLatin(text)) {
+      writeCount(length + Tag.TEXT_LATIN);
+      require(length);
+      text.getBytes(0, length, buffer, position);
+      position += length;
     } else {
-      position = start;
       writeByte(Tag.TEXT_WIDE);
       writeString(text);
     }
+  }
+
+  /** In this form the JIT drops the whole loop for a string that is held as Latin-1. */
+  private static boolean isLatin(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) > 0xFF) {
+        return false;
+      }
+    }
+    return true;
   }
 
   void writeField(@Nullable Object value, Slot slot) {
@@ -144,7 +150,7 @@ final class GraphWriter extends Output {
       throws Throwable {
     Class<?> holder = declared.raw();
     if (holder != plan.type && !holder.isAssignableFrom(plan.type)) {
-      if (!(JavaStreamPlan.holdsLambda(holder, plan.type) && holder.isInstance(value))) {
+      if (!(Plans.holdsLambda(holder, plan.type) && holder.isInstance(value))) {
         throw ClassGuard.misplaced(plan.type, holder);
       }
     }

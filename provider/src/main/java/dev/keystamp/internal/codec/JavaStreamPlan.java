@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  * holds that one object. What it refers to is taken out and stored by the codec.
  */
 final class JavaStreamPlan extends Plan {
-  /** The class under which every serializable lambda is stored. */
-  static final Class<?> LAMBDA = java.lang.invoke.SerializedLambda.class;
-
   private static final int STREAM_DEPTH = 20;
 
   /** Hash tables announce several slots for each entry. */
@@ -61,10 +58,6 @@ final class JavaStreamPlan extends Plan {
     return Serializable.class.isAssignableFrom(jdkType)
         && (Throwable.class.isAssignableFrom(jdkType)
             || VALUE_TYPES.matcher(jdkType.getName()).matches());
-  }
-
-  static boolean holdsLambda(Class<?> holder, Class<?> stored) {
-    return stored == LAMBDA && holder.isInterface() && !Iterable.class.isAssignableFrom(holder);
   }
 
   @Override
@@ -151,7 +144,7 @@ final class JavaStreamPlan extends Plan {
               || type.isArray()
               || type == String.class
               || type == StackTraceElement.class
-              || type == LAMBDA
+              || type == Plans.LAMBDA
               || !(object instanceof Enum || type.isHidden() || Plans.exists(type));
       started = true;
       if (inside) {
@@ -181,9 +174,16 @@ final class JavaStreamPlan extends Plan {
 
     private ObjectInputFilter.Status limit(ObjectInputFilter.FilterInfo info) {
       slotsLeft -= Math.max(0, info.arrayLength());
-      return slotsLeft < 0 || info.depth() > STREAM_DEPTH
-          ? ObjectInputFilter.Status.REJECTED
-          : ObjectInputFilter.Status.ALLOWED;
+      if (slotsLeft < 0 || info.depth() > STREAM_DEPTH) {
+        throw Fault.corrupt(root.getName() + " has too large or too deep a serial form");
+      }
+      ObjectInputFilter global = ObjectInputFilter.Config.getSerialFilter();
+      if (global != null
+          && info.serialClass() != Outside.class
+          && global.checkInput(info) == ObjectInputFilter.Status.REJECTED) {
+        throw Fault.refused(root, "has a serial form that is rejected by jdk.serialFilter");
+      }
+      return ObjectInputFilter.Status.ALLOWED;
     }
 
     @Override

@@ -82,8 +82,7 @@ final class KeyShape {
     Set<String> names = new HashSet<>();
     for (Field field : Classes.allFields(type)) {
       String name = field.getName();
-      boolean mayCacheHash =
-          field.getType() == int.class && name.toLowerCase(Locale.ROOT).contains("hash");
+      boolean mayCacheHash = CachedHash.mayBe(field);
       while (!names.add(name)) {
         name += "^"; // It shadows a superclass's field.
       }
@@ -242,7 +241,7 @@ final class KeyShape {
   }
 
   /** The key's fields, with copies of its arrays so that comparing them by identity shows. */
-  private @Nullable Object[] valuesOf(Object key) throws IllegalAccessException {
+  @Nullable Object[] valuesOf(Object key) throws IllegalAccessException {
     @Nullable Object[] values = omitted();
     for (Part part : parts) {
       values[part.index()] = copyArrays(part.field().get(key), 0);

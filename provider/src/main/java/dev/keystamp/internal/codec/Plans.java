@@ -1,6 +1,7 @@
 package dev.keystamp.internal.codec;
 
 import java.io.Serializable;
+import java.time.OffsetDateTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses the plan for a class, or says why there is none. */
 final class Plans {
+  /** The class under which every serializable lambda is stored. */
+  static final Class<?> LAMBDA = java.lang.invoke.SerializedLambda.class;
+
   private static final Map<String, BuiltIn> BY_NAME = new HashMap<>();
   private static final @Nullable BuiltIn[] BY_TAG = new BuiltIn[Tag.FIRST_SEEN];
   private static final @Nullable Plan[] READY = new Plan[Tag.FIRST_SEEN];
@@ -42,6 +46,10 @@ final class Plans {
   static Plan builtIn(int tag) {
     Plan plan = READY[tag];
     return plan != null ? plan : prepare(tag);
+  }
+
+  static boolean holdsLambda(Class<?> holder, Class<?> stored) {
+    return stored == LAMBDA && holder.isInterface() && !Iterable.class.isAssignableFrom(holder);
   }
 
   static boolean exists(Class<?> type) {
@@ -80,7 +88,7 @@ final class Plans {
       if (!Serializable.class.isAssignableFrom(type)) {
         throw Fault.refused(type, "is a lambda that is not Serializable");
       }
-      return of(java.lang.invoke.SerializedLambda.class);
+      return of(LAMBDA);
     }
     if (Classes.isJdk(type)) {
       if (!JavaStreamPlan.isValueType(type)) {
@@ -93,7 +101,8 @@ final class Plans {
       if (type.isRecord()) {
         return new RecordPlan(type);
       }
-      return HookedPlan.isNeeded(type) ? new HookedPlan(type) : new FieldsPlan(type);
+      Plan plan = HookedPlan.isNeeded(type) ? new HookedPlan(type) : new FieldsPlan(type);
+      return ConstantPlan.isNeeded(type) ? new ConstantPlan(plan) : plan;
     }
     if (!Serializable.class.isAssignableFrom(type)) {
       throw Fault.refused(
@@ -108,6 +117,9 @@ final class Plans {
     BuiltIn exact = BY_NAME.get(type.getName());
     if (exact != null) {
       return exact;
+    }
+    if (type.isHidden() && type.isInstance(OffsetDateTime.timeLineOrder())) {
+      return Scalar.TIME_LINE_ORDER;
     }
     for (Scalar family : List.of(Scalar.CHARSET, Scalar.PATH, Scalar.BYTE_BUFFER)) {
       if (builtIn(family.tag()).type.isAssignableFrom(type)) {

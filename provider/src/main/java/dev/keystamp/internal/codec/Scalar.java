@@ -77,7 +77,9 @@ enum Scalar implements Plans.BuiltIn {
   STRING_BUILDER(49, "java.lang.StringBuilder"),
   ATOMIC_BOOLEAN(50, "java.util.concurrent.atomic.AtomicBoolean"),
   ATOMIC_INTEGER(51, "java.util.concurrent.atomic.AtomicInteger"),
-  ATOMIC_LONG(52, "java.util.concurrent.atomic.AtomicLong");
+  ATOMIC_LONG(52, "java.util.concurrent.atomic.AtomicLong"),
+  /** A lambda of the JDK's that Hibernate's types hold. */
+  TIME_LINE_ORDER(97, "java.util.Comparator");
 
   private final int tag;
   private final String className;
@@ -151,7 +153,7 @@ enum Scalar implements Plans.BuiltIn {
           out.writeCount(((Pattern) value).flags());
         }
         case CLASS -> out.writeClassName(((Class<?>) value).arrayType());
-        case CASE_INSENSITIVE_ORDER, REVERSE_ORDER, OBJECT -> {}
+        case CASE_INSENSITIVE_ORDER, REVERSE_ORDER, TIME_LINE_ORDER, OBJECT -> {}
         case DATE, SQL_DATE, SQL_TIME -> out.writeSigned(((Date) value).getTime());
         case TIMESTAMP -> writeInstant(out, ((Timestamp) value).toInstant());
         case BIT_SET -> out.writeBlock(((BitSet) value).toByteArray());
@@ -190,6 +192,7 @@ enum Scalar implements Plans.BuiltIn {
         case CLASS -> in.readClassName(Object.class).getComponentType();
         case CASE_INSENSITIVE_ORDER -> String.CASE_INSENSITIVE_ORDER;
         case REVERSE_ORDER -> Collections.reverseOrder();
+        case TIME_LINE_ORDER -> OffsetDateTime.timeLineOrder();
         case OBJECT -> new Object();
         case DATE -> new Date(in.readSigned());
         case SQL_DATE -> new java.sql.Date(in.readSigned());

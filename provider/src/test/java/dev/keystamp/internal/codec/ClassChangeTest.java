@@ -63,6 +63,10 @@ class ClassChangeTest {
           before.put(name, "public class " + name + "{" + versions.get(0) + "}");
           after.put(name, "public class " + name + "{" + versions.get(1) + "}");
         });
+    before.put(
+        "Descriptor",
+        "package org.hibernate.type.descriptor.java; public class Descriptor{"
+            + "public static final Descriptor INSTANCE=new Descriptor(); int n=3;}");
     before.put("Gone", "public class Gone{}");
     oldLoader = Codecs.compile(folder.resolve("old"), before);
     newLoader = Codecs.compile(folder.resolve("new"), after);
@@ -116,6 +120,17 @@ class ClassChangeTest {
     Class<?> declared = oldLoader.loadClass("Same");
     assertThat(codec.decode(bytes, 0, bytes.length, declared)).isInstanceOf(declared);
     assertThat(Codecs.decode(codec, bytes)).isInstanceOf(newLoader.loadClass("Same"));
+  }
+
+  @Test
+  void hibernatesTypeDescriptorsKeepTheirIdentity() throws Exception {
+    Class<?> type = oldLoader.loadClass("org.hibernate.type.descriptor.java.Descriptor");
+    Object constant = type.getField("INSTANCE").get(null);
+    ValueCodec codec = Codecs.valuesFor(oldLoader);
+    assertThat(Codecs.decode(codec, codec.encode(constant))).isSameAs(constant);
+    assertThat(Codecs.decode(codec, codec.encode(create(oldLoader, type.getName()))))
+        .isNotSameAs(constant)
+        .hasFieldOrPropertyWithValue("n", 3);
   }
 
   @Test

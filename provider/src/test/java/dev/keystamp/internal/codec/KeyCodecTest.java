@@ -81,7 +81,9 @@ class KeyCodecTest {
   void anotherJvmWithOtherIdentityHashesWritesTheSameBytes(@TempDir Path folder) throws Exception {
     List<String> lines = Codecs.runJvm(folder, SampleKeys.class, "-Dshift=1009").lines().toList();
     assertThat(lines.get(0)).isNotEqualTo(Integer.toString(Samples.Colour.RED.hashCode()));
-    assertThat(lines.subList(1, lines.size()))
+    assertThat(Codecs.decode(Codecs.VALUES, HexFormat.of().parseHex(lines.get(1))))
+        .isEqualTo(SampleKeys.hashingValue());
+    assertThat(lines.subList(2, lines.size()))
         .isEqualTo(distinct().map(Codecs.KEYS::encode).map(HexFormat.of()::formatHex).toList());
   }
 

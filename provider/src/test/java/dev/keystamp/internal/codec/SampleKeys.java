@@ -174,12 +174,18 @@ final class SampleKeys {
             new Timestamp(5)));
   }
 
-  /** Prints every key after shifting this JVM's identity hashes. */
+  /** A value whose parts keep a hash: one that differs between JVMs, and one that is data. */
+  static Object hashingValue() {
+    return Set.of(new Eager("a", Samples.Colour.RED), new Blob(Samples.Colour.RED, 5));
+  }
+
+  /** Prints that value and every key after shifting this JVM's identity hashes. */
   public static void main(String[] arguments) {
     for (int i = Integer.getInteger("shift"); i > 0; i--) {
       System.identityHashCode(new Object());
     }
     System.out.println(Samples.Colour.RED.hashCode());
+    System.out.println(HexFormat.of().formatHex(Codecs.VALUES.encode(hashingValue())));
     for (Object key : distinct()) {
       System.out.println(HexFormat.of().formatHex(Codecs.KEYS.encode(key)));
     }

@@ -9,6 +9,7 @@ import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.DayOfWeek;
 import java.time.LocalDate;
+import java.time.OffsetDateTime;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -71,6 +72,7 @@ class ValueRoundTripTest {
     assertThat(Codecs.copy(new AtomicInteger(4))).hasValue(4);
     assertThat(Codecs.copy(new AtomicBoolean(true))).isTrue();
     assertThat(Codecs.copy(new AtomicReference<>(Samples.user()))).hasValue(Samples.user());
+    assertThat(Codecs.copy(OffsetDateTime.timeLineOrder())).isSameAs(OffsetDateTime.timeLineOrder());
     LongAdder adder = new LongAdder();
     adder.add(9);
     assertThat(Codecs.copy(adder)).hasValue(9);
