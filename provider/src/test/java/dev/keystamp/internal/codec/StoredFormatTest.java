@@ -68,7 +68,7 @@ class StoredFormatTest {
                 Stream.of(TextForm.values()).map(form -> form.label))
             .sorted()
             .collect(Collectors.joining(","));
-    assertThat(Integer.toHexString(Classes.checksum(table))).as(table).isEqualTo("dddc5fd5");
+    assertThat(Integer.toHexString(Classes.checksum(table))).as(table).isEqualTo("10d22c13");
   }
 
   private static String nameOf(String simpleName) {
