@@ -37,10 +37,8 @@ local function set_lease(record, lease, force)
 end
 
 local function new_lease(record, kind, ttl)
-  local token = next_stamp(record)
-  if record.lease and token <= record.lease.token then
-    token = record.lease.token + 1
-  end
+  local token = math.max(next_stamp(record), fence + 1, record.lease and record.lease.token + 1 or 0)
+  stamps[record.key] = token
   wake_waiters(record)
   return { kind = kind, marks = 0, count = 0, token = token, deadline = now + ttl * 1000 }
 end
