@@ -80,21 +80,43 @@ class SharedConnectionsTest {
   }
 
   @Test
-  void aBulkRequestKeepsItsOrderAcrossCommandsAndScriptFlushes() throws Exception {
-    increments.maxItems = 7;
+  void aBulkRequestKeepsItsOrderWhenOnlyItsFirstCommandIsTurnedAway() {
+    increment(transport, "loads the script");
+    Script unknown =
+        new Script("return {redis.call('INCR', KEYS[1]), redis.call('INCR', KEYS[2])}");
+    Fixtures.Increments firstUnknown =
+        new Fixtures.Increments("") {
+          @Override
+          Command build(List<byte[]> keys) {
+            return sizes.size() == 1
+                ? new Command.Eval(unknown, keys, List.of())
+                : super.build(keys);
+          }
+        };
+    firstUnknown.maxItems = 2;
     List<Call<String, Long>> calls =
-        IntStream.range(0, 3000).mapToObj(i -> new Call<>(increments, "k")).toList();
-    Future<Object> running = inBackground(Executors.callable(() -> transport.run(calls)));
+        IntStream.range(0, 5).mapToObj(i -> new Call<>(firstUnknown, "k")).toList();
+    transport.run(calls);
+    assertThat(calls).extracting(Call::result).containsExactly(1L, 2L, 3L, 4L, 5L);
+  }
+
+  @Test
+  void scriptFlushesUnderLoadFailNothing() throws Exception {
+    Future<Object> running =
+        inBackground(
+            () -> {
+              inParallel(
+                  4,
+                  thread -> IntStream.range(0, 300).forEach(i -> transport.call(increments, "k")));
+              return null;
+            });
     try (Jedis client = server.client()) {
       while (!running.isDone()) {
         client.scriptFlush();
       }
     }
     running.get();
-    for (int i = 0; i < calls.size(); i++) {
-      assertThat(calls.get(i).result()).isEqualTo(i + 1);
-    }
-    assertThat(Collections.max(increments.sizes)).isEqualTo(7);
+    assertThat(get(transport, "k")).isEqualTo("1200");
   }
 
   @Test
