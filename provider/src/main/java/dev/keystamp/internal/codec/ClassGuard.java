@@ -166,7 +166,8 @@ final class ClassGuard {
   private static void checkName(String name, String ancestor) {
     for (String denied : DENIED) {
       if (ancestor.startsWith(denied)) {
-        throw Fault.refused(name + " is never stored, because rebuilding " + denied + "* is unsafe");
+        throw Fault.refused(
+            name + " is never stored, because rebuilding " + denied + "* is unsafe");
       }
     }
   }

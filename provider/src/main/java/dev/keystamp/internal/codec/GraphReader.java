@@ -259,11 +259,8 @@ final class GraphReader extends Input {
       return plan;
     }
     String name = new String(buffer, start, length, UTF_8);
-    boolean lambda =
-        name.equals(Plans.LAMBDA.getName())
-            && Plans.holdsLambda(holder, Plans.LAMBDA);
-    return catalog.planFor(
-        lambda ? Plans.LAMBDA : catalog.guard.load(name, holder), fingerprint);
+    boolean lambda = name.equals(Plans.LAMBDA.getName()) && Plans.holdsLambda(holder, Plans.LAMBDA);
+    return catalog.planFor(lambda ? Plans.LAMBDA : catalog.guard.load(name, holder), fingerprint);
   }
 
   private @Nullable Object readReference() {

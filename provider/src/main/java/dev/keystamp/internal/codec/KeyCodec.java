@@ -65,7 +65,10 @@ public final class KeyCodec {
         return new KeyReader(guard, text, first == STRUCTURED ? 1 : 0).readRoot(declaredType);
       }
       return KeyFitting.fit(text, declaredType);
-    } catch (ReflectiveOperationException | RuntimeException | StackOverflowError | LinkageError e) {
+    } catch (ReflectiveOperationException
+        | RuntimeException
+        | StackOverflowError
+        | LinkageError e) {
       throw Fault.of(e).undecodable();
     }
   }

@@ -133,7 +133,12 @@ final class KeyReader {
   private static Class<?> primitive(String name) {
     for (Class<?> type :
         List.of(
-            boolean.class, char.class, short.class, int.class, long.class, float.class,
+            boolean.class,
+            char.class,
+            short.class,
+            int.class,
+            long.class,
+            float.class,
             double.class)) {
       if (type.getName().equals(name)) {
         return type;

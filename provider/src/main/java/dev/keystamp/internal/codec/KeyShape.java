@@ -88,7 +88,8 @@ final class KeyShape {
       }
       Object zero = Classes.zero(field.getType());
       parts.add(
-          new Part(parts.size(), Classes.open(field), name, Declared.of(field), zero, mayCacheHash));
+          new Part(
+              parts.size(), Classes.open(field), name, Declared.of(field), zero, mayCacheHash));
     }
     byName = parts.stream().sorted(Comparator.comparing(Part::name)).toList();
     inProbingOrder = byName.stream().sorted(Comparator.comparingInt(KeyShape::rank)).toList();

@@ -139,7 +139,8 @@ enum Scalar implements Plans.BuiltIn {
         }
         case LOCAL_DATE -> out.writeSigned(((LocalDate) value).toEpochDay());
         case LOCAL_TIME -> out.writeSigned(((LocalTime) value).toNanoOfDay());
-        case LOCAL_DATE_TIME -> writeInstant(out, ((LocalDateTime) value).toInstant(ZoneOffset.UTC));
+        case LOCAL_DATE_TIME ->
+            writeInstant(out, ((LocalDateTime) value).toInstant(ZoneOffset.UTC));
         case OFFSET_DATE_TIME -> {
           writeInstant(out, ((OffsetDateTime) value).toInstant());
           out.writeSigned(((OffsetDateTime) value).getOffset().getTotalSeconds());

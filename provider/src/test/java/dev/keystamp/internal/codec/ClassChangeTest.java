@@ -47,8 +47,10 @@ class ClassChangeTest {
     bodies.put("Generic", List.of("java.util.List<String> x;", "java.util.List<Long> x;"));
     bodies.put("Narrowed", List.of("Object x=1;", "String x;"));
     bodies.put("Nested", both("Object x=java.util.List.of(new Rename());"));
-    bodies.put("Inserted", List.of("enum E{OPEN,CLOSED} E e=E.CLOSED;", "enum E{OPEN,B,CLOSED} E e;"));
-    bodies.put("InRecord", List.of("record R(int a){} R r=new R(1);", "record R(int a,int b){} R r;"));
+    bodies.put(
+        "Inserted", List.of("enum E{OPEN,CLOSED} E e=E.CLOSED;", "enum E{OPEN,B,CLOSED} E e;"));
+    bodies.put(
+        "InRecord", List.of("record R(int a){} R r=new R(1);", "record R(int a,int b){} R r;"));
     bodies.put(
         "InSubclass",
         List.of(

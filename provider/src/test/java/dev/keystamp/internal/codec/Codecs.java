@@ -48,7 +48,8 @@ final class Codecs {
   /** Compiles sources, given by class name, and returns a loader of their own. */
   static URLClassLoader compile(Path folder, Map<String, String> sources) throws IOException {
     Files.createDirectories(folder);
-    List<String> arguments = new ArrayList<>(List.of("-proc:none", "-d", folder.toString(), "-cp", folder.toString()));
+    List<String> arguments =
+        new ArrayList<>(List.of("-proc:none", "-d", folder.toString(), "-cp", folder.toString()));
     for (Map.Entry<String, String> source : sources.entrySet()) {
       Path file = folder.resolve(source.getKey() + ".java");
       arguments.add(Files.writeString(file, source.getValue()).toString());

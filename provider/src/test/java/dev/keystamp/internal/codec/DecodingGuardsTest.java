@@ -103,7 +103,8 @@ class DecodingGuardsTest {
     for (String pattern : List.of("dev.keystamp.*", "dev.key.**", Samples.User.class.getName())) {
       ValueCodec codec = Codecs.valuesFor(loader, pattern);
       Codecs.assertMiss(codec, bytes, Object.class, Reason.CLASS_REFUSED);
-      assertThatThrownBy(() -> codec.encode(Samples.user())).hasMessageContaining("allowed-classes");
+      assertThatThrownBy(() -> codec.encode(Samples.user()))
+          .hasMessageContaining("allowed-classes");
     }
   }
 

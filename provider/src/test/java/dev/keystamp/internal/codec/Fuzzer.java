@@ -38,7 +38,10 @@ final class Fuzzer {
           ValueCodec.describe(bytes, 0, bytes.length);
           return Codecs.decode(Codecs.VALUES, bytes);
         });
-    run("keys", SampleKeys.distinct().stream().map(Codecs.KEYS::encode).toList(), Codecs.KEYS::decode);
+    run(
+        "keys",
+        SampleKeys.distinct().stream().map(Codecs.KEYS::encode).toList(),
+        Codecs.KEYS::decode);
   }
 
   private static void run(String name, List<byte[]> seeds, Decoder decoder) {

@@ -24,13 +24,32 @@ class StoredFormatTest {
   void keys() {
     assertThat(
             Stream.of(
-                    42L, 42, "ada", "42", "", new UUID(1, 2), 0.1, true, LocalDate.EPOCH,
-                    List.of("it's", 1L), Map.of("b", Set.of(2, 1), "a", Optional.empty()),
-                    new Samples.Address("Oslo", 0), new SampleKeys.Eager("a", Samples.Colour.RED))
+                    42L,
+                    42,
+                    "ada",
+                    "42",
+                    "",
+                    new UUID(1, 2),
+                    0.1,
+                    true,
+                    LocalDate.EPOCH,
+                    List.of("it's", 1L),
+                    Map.of("b", Set.of(2, 1), "a", Optional.empty()),
+                    new Samples.Address("Oslo", 0),
+                    new SampleKeys.Eager("a", Samples.Colour.RED))
                 .map(Codecs::keyText))
         .containsExactly(
-            "42", "42i", "ada", "'42'", "''", "@00000000-0000-0001-0000-000000000002", "0.1d",
-            "#true", "#day'1970-01-01'", "#['it%0027s',1]", "#map['a'=optional[],'b'=set[1i,2i]]",
+            "42",
+            "42i",
+            "ada",
+            "'42'",
+            "''",
+            "@00000000-0000-0001-0000-000000000002",
+            "0.1d",
+            "#true",
+            "#day'1970-01-01'",
+            "#['it%0027s',1]",
+            "#map['a'=optional[],'b'=set[1i,2i]]",
             "#" + HERE + "Samples$Address(city='Oslo')",
             "#" + HERE + "SampleKeys$Eager(colour=" + HERE + "Samples$Colour:RED,name='a')");
   }
@@ -40,15 +59,19 @@ class StoredFormatTest {
     assertPinned("Ada", "0606416461");
     assertPinned(42L, "0c54");
     assertPinned(new ArrayList<>(Arrays.asList(1, null)), "38020b0200");
-    assertPinned(Samples.user(), "0396811035" // named, fingerprint
- + nameOf("Samples$User")
- + "0e06416461" // 7, Ada
- + "0476f1f6f401" // declared, fingerprint, GREEN
- + "4702" // a list of two
- + "04c82e4449074f736c6fac02" // declared, fingerprint, Oslo, 150
- + "7207526f6d65ec01" // the third class again, Rome, 118
- + "1280c49fd50c05");
-    assertPinned(new ValueRoundTripTest.Node("a"), "03d53397a6" + nameOf("ValueRoundTripTest$Node") + "3b00000461");
+    assertPinned(
+        Samples.user(),
+        "0396811035" // named, fingerprint
+            + nameOf("Samples$User")
+            + "0e06416461" // 7, Ada
+            + "0476f1f6f401" // declared, fingerprint, GREEN
+            + "4702" // a list of two
+            + "04c82e4449074f736c6fac02" // declared, fingerprint, Oslo, 150
+            + "7207526f6d65ec01" // the third class again, Rome, 118
+            + "1280c49fd50c05");
+    assertPinned(
+        new ValueRoundTripTest.Node("a"),
+        "03d53397a6" + nameOf("ValueRoundTripTest$Node") + "3b00000461");
   }
 
   @Test

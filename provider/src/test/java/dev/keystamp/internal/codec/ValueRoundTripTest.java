@@ -72,7 +72,8 @@ class ValueRoundTripTest {
     assertThat(Codecs.copy(new AtomicInteger(4))).hasValue(4);
     assertThat(Codecs.copy(new AtomicBoolean(true))).isTrue();
     assertThat(Codecs.copy(new AtomicReference<>(Samples.user()))).hasValue(Samples.user());
-    assertThat(Codecs.copy(OffsetDateTime.timeLineOrder())).isSameAs(OffsetDateTime.timeLineOrder());
+    assertThat(Codecs.copy(OffsetDateTime.timeLineOrder()))
+        .isSameAs(OffsetDateTime.timeLineOrder());
     LongAdder adder = new LongAdder();
     adder.add(9);
     assertThat(Codecs.copy(adder)).hasValue(9);
@@ -266,7 +267,9 @@ class ValueRoundTripTest {
 
     List<Node> many = IntStream.range(0, 200).mapToObj(i -> new Node("n" + i)).toList();
     List<List<Node>> twice = Codecs.copy(List.of(many, new ArrayList<>(many)));
-    assertThat(twice.get(1)).usingElementComparator((a, b) -> a == b ? 0 : 1).isEqualTo(twice.get(0));
+    assertThat(twice.get(1))
+        .usingElementComparator((a, b) -> a == b ? 0 : 1)
+        .isEqualTo(twice.get(0));
   }
 
   @Test
