@@ -141,6 +141,6 @@ class DecodingGuardsTest {
       throws Exception {
     String filter = "-Djdk.serialFilter=!" + Fuzzer.Filtered.class.getName();
     assertThat(Codecs.runJvm(folder, Fuzzer.class, "-Xmx48m", filter).lines())
-        .containsExactly("filtered", "values ok", "keys ok");
+        .containsExactly("filtered", "values ok", "keys ok", "envelopes ok");
   }
 }

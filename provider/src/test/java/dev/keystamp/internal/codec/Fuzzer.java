@@ -2,6 +2,7 @@ package dev.keystamp.internal.codec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keystamp.internal.codec.UndecodableException.Reason;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,6 +43,26 @@ final class Fuzzer {
         "keys",
         SampleKeys.distinct().stream().map(Codecs.KEYS::encode).toList(),
         Codecs.KEYS::decode);
+    run("envelopes", List.of(envelopeOf("Ada"), envelopeOf(Samples.user())), Fuzzer::open);
+  }
+
+  private static byte[] envelopeOf(Object value) {
+    Envelope.Body body =
+        Envelope.body(7, 1000, List.of(new byte[] {1, 2}), Codecs.VALUES.encode(value));
+    return ByteBuffer.allocate(Envelope.HEADER + body.bytes().length)
+        .put((byte) Envelope.FORMAT)
+        .put((byte) body.flags())
+        .put(Envelope.HEADER, body.bytes())
+        .array();
+  }
+
+  private static Object open(byte[] bytes) throws UndecodableException {
+    Envelope envelope = Envelope.parse(bytes);
+    if (envelope == null) {
+      throw new UndecodableException(Reason.CORRUPT, "not an envelope");
+    }
+    int at = envelope.payloadAt();
+    return Codecs.VALUES.decode(bytes, at, bytes.length - at, Object.class);
   }
 
   private static void run(String name, List<byte[]> seeds, Decoder decoder) {
