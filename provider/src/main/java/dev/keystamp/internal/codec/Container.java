@@ -188,7 +188,7 @@ enum Container implements Plans.BuiltIn {
   }
 
   /** No method tells, so a copy is tried out. */
-  @SuppressWarnings("unchecked")
+  @SuppressWarnings({"unchecked", "NonApiType"})
   private static boolean isAccessOrdered(LinkedHashMap<?, ?> map) {
     Map<Object, Object> copy = (Map<Object, Object>) map.clone();
     copy.clear();

@@ -200,7 +200,7 @@ final class HookOutput extends ObjectOutputStream {
     }
 
     @Override
-    @Deprecated
+    @SuppressWarnings("deprecation") // It is abstract, so it must be implemented.
     public void write(ObjectOutput ignored) {
       writeFields();
     }

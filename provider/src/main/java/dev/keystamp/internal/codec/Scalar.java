@@ -28,7 +28,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 
 /** The JDK's value types that hold no other objects. The tags are stored: never change one. */
-@SuppressWarnings("JavaUtilDate") // Applications cache these types.
+@SuppressWarnings({"JavaUtilDate", "UnnecessaryStringBuilder"}) // Applications cache these types.
 enum Scalar implements Plans.BuiltIn {
   STRING(Tag.STRING, "java.lang.String"),
   BOOLEAN(7, "java.lang.Boolean"),
@@ -133,10 +133,7 @@ enum Scalar implements Plans.BuiltIn {
           out.writeLong(((UUID) value).getLeastSignificantBits());
         }
         case INSTANT -> writeInstant(out, (Instant) value);
-        case DURATION -> {
-          out.writeSigned(((Duration) value).getSeconds());
-          out.writeCount(((Duration) value).getNano());
-        }
+        case DURATION -> writeDuration(out, (Duration) value);
         case LOCAL_DATE -> out.writeSigned(((LocalDate) value).toEpochDay());
         case LOCAL_TIME -> out.writeSigned(((LocalTime) value).toNanoOfDay());
         case LOCAL_DATE_TIME ->
@@ -217,6 +214,11 @@ enum Scalar implements Plans.BuiltIn {
   private static void writeInstant(GraphWriter out, Instant instant) {
     out.writeSigned(instant.getEpochSecond());
     out.writeCount(instant.getNano());
+  }
+
+  private static void writeDuration(GraphWriter out, Duration duration) {
+    out.writeSigned(duration.getSeconds());
+    out.writeCount(duration.getNano());
   }
 
   private static Instant readInstant(GraphReader in) {

@@ -23,6 +23,7 @@ import java.time.Year;
 import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.BitSet;
 import java.util.Calendar;
 import java.util.Currency;
@@ -69,7 +70,6 @@ enum TextForm {
   BYTE_BUFFER("buffer", ByteBuffer.class);
 
   private static final List<TextForm> ALL = List.of(values());
-  private static final int NANOS_PER_MILLI = 1_000_000;
 
   final String label;
   private final Class<?> type;
@@ -169,7 +169,7 @@ enum TextForm {
   }
 
   private static Object parseDate(Instant instant) {
-    if (instant.getNano() % NANOS_PER_MILLI == 0) {
+    if (instant.truncatedTo(ChronoUnit.MILLIS).equals(instant)) {
       return Date.from(instant);
     }
     return Timestamp.from(instant);
