@@ -37,7 +37,7 @@ public final class Listeners<K, V> {
 
   /** Removes and closes a listener. */
   public void remove(CacheEntryListenerConfiguration<K, V> configuration) {
-    for (Registration<K, V> registration : registrations) {
+    for (Registration<K, V> registration : List.copyOf(registrations)) {
       if (registration.configuration.equals(configuration) && registrations.remove(registration)) {
         update();
         registration.close();

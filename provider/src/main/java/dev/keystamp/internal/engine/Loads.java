@@ -98,6 +98,7 @@ final class Loads<K, V> {
     List<Reply> replies = parts.gateway().write(asks);
     List<Step<K, V>> again = new ArrayList<>(0);
     TransportException failure = null;
+    boolean awaited = reason != Reason.REFRESH;
     for (int i = 0; i < steps.size(); i++) {
       Step<K, V> step = steps.get(i);
       Reply reply = replies.get(i);
@@ -109,11 +110,9 @@ final class Loads<K, V> {
           step.ignoredVersion = found.version();
           again.add(step);
         }
-      } else if (reason == Reason.REFRESH && !reply.applied()) {
-        continue;
-      } else if (taken && !wait.over() && !leases.heldByCaller(step.slot, reply)) {
+      } else if (taken && awaited && !wait.over() && !leases.heldByCaller(step.slot, reply)) {
         again.add(step);
-      } else {
+      } else if (awaited || reply.applied()) {
         step.lease = reply.applied() ? leases.keep(step.slot, reply) : null;
         step.fillStamp = reply.status() == Status.LOADING ? reply.stamp() : 0;
         step.fillsOver = reason == Reason.RELOAD && reply.notes(Reply.EXISTED);

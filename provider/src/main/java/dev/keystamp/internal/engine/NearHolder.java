@@ -100,8 +100,11 @@ final class NearHolder {
   /** Leaves, and first answers the writers that already wait for this holder. */
   void close() {
     joining.lock();
-    closed = true;
-    joining.unlock();
+    try {
+      closed = true;
+    } finally {
+      joining.unlock();
+    }
     List<Seat> all = allSeats();
     all.forEach(Seat::lose);
     List<Reply> replies = enrol(all, 0);

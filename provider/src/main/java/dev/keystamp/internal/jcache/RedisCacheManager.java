@@ -178,10 +178,7 @@ public final class RedisCacheManager implements KeystampCacheManager {
       return;
     }
     onClose.accept(this);
-    creating.lock();
-    List<RedisCache<?, ?>> open = List.copyOf(caches.values());
-    creating.unlock();
-    for (RedisCache<?, ?> cache : open) {
+    for (RedisCache<?, ?> cache : openCaches()) {
       try {
         cache.close();
       } catch (RuntimeException e) {
@@ -189,6 +186,16 @@ public final class RedisCacheManager implements KeystampCacheManager {
       }
     }
     host.close();
+  }
+
+  /** Waits for a creation that is under way. */
+  private List<RedisCache<?, ?>> openCaches() {
+    creating.lock();
+    try {
+      return List.copyOf(caches.values());
+    } finally {
+      creating.unlock();
+    }
   }
 
   @Override

@@ -77,7 +77,8 @@ public final class Channels {
 
   /** Receives the names of keys whose awaited lease has ended. */
   public Subscription wakeUps(Partition partition, Consumer<Bytes> receiver) {
-    return subscribe(partition, "wake", in -> new Bytes(in.array()), receiver, () -> {});
+    return subscribe(
+        partition, "wake", in -> new Bytes(take(in, in.remaining())), receiver, () -> {});
   }
 
   /** Receives a partition's changes, while some member listens. */

@@ -208,6 +208,7 @@ public final class Op {
     return body;
   }
 
+  @SuppressWarnings("EnumOrdinal") // The scripts get the same numbers when they are loaded.
   byte[] fields() {
     return ByteBuffer.allocate(43)
         .put((byte) kind.ordinal())

@@ -42,6 +42,7 @@ final class Scripts {
                     "(" + Objects.requireNonNull(CONSTANTS.get(name.group()), name.group()) + ")"));
   }
 
+  @SuppressWarnings("EnumOrdinal") // Nothing stores these numbers.
   private static Map<String, Object> constants() {
     Map<String, Object> constants = new HashMap<>();
     for (Class<?> group : Wire.class.getDeclaredClasses()) {

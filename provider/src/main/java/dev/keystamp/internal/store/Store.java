@@ -155,9 +155,11 @@ public final class Store {
 
   /** Walks over the keys of these partitions' records, live or not. */
   public Pages keys(List<Partition> some) {
-    Map<Object, List<Partition>> byNode = new LinkedHashMap<>();
+    Map<String, List<Partition>> byNode = new LinkedHashMap<>();
     for (Partition partition : some) {
-      byNode.computeIfAbsent(partition.hashSlot, node -> new ArrayList<>()).add(partition);
+      byNode
+          .computeIfAbsent(transport.masterOf(partition.hashSlot), node -> new ArrayList<>())
+          .add(partition);
     }
     List<Pages.Cursor> cursors = new ArrayList<>();
     byNode.values().forEach(group -> cursors.add(new Pages.Keyspace(group, layout.entryPattern())));

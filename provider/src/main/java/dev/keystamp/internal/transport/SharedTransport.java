@@ -95,6 +95,12 @@ final class SharedTransport implements Transport {
   }
 
   @Override
+  public String masterOf(int slot) {
+    Node master = router.table.masterOf(slot);
+    return master == null ? "no master of slot " + slot : master.address.toString();
+  }
+
+  @Override
   public boolean breakerOpen() {
     return router.directory.breakerOpen();
   }

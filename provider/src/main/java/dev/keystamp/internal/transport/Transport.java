@@ -37,6 +37,12 @@ public interface Transport extends AutoCloseable {
    */
   Subscription subscribe(int slot, byte[] channel, Subscriber subscriber);
 
+  /**
+   * Names the node that is thought to serve a slot, for grouping and for display. Equal for slots
+   * of one node.
+   */
+  String masterOf(int slot);
+
   /** Tells whether the circuit breaker of any node is open. */
   boolean breakerOpen();
 
