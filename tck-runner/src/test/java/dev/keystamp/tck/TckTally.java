@@ -1,6 +1,7 @@
 package dev.keystamp.tck;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import java.util.Set;
 import java.util.TreeSet;
@@ -51,5 +52,9 @@ final class TckTally implements TestExecutionListener {
     assertThat(excluded)
         .as("Excluded TCK tests")
         .containsExactly("org.jsr107.tck.CachingTest#dummyTest");
+    // The TCK passes the manager's unwrap test when it cannot load this class.
+    assertThatCode(() -> Class.forName(System.getProperty("javax.cache.CacheManager")))
+        .as("Loading the class that a manager unwraps to")
+        .doesNotThrowAnyException();
   }
 }
