@@ -156,7 +156,7 @@ final class Coder<K, V> {
 
   @Nullable K decodeKey(Slot slot) {
     try {
-      Object key = codecs.keys().decode(slot.name());
+      Object key = codecs.keys().decode(slot.name(), keyType);
       return keyType.isInstance(key) ? keyType.cast(key) : null;
     } catch (UndecodableException e) {
       count(e);
