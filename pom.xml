@@ -21,6 +21,7 @@
     <module>bom</module>
     <module>testkit</module>
     <module>provider</module>
+    <module>metrics</module>
     <module>tck-runner</module>
   </modules>
 

@@ -5,7 +5,10 @@ import dev.keystamp.internal.engine.Definition.Purpose;
 import dev.keystamp.internal.store.Caller;
 import dev.keystamp.internal.store.Store;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
 import javax.cache.Cache;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,6 +31,8 @@ public final class Engine<K, V> implements AutoCloseable {
   private final CacheAside<K, V> cacheAside;
   private final Indexes<K, V> indexes;
   private final Removals<K, V> removals;
+  private final Engines siblings;
+  private final List<Observer> observers = new ArrayList<>();
 
   /** Calls Redis only when it is first used. */
   public Engine(Host host, Definition<K, V> definition) {
@@ -75,6 +80,30 @@ public final class Engine<K, V> implements AutoCloseable {
     cacheAside = new CacheAside<>(parts, reads, loads, commits);
     indexes = new Indexes<>(parts, reads, writes, loads, commits, leases, wakeUps, sweeper);
     removals = new Removals<>(parts, writes, listeners, sweeper);
+    siblings = host.engines();
+    siblings.add(this);
+  }
+
+  public String name() {
+    return parts.name();
+  }
+
+  /** Lets one more observer hear of this cache. */
+  public synchronized void observe(Observer by) {
+    observers.add(by);
+    combineObservers();
+  }
+
+  /** Undoes {@link #observe}. */
+  public synchronized void stopObserving(Observer by) {
+    observers.remove(by);
+    combineObservers();
+  }
+
+  private void combineObservers() {
+    Optional<Observer> all = observers.stream().reduce(BothObservers::new);
+    parts.statistics().observe(all.orElse(Observer.NONE));
+    parts.store().roundTrips().timeWith(all.orElse(null));
   }
 
   public Reads<K, V> reads() {
@@ -156,6 +185,7 @@ public final class Engine<K, V> implements AutoCloseable {
   }
 
   private void disconnect() {
+    siblings.remove(this);
     sweeper.close();
     leases.close();
     wakeUps.close();

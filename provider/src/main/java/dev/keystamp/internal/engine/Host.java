@@ -18,6 +18,7 @@ public final class Host implements AutoCloseable {
   private final ClassLoader loader;
   private final Transport transport;
   private final Workers workers;
+  private final Engines engines = new Engines();
   private final Map<CodecOptions, Codecs> codecs = new ConcurrentHashMap<>();
 
   /** Connects to nothing and starts no thread yet. */
@@ -40,6 +41,10 @@ public final class Host implements AutoCloseable {
     return workers;
   }
 
+  public Engines engines() {
+    return engines;
+  }
+
   Codecs codecs(CacheSettings cache) {
     return codecs.computeIfAbsent(
         new CodecOptions(loader, cache.allowedClasses(), cache.compressAbove()),
@@ -48,6 +53,7 @@ public final class Host implements AutoCloseable {
 
   @Override
   public void close() {
+    engines.close();
     workers.close();
     transport.close();
   }

@@ -1,10 +1,11 @@
 package dev.keystamp.internal.engine;
 
 import dev.keystamp.internal.codec.UndecodableException;
+import dev.keystamp.internal.store.RoundTrips;
 import java.util.function.Supplier;
 
 /** Hears of what JCache's statistics do not count. Its methods run on callers' threads. */
-public interface Observer {
+public interface Observer extends RoundTrips.Stopwatch {
   /** Hears nothing. */
   Observer NONE = new Observer() {};
 
@@ -27,4 +28,7 @@ public interface Observer {
 
   /** A listener's queue was full. */
   default void droppedEvent() {}
+
+  @Override
+  default void roundTrip(RoundTrips.Kind kind, boolean failed, long nanos) {}
 }

@@ -26,6 +26,7 @@ public final class Store {
   private static final int BATCHES_AT_ONCE = 4;
 
   private final Transport transport;
+  private final RoundTrips roundTrips;
   private final Layout layout;
   private final Caller caller;
   private final boolean onePartition;
@@ -43,11 +44,16 @@ public final class Store {
   public Store(
       Transport transport, String prefix, String cache, Caller caller, boolean onePartition) {
     this.transport = transport;
+    this.roundTrips = new RoundTrips(transport);
     this.layout = new Layout(prefix, cache);
     this.caller = caller;
     this.onePartition = onePartition;
     this.channels = new Channels(transport, caller.id());
     this.checksReads = !caller.indexes().isEmpty();
+  }
+
+  public RoundTrips roundTrips() {
+    return roundTrips;
   }
 
   public Channels channels() {
@@ -96,12 +102,12 @@ public final class Store {
   public Found read(Read read) {
     try {
       read.slot().partition().requirePlaced();
-      Found found = transport.call(readerOf(read), read);
+      Found found = roundTrips.call(readerOf(read), read);
       if (found.state() != State.UNCHECKED) {
         return found;
       }
       checksReads = true;
-      return transport.call(readerOf(read), read);
+      return roundTrips.call(readerOf(read), read);
     } catch (TransportException e) {
       return Found.failed(read.slot(), e);
     }
@@ -205,7 +211,7 @@ public final class Store {
     if (items.size() == 1) {
       Q item = items.get(0);
       try {
-        results.add(transport.call(batchers.apply(item), item));
+        results.add(roundTrips.call(batchers.apply(item), item));
       } catch (TransportException e) {
         results.add(failed.apply(item, e));
       }
@@ -219,7 +225,7 @@ public final class Store {
       for (Q item : some) {
         calls.add(new Call<>(batchers.apply(item), item));
       }
-      transport.run(calls);
+      roundTrips.run(calls, some);
       for (int i = 0; i < calls.size(); i++) {
         TransportException failure = calls.get(i).failure();
         results.add(failure == null ? calls.get(i).result() : failed.apply(some.get(i), failure));

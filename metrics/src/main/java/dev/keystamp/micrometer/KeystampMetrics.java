@@ -1,0 +1,72 @@
+package dev.keystamp.micrometer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keystamp.KeystampCacheManager;
+import dev.keystamp.internal.engine.Host;
+import dev.keystamp.internal.jcache.RedisCacheManager;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.observation.ObservationRegistry;
+import java.util.IdentityHashMap;
+import java.util.Map;
+
+/**
+ * Publishes what JCache's statistics do not count, for all of a manager's caches: near hits, loads,
+ * refused fills, stale serves, undecodable entries, Redis latency and outages. A cache's meters
+ * appear when it is created and go when it is closed. Hits, misses, puts and removals come from
+ * Micrometer's own {@code JCacheMetrics}.
+ *
+ * <pre>{@code
+ * new KeystampMetrics(manager).bindTo(registry);
+ * }</pre>
+ */
+public final class KeystampMetrics implements MeterBinder, AutoCloseable {
+  private final Host host;
+  private final Tags tags;
+  private final LoadObservations observations;
+  private final Map<MeterRegistry, ManagerMeters> bound = new IdentityHashMap<>();
+
+  /** Creates a binder that makes no observations. */
+  public KeystampMetrics(KeystampCacheManager manager) {
+    this(manager, ObservationRegistry.NOOP);
+  }
+
+  /** Creates a binder that, once bound, also runs each load in an observation. */
+  public KeystampMetrics(KeystampCacheManager manager, ObservationRegistry observations) {
+    this(manager, observations, Tags.empty());
+  }
+
+  /**
+   * Creates a binder whose meters and observations carry these tags too. Managers that share a
+   * registry need tags that tell them apart.
+   */
+  public KeystampMetrics(
+      KeystampCacheManager manager, ObservationRegistry observations, Iterable<Tag> tags) {
+    this.host = requireNonNull(manager, "manager").unwrap(RedisCacheManager.class).host();
+    this.tags = Tags.of(requireNonNull(tags, "tags"));
+    this.observations =
+        new LoadObservations(requireNonNull(observations, "observations"), this.tags);
+  }
+
+  /** Adds the meters to a registry. Binding to the same registry again changes nothing. */
+  @Override
+  public synchronized void bindTo(MeterRegistry registry) {
+    if (!bound.containsKey(requireNonNull(registry, "registry"))) {
+      ManagerMeters meters = new ManagerMeters(registry, tags, host.transport());
+      bound.put(registry, meters);
+      host.engines().watch(observations);
+      host.engines().watch(meters);
+    }
+  }
+
+  /** Removes the meters and stops measuring. Closing the manager does the same. */
+  @Override
+  public synchronized void close() {
+    bound.values().forEach(host.engines()::unwatch);
+    bound.clear();
+    host.engines().unwatch(observations);
+  }
+}

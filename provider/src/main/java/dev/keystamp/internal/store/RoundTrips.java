@@ -1,0 +1,66 @@
+package dev.keystamp.internal.store;
+
+import dev.keystamp.internal.transport.Batcher;
+import dev.keystamp.internal.transport.Call;
+import dev.keystamp.internal.transport.Transport;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Sends one cache's reads and writes. It reads a clock only while somebody wants their times. */
+public final class RoundTrips {
+  /** What a round trip carried. */
+  public enum Kind {
+    READ,
+    WRITE
+  }
+
+  /** Hears how long each round trip took, on the caller's thread. */
+  public interface Stopwatch {
+    /** The time includes the wait for a connection. */
+    void roundTrip(Kind kind, boolean failed, long nanos);
+  }
+
+  private final Transport transport;
+  private volatile @Nullable Stopwatch stopwatch;
+
+  RoundTrips(Transport transport) {
+    this.transport = transport;
+  }
+
+  /** Sets who hears of the times, or nobody. */
+  public void timeWith(@Nullable Stopwatch by) {
+    stopwatch = by;
+  }
+
+  <Q, R> R call(Batcher<Q, R> batcher, Q item) {
+    Stopwatch timing = stopwatch;
+    if (timing == null) {
+      return transport.call(batcher, item);
+    }
+    long start = System.nanoTime();
+    boolean failed = true;
+    try {
+      R result = transport.call(batcher, item);
+      failed = false;
+      return result;
+    } finally {
+      timing.roundTrip(kindOf(item), failed, System.nanoTime() - start);
+    }
+  }
+
+  /** Runs the calls that were made of these items. */
+  void run(List<? extends Call<?, ?>> calls, List<?> items) {
+    Stopwatch timing = stopwatch;
+    long start = timing == null ? 0 : System.nanoTime();
+    transport.run(calls);
+    if (timing != null) {
+      long nanos = System.nanoTime() - start;
+      boolean failed = calls.stream().anyMatch(call -> call.failure() != null);
+      timing.roundTrip(kindOf(items.get(0)), failed, nanos);
+    }
+  }
+
+  private static Kind kindOf(Object item) {
+    return item instanceof Op ? Kind.WRITE : Kind.READ;
+  }
+}
