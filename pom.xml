@@ -23,6 +23,7 @@
     <module>provider</module>
     <module>metrics</module>
     <module>tck-runner</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
