@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -64,7 +65,8 @@ public final class FaultProxy implements AutoCloseable {
 
   /** Closes the open connections once. New ones are served as before. */
   public void disconnect() {
-    connections.forEach(ProxyConnection::close);
+    // A copy, or a client that reconnects at once could be closed a second time.
+    List.copyOf(connections).forEach(ProxyConnection::close);
   }
 
   /** Closes the open connections, and every new one as it arrives. */

@@ -8,6 +8,11 @@ import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -47,6 +52,37 @@ class FaultProxyTest {
     send("INCR n");
     expect(":2\r\n");
     assertThat(proxy.acceptedConnections()).isEqualTo(3);
+  }
+
+  @Test
+  void disconnectSparesClientsThatReconnectAtOnce() throws Exception {
+    int clients = 50;
+    ExecutorService threads = Executors.newFixedThreadPool(clients);
+    try {
+      List<Future<Socket>> reconnected = new ArrayList<>();
+      for (int i = 0; i < clients; i++) {
+        reconnected.add(threads.submit(this::reconnectWhenClosed));
+      }
+      Await.until("the clients to connect", () -> proxy.openConnections() == clients + 1);
+
+      proxy.disconnect();
+
+      for (Future<Socket> client : reconnected) {
+        socket.close();
+        socket = client.get();
+        send("PING");
+        expect("+PONG\r\n");
+      }
+    } finally {
+      threads.shutdownNow();
+    }
+  }
+
+  private Socket reconnectWhenClosed() throws IOException {
+    try (Socket first = open()) {
+      assertThat(first.getInputStream().read()).isEqualTo(END);
+    }
+    return open();
   }
 
   @Test
@@ -103,8 +139,13 @@ class FaultProxyTest {
     if (socket != null) {
       socket.close();
     }
-    socket = new Socket(redis.get().host(), proxy.port());
-    socket.setSoTimeout(10_000);
+    socket = open();
+  }
+
+  private Socket open() throws IOException {
+    Socket opened = new Socket(redis.get().host(), proxy.port());
+    opened.setSoTimeout(10_000);
+    return opened;
   }
 
   private void send(String command) throws IOException {
