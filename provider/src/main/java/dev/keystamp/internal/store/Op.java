@@ -75,6 +75,8 @@ public final class Op {
     DROP
   }
 
+  static final int FIELD_BYTES = 43;
+
   private final Kind kind;
   private final Partition partition;
   private final @Nullable Slot slot;
@@ -209,16 +211,25 @@ public final class Op {
   }
 
   @SuppressWarnings("EnumOrdinal") // The scripts get the same numbers when they are loaded.
-  byte[] fields() {
-    return ByteBuffer.allocate(43)
-        .put((byte) kind.ordinal())
+  void writeFields(ByteBuffer out) {
+    out.put((byte) kind.ordinal())
         .put((byte) options)
         .put((byte) flags)
         .putLong(ttl)
         .putLong(updateTtl)
         .putLong(stamp)
         .putLong(secondStamp)
-        .putLong(source)
-        .array();
+        .putLong(source);
+  }
+
+  boolean sharesFields(Op other) {
+    return kind == other.kind
+        && options == other.options
+        && flags == other.flags
+        && ttl == other.ttl
+        && updateTtl == other.updateTtl
+        && stamp == other.stamp
+        && secondStamp == other.secondStamp
+        && source == other.source;
   }
 }

@@ -9,6 +9,7 @@ import dev.keystamp.internal.transport.Command;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -66,13 +67,12 @@ final class ScriptWrites implements Batcher<Op, Reply> {
   @Override
   public Command command(List<Op> ops) {
     List<byte[]> keys = new ArrayList<>(ops.size() + 1);
-    List<byte[]> arguments = new ArrayList<>(2 * ops.size() + 1);
+    List<byte[]> arguments = new ArrayList<>(ops.size() + 1);
     keys.add(partition.control);
-    arguments.add(heading(ops.size()));
+    arguments.add(plan(ops));
     for (Op op : ops) {
       Slot slot = op.slot();
       keys.add(slot == null ? partition.control : slot.key().array());
-      arguments.add(op.fields());
       arguments.add(op.bodyBytes());
       partition.sawValue(op.bodyBytes().length);
     }
@@ -85,17 +85,25 @@ final class ScriptWrites implements Batcher<Op, Reply> {
   }
 
   /** A write that lingers in the network must not land after its caller has seen it fail. */
-  private byte[] heading(int count) {
+  private byte[] plan(List<Op> ops) {
     long now = partition.clock().atLeast(System.nanoTime());
-    return ByteBuffer.allocate(32 + indexList.length)
-        .putLong(caller.id())
-        .putLong(now == 0 ? 0 : now + timeoutMicros)
-        .putLong(caller.journalled() ? FOR_GOOD_MICROS : 0)
-        .putInt(caller.schema())
-        .putShort((short) count)
-        .putShort((short) indexList.length)
-        .put(indexList)
-        .array();
+    ByteBuffer plan =
+        ByteBuffer.allocate(32 + indexList.length + ops.size() * (2 + Op.FIELD_BYTES))
+            .putLong(caller.id())
+            .putLong(now == 0 ? 0 : now + timeoutMicros)
+            .putLong(caller.journalled() ? FOR_GOOD_MICROS : 0)
+            .putInt(caller.schema())
+            .putShort((short) ops.size())
+            .putShort((short) indexList.length)
+            .put(indexList);
+    int first = 0;
+    for (int next = 1; next <= ops.size(); next++) {
+      if (next == ops.size() || !ops.get(next).sharesFields(ops.get(first))) {
+        ops.get(first).writeFields(plan.putShort((short) (next - first)));
+        first = next;
+      }
+    }
+    return plan.hasRemaining() ? Arrays.copyOf(plan.array(), plan.position()) : plan.array();
   }
 
   @Override

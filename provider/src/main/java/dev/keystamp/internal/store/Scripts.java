@@ -12,34 +12,42 @@ import java.lang.reflect.Modifier;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Assembles the scripts from their parts, with Java's constants in place of their names. */
 final class Scripts {
+  private static final Pattern INCLUDE = Pattern.compile("--#include (\\w+)");
   private static final Pattern CONSTANT = Pattern.compile("\\b[A-Z][a-z]+\\.[A-Z][A-Z_]+\\b");
   private static final Map<String, Object> CONSTANTS = constants();
 
-  static final Script READ = assemble("records", "read");
-  static final Script ENTRIES = assemble("records", "control", "commit", "leases", "entries");
-  static final Script PARTITION = assemble("records", "control", "commit", "partition");
+  static final Script READ = assemble("read");
+  static final Script ENTRIES = assemble("entries");
+  static final Script PARTITION = assemble("partition");
 
   private Scripts() {}
 
-  private static Script assemble(String... parts) {
-    StringBuilder text = new StringBuilder();
-    for (String part : parts) {
-      try (InputStream in = Scripts.class.getResourceAsStream(part + ".lua")) {
-        text.append(new String(Objects.requireNonNull(in, part).readAllBytes(), UTF_8));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
+  private static Script assemble(String name) {
+    String text =
+        INCLUDE
+            .matcher(file(name))
+            .replaceAll(part -> Matcher.quoteReplacement(file(part.group(1))));
     return new Script(
         CONSTANT
             .matcher(text)
             .replaceAll(
-                name ->
-                    "(" + Objects.requireNonNull(CONSTANTS.get(name.group()), name.group()) + ")"));
+                found ->
+                    "("
+                        + Objects.requireNonNull(CONSTANTS.get(found.group()), found.group())
+                        + ")"));
+  }
+
+  private static String file(String name) {
+    try (InputStream in = Scripts.class.getResourceAsStream(name + ".lua")) {
+      return new String(Objects.requireNonNull(in, name).readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @SuppressWarnings("EnumOrdinal") // Nothing stores these numbers.

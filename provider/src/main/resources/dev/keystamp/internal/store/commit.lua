@@ -1,8 +1,5 @@
 -- The one routine that changes an entry, with all that follows from a change.
 
-local written = {} -- records that this script has changed, false where deleted
-local stamps = {} -- the last version or token that it gave to a key
-
 local function load(key, prefetched)
   local raw = written[key]
   if raw == nil then
@@ -14,45 +11,8 @@ local function load(key, prefetched)
   return parse(key, raw)
 end
 
--- Above all that the key has had, and not below the clock, so it needs no counter that can be lost.
-local function next_stamp(record)
-  local stamp = (stamps[record.key] or record.version) + 1
-  if stamp < now then
-    stamp = now
-  end
-  stamps[record.key] = stamp
-  return stamp
-end
-
--- Writes a record and nothing else. Returns it, or nil if Redis is full.
-local function save(key, flags, version, lease, source, body, ttl, force)
-  if source then
-    flags, body = flags + Flag.SOURCED, source .. body
-  end
-  if lease then
-    flags = flags + Flag.LEASED
-    body = pack('>BBHI8I8', lease.kind, lease.marks, lease.count, lease.token, lease.deadline) .. body
-  end
-  local raw = pack('>BBI8I8', Format.VERSION, flags, epoch, version) .. body
-  local saved
-  if ttl == Life.ETERNAL then
-    saved = set(force, key, raw)
-  elseif ttl == Life.KEEP then
-    saved = set(force, key, raw, 'KEEPTTL')
-  else
-    saved = set(force, key, raw, 'PX', ttl)
-  end
-  if saved then
-    written[key] = raw
-    return raw
-  end
-end
-
 local function delete(record)
-  if record.raw then
-    call('DEL', record.key)
-    written[record.key] = false
-  end
+  replace(record.key, record.raw, record.version)
 end
 
 local function wake_waiters(record)
@@ -140,23 +100,10 @@ local function journal(name, time)
   side('PEXPIRE', key, math.ceil((last_write - now) / 1000) + 60000)
 end
 
--- The control record lists the indexes that every entry of this epoch was written with.
-local function note_caller_indexes()
-  local common = caller_indexes
-  if band(marks, Mark.USED) ~= 0 then
-    common = string.gsub(common_indexes, '[^,]+,', function(name)
-      return string.find(',' .. caller_indexes, ',' .. name, 1, true) and name or ''
-    end)
-  end
-  if common ~= common_indexes or band(marks, Mark.USED) == 0 then
-    common_indexes, marks, changed = common, bit.bor(marks, Mark.USED), true
-  end
-end
-
 -- Replaces `record` by `body`, or removes it if there is nothing to keep; either voids its lease.
 -- A load is no change of the source, so it is not journalled. Returns a status and the version.
 local function commit(record, live, is_load, flags, body, ttl, source)
-  local key, status, version, raw = record.key, Status.APPLIED, next_stamp(record), nil
+  local key = record.key
   local valued = body and body ~= ''
   local watched = valued and band(roles, Role.EXPIRY) ~= 0
   local indexed = valued and band(flags, Flag.INDEXED) ~= 0
@@ -168,16 +115,26 @@ local function commit(record, live, is_load, flags, body, ttl, source)
     end
     watched = watched and ttl ~= Life.ETERNAL
     source = source or (record.epoch == epoch and record.source or nil)
-    raw = save(key, watched and flags + Flag.WATCHED or flags, version, nil, source, body, ttl)
-    if not raw then
-      status, valued, watched, indexed = Status.FULL, false, false, false
+    if source then
+      flags, body = flags + Flag.SOURCED, source .. body
     end
+    flags = watched and flags + Flag.WATCHED or flags
   end
+  local status, version, raw = replace(key, record.raw, record.version, flags, body, ttl)
   if not raw then
-    delete(record)
+    valued, watched, indexed = false, false, false
   end
   if valued and (common_indexes ~= caller_indexes or band(marks, Mark.USED) == 0) then
-    note_caller_indexes()
+    -- The control record lists the indexes that every entry of this epoch was written with.
+    local common = caller_indexes
+    if band(marks, Mark.USED) ~= 0 then
+      common = string.gsub(common_indexes, '[^,]+,', function(name)
+        return string.find(',' .. caller_indexes, ',' .. name, 1, true) and name or ''
+      end)
+    end
+    if common ~= common_indexes or band(marks, Mark.USED) == 0 then
+      common_indexes, marks, changed = common, bit.bor(marks, Mark.USED), true
+    end
   end
 
   if record.flags == 0 and not indexed and roles == 0 and journal_until <= now then
@@ -214,19 +171,4 @@ local function commit(record, live, is_load, flags, body, ttl, source)
     tell_listeners(caller, event, name, valued and raw or '', live and record.raw)
   end
   return status + wake_waiters(record), version
-end
-
--- Runs `apply` on each operation. ARGV holds two arguments for each: its fields, and a body.
-local function run(apply)
-  local reply, op, fields = { 0, 0, 0 }, {}, nil
-  for i = 1, count do
-    if ARGV[2 * i] ~= fields then
-      fields = ARGV[2 * i]
-      op.code, op.options, op.flags, op.ttl, op.update_ttl, op.stamp, op.second_stamp, op.source =
-        read('>BBBi8i8I8I8c8', fields)
-    end
-    local status, stamp, raw = apply(op, KEYS[i + 1], fetched[i + 1], ARGV[2 * i + 1])
-    reply[3 * i + 1], reply[3 * i + 2], reply[3 * i + 3] = status, stamp or 0, raw or false
-  end
-  return finish(reply)
 end

@@ -1,23 +1,10 @@
--- Opens and closes a script that writes: the control record, its members, and a full Redis.
---
--- ARGV[1]: the caller's id, the time after which it has given up (or 0), for how long it wants the
--- journal kept (or 0), its schema, the number of operations, and the names of its indexes.
--- KEYS: the control record, one key an operation, then the index keys that they will write.
+-- The control record and its members, for a script that writes.
 
-local caller, too_late, journal_for, count, caller_indexes
-caller, too_late, journal_for, schema, count, caller_indexes = read('>c8I8I8I4HHc0', ARGV[1])
-clock()
-if too_late ~= 0 and now > too_late then
-  return { now }
-end
-
-local fetched = call('MGET', unpack(KEYS, 1, count + 1))
 local marks, fence, sequence, last_write, journal_until, common_indexes
 local changed = false
 local members = nil -- near caches, listeners and holds on the whole partition
 local roles, others_roles = 0, 0
 local announced = nil -- what near caches must drop
-local full = nil
 
 local function count_roles()
   roles, others_roles = 0, 0
@@ -67,30 +54,6 @@ else
   count_roles()
 end
 
--- Returns false if Redis is full. Redis checks that only until a script's first write, so a forced
--- write goes after one that needs no memory, and `full` keeps later ones from slipping through.
-local function set(force, ...)
-  if full and not force then
-    return false
-  end
-  local reply = try('SET', ...)
-  if reply and reply.err then
-    if string.find(reply.err, 'OOM') then
-      full = true
-      if not force then
-        return false
-      end
-      call('PERSIST', CONTROL)
-    end
-    call('SET', ...)
-  end
-  return true
-end
-
-if count > 1 then
-  set(false, CONTROL, '', 'NX')
-end
-
 local function keep_journal(duration)
   if journal_until <= now then
     side('UNLINK', CONTROL .. 'journal')
@@ -112,9 +75,8 @@ local function announce(subject, name)
   end
 end
 
--- The reply: the clock, the sequence number, the holders that must acknowledge it, then a status,
--- a stamp and a record or nil for each operation.
-local function finish(reply)
+-- Publishes what was announced, and saves the control record.
+local function finish()
   if grown then
     tidy_sets()
   end
@@ -138,6 +100,5 @@ local function finish(reply)
     end
     set(true, CONTROL, record)
   end
-  reply[1], reply[2], reply[3] = now, sequence, holders
-  return reply
+  reply[2], reply[3] = sequence, holders
 end

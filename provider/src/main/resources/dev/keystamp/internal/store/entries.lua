@@ -1,212 +1,81 @@
 -- Operations on single keys. Op.java says what each one does.
+--
+-- Lua builds every function anew on each call, and for all the rules that costs more than a write
+-- does. So they are built only once something needs them. Nothing does while a partition has no
+-- members and no journal, and a plain write meets a record that is just a header and a value.
 
--- Whether the journal proves that nobody has changed the key since `time`.
-local function unchanged_since(name, time)
-  if time <= fence or journal_until <= now then
-    return false
-  elseif time > last_write then
-    return true
-  end
-  local scores = side('ZMSCORE', CONTROL .. 'journal', '', name)
-  return scores and scores[1] and -scores[1] < time and (not scores[2] or scores[2] + 0 < time)
-end
+--#include names
+--#include batch
 
--- Whether an entry that was written since `time` owns one of the unique keys in `body`.
-local function clashes_since(op, record, body, time)
-  if band(op.flags, Flag.INDEXED) ~= 0 then
-    local header = pack('>BBI8I8', Format.VERSION, op.flags, 0, 0)
-    for _, index in ipairs(parse(record.key, header .. body).indexes) do
-      local owner = is_unique(index) and side('GET', CONTROL .. index)
-      if owner and entry_key(owner) ~= record.key and load(entry_key(owner)).version >= time then
-        return true
-      end
-    end
-  end
-  return false
-end
-
-local function is_newer(source, than)
-  local high, low = read('>i4I4', source)
-  local its_high, its_low = read('>i4I4', than)
-  return high > its_high or (high == its_high and low > its_low)
-end
-
-local function apply_write(op, record, live, is_load, body)
-  local source = op.code == Op.WRITE_IF_NEWER and op.source or nil
-  if body == '' and op.flags == 0 and not source then
-    body = nil
-  end
-  return commit(record, live, is_load, op.flags, body, live and op.update_ttl or op.ttl, source)
-end
-
-local function release(record)
-  set_lease(record, nil, true)
-  return wake_waiters(record)
-end
-
-local function fill(op, record, live, body)
-  local allowed = band(roles, Role.HOLD) == 0 and not clashes_since(op, record, body, op.stamp)
-  if op.code == Op.FILL then
-    if not has_token(record, op.stamp) then
-      return Status.REFUSED
-    elseif not allowed or op.stamp <= fence then
-      return Status.REFUSED + release(record)
-    end
-  else
-    local lease = active_lease(record)
-    if not allowed or (lease and (lease.kind == Lease.LOCK or lease.kind == Lease.HOLD))
-        or not unchanged_since(sub(record.key, NAME_AT), op.stamp) then
-      return Status.REFUSED
-    elseif live and band(op.options, Option.RELOAD) == 0 then
-      return Status.PRESENT, record.version
-    end
-  end
-  return apply_write(op, record, live, true, body)
-end
-
--- A write to a held key stores nothing, unless it ends a hold that nobody else has touched.
-local function write_held(op, record, lease, body)
-  local own = op.code == Op.END_HOLD and lease.token == op.stamp
-  if own and lease.count == 1 then
-    if lease.marks == 0 and lease.token > fence and band(roles, Role.HOLD) == 0 then
-      return apply_write(op, record, false, false, body)
-    end
-    commit(record, false, false)
-  else
-    lease.count, lease.marks = own and lease.count - 1 or lease.count, Mark.SHARED
-    set_lease(record, lease, true)
-    announce(Subject.KEY, sub(record.key, NAME_AT))
-  end
-  return Status.REFUSED
-end
-
-local function write(op, record, live, body)
-  local code, lease, passes = op.code, record.lease and active_lease(record), true
-  if lease and lease.kind == Lease.HOLD then
-    return write_held(op, record, lease, body)
-  elseif code == Op.WRITE then
-    return apply_write(op, record, live, false, body)
-  elseif code == Op.END_HOLD then
-    commit(record, live, false)
-    return Status.REFUSED
-  elseif code == Op.WRITE_LOCKED then
-    if not has_token(record, op.stamp) then
-      announce(Subject.KEY, sub(record.key, NAME_AT)) -- an eviction has told no near cache
-      return lost_or_voided(op.second_stamp)
-    end
-  elseif code == Op.WRITE_IF_NEWER then
-    if record.epoch == epoch and record.source and not is_newer(op.source, record.source) then
-      return Status.REFUSED
-    end
-  elseif code == Op.REMOVE_IF_LISTED then
-    if lists(record, body) then
-      return commit(record, live, false)
-    end
-    unlink(body, sub(record.key, NAME_AT))
-    return Status.REFUSED
-  elseif lease and lease.kind == Lease.LOCK then
-    return Status.BUSY
-  elseif code == Op.WRITE_IF_ABSENT then
-    passes = not live or record.version == op.stamp
+local function holds(code, live, version, stamp)
+  if code == Op.WRITE_IF_ABSENT then
+    return not live or version == stamp
   elseif code == Op.WRITE_IF_PRESENT then
-    passes = live
+    return live
   elseif code == Op.WRITE_IF_VERSION then
-    passes = live and record.version == op.stamp
+    return live and version == stamp
   end
-  if passes then
-    return apply_write(op, record, live, false, body)
-  end
-  -- The caller was told that there is no entry, so no load, near cache or other deploy may keep one.
-  if not live and (record.valued or not record.source) then
-    commit(record, false, false)
-  end
-  return Status.REFUSED
+  return true
 end
 
-local function touch(record, life)
-  local left = life_left(record)
-  if life == 0 then
-    return commit(record, false, true)
-  elseif life ~= Life.ETERNAL and (left == Life.ETERNAL or life < left) then
-    announce(Subject.KEY, sub(record.key, NAME_AT))
-  end
-  set_life(record, life)
-  return Status.APPLIED
+local function rules()
+  --#include records
+  --#include control
+  --#include commit
+  --#include leases
+  --#include operations
 end
 
-local function maintain(op, record, live, body)
-  local code = op.code
-  if code == Op.RELEASE then
-    if not has_token(record, op.stamp) then
-      return Status.REFUSED
-    end
-    local status = (op.stamp > fence and Status.APPLIED or Status.REFUSED) + release(record)
-    if live and op.ttl ~= Life.KEEP then
-      touch(load(record.key), op.ttl)
-    end
-    return status
-  elseif code == Op.RENEW then
-    if not has_token(record, op.stamp) then
-      return lost_or_voided(op.second_stamp)
-    end
-    record.lease.deadline = now + op.ttl * 1000
-    set_lease(record, record.lease, true)
-  elseif code == Op.TOUCH then
-    if live and record.version == op.stamp then
-      return touch(record, op.ttl)
-    end
-  elseif code == Op.PRUNE then
-    if not lists(record, body) then
-      unlink(body, sub(record.key, NAME_AT))
-    end
-  elseif code == Op.WATCH then
-    local life = live and life_left(record) or Life.ETERNAL
-    if life ~= Life.ETERNAL and not full then
-      record.flags = bit.bor(record.flags, Flag.WATCHED)
-      watch(sub(record.key, NAME_AT), set_lease(record, record.lease, true), life)
-    end
-  elseif code == Op.SWEEP then
-    if record.raw and record.epoch ~= epoch and not active_lease(record) then
-      local counted = record.valued and record.epoch == op.stamp
-        and not (record.grace and life_left(record) == 0)
-      delete(record)
-      detach(record)
-      return counted and Status.PRESENT or Status.APPLIED
-    end
-  end
-  return Status.APPLIED
+local apply, finish
+local control, quiet = fetched[1], false
+if control and #control == Format.CONTROL + #caller_indexes and journal_for == 0 then
+  local format, marks, journal_until, _
+  format, epoch, marks, _, _, _, journal_until = read('>BI8BI8I8I8I8', control)
+  quiet = format == Format.VERSION and band(marks, Mark.USED) ~= 0 and journal_until <= now
+    and sub(control, Format.CONTROL + 1) == caller_indexes
+end
+if not quiet then
+  apply, finish = rules()
 end
 
-return run(function(op, key, prefetched, body)
-  local record, code = load(key, prefetched), op.code
-  local live = is_live(record)
-  if not live and band(roles, Role.EXPIRY) ~= 0 and not (record.valued and not record.grace) then
-    report_expiry(sub(key, NAME_AT))
-  end
+local i = 2
+while i <= count + 1 do
+  local last = i + read_fields(op) - 1
+  local code, shows = op.code, band(op.options, Option.RECORD) ~= 0
+  local plain = quiet and code <= Op.WRITE_IF_VERSION and op.flags == 0 and schema == 0
+  for n = i, last do
+    local key, body = KEYS[n], ARGV[n]
+    local raw = written[key]
+    if raw == nil then
+      raw = fetched[n]
+    end
+    local kind, its_epoch, version = raw and 0 or Format.VERSION * 256, 0, 0
+    if plain and raw and #raw > Format.HEADER then
+      kind, its_epoch, version = read('>HI8I8', raw)
+    end
 
-  local status, stamp
-  local shown = live and band(op.options, Option.RECORD) ~= 0
-  if code <= Op.END_HOLD then
-    status, stamp = write(op, record, live, body)
-  elseif code <= Op.FILL_SINCE then
-    status, stamp = fill(op, record, live, body)
-  elseif code == Op.LOCK then
-    status, stamp = acquire(op, record, Lease.LOCK)
-    shown = shown and status == Status.APPLIED
-  elseif code == Op.LOAD or code == Op.TICKET then
-    if live and record.version ~= op.stamp and band(op.options, Option.RELOAD) == 0 then
-      status = Status.PRESENT
-    elseif record.epoch == epoch and band(record.flags, Flag.ABSENT) ~= 0
-        and band(op.options, Option.HEED_ABSENT) ~= 0 then
-      status, shown = Status.PRESENT, true
+    local status, stamp, shown
+    if plain and kind == Format.VERSION * 256 then
+      local live = its_epoch == epoch
+      status = Status.REFUSED
+      if code == Op.WRITE or holds(code, live, version, op.stamp) then
+        status, stamp = replace(key, raw, version, 0, body ~= '' and body, live and op.update_ttl or op.ttl)
+      end
+      if live then
+        status, shown = status + Status.EXISTED, shows and raw
+      end
     else
-      status, stamp = acquire(op, record, code == Op.LOAD and Lease.LOAD or Lease.TICKET)
-      shown = shown or (not live and record.grace and is_sound(record))
+      if not apply then
+        apply, finish = rules()
+      end
+      status, stamp, shown = apply(key, raw, body)
     end
-  elseif code == Op.HOLD then
-    status, stamp = hold(op, record, live)
-  else
-    status, stamp = maintain(op, record, live, body)
+    reply[3 * n - 2], reply[3 * n - 1], reply[3 * n] = status, stamp or 0, shown or false
   end
-  return live and status + Status.EXISTED or status, stamp, shown and record.raw
-end)
+  i = last + 1
+end
+
+if finish then
+  finish()
+end
+return reply

@@ -17,19 +17,21 @@ end
 local function set_lease(record, lease, force)
   local current = record.epoch == epoch
   local source = current and record.source or nil
+  local flags = (lease and Flag.LEASED or 0) + (source and Flag.SOURCED or 0)
+  local fields = (lease and pack('>BBHI8I8', lease.kind, lease.marks, lease.count, lease.token,
+    lease.deadline) or '') .. (source or '')
   if current and record.valued then
-    local flags = band(record.flags, bit.bnot(Flag.LEASED + Flag.SOURCED))
-    local body = sub(record.raw, record.body_at or Format.HEADER + 1)
-    return save(record.key, flags, record.version, lease, source, body, Life.KEEP, force)
-  end
-  if not lease and not source then
+    flags = flags + band(record.flags, bit.bnot(Flag.LEASED + Flag.SOURCED))
+    local body = fields .. sub(record.raw, record.body_at)
+    return store(record.key, flags, record.version, body, Life.KEEP, force)
+  elseif flags == 0 then
     return delete(record)
   end
   local ttl = lease and math.ceil((lease.deadline - now) / 1000) or 1
   if source then
     ttl = math.max(ttl, call('PTTL', record.key))
   end
-  local raw = save(record.key, 0, record.version, lease, source, '', ttl, force)
+  local raw = store(record.key, flags, record.version, fields, ttl, force)
   if raw and record.valued then
     detach(record)
   end
@@ -37,7 +39,8 @@ local function set_lease(record, lease, force)
 end
 
 local function new_lease(record, kind, ttl)
-  local token = math.max(next_stamp(record), fence + 1, record.lease and record.lease.token + 1 or 0)
+  local last = stamps[record.key] or record.version
+  local token = math.max(now - 1, last, fence, record.lease and record.lease.token or 0) + 1
   stamps[record.key] = token
   wake_waiters(record)
   return { kind = kind, marks = 0, count = 0, token = token, deadline = now + ttl * 1000 }
@@ -45,7 +48,7 @@ end
 
 -- Takes a lock, a load's lease or a ticket. Locks exclude all; a lock voids the other two. A load
 -- may share another's token: the token is older than both, and any write since has removed it.
-local function acquire(op, record, kind)
+local function acquire(record, kind)
   local lease = active_lease(record)
   if lease and lease.kind ~= Lease.TICKET and not (kind == Lease.LOCK and lease.kind == Lease.LOAD) then
     if kind ~= Lease.TICKET and lease.kind ~= Lease.HOLD and band(lease.marks, Mark.AWAITED) == 0 then
@@ -72,7 +75,7 @@ local function lost_or_voided(deadline)
 end
 
 -- A hold keeps a key empty while transactions change its row. Holds are counted.
-local function hold(op, record, live)
+local function hold(record, live)
   local lease = active_lease(record)
   if lease and lease.kind == Lease.HOLD then
     lease.marks, lease.deadline = Mark.SHARED, math.max(lease.deadline, now + op.ttl * 1000)

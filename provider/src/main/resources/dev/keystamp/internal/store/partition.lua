@@ -1,5 +1,11 @@
 -- Operations on a whole partition. Op.java says what each one does.
 
+--#include names
+--#include batch
+--#include records
+--#include control
+--#include commit
+
 -- Returns the epoch that ended if it had entries, otherwise 0.
 local function clear()
   local ended = band(marks, Mark.USED) ~= 0 and epoch or 0
@@ -43,7 +49,8 @@ local function reap()
 end
 
 local dropped = false
-local reply = run(function(op, _, _, body)
+
+local function apply(body)
   local code = op.code
   if code == Op.JOIN then
     return enrol(op.flags, op.source, op.ttl) and Status.PRESENT or Status.APPLIED
@@ -82,7 +89,15 @@ local reply = run(function(op, _, _, body)
     dropped = true
   end
   return Status.APPLIED, epoch
-end)
+end
+
+local repeats = 0
+for n = 2, count + 1 do
+  repeats = (repeats == 0 and read_fields(op) or repeats) - 1
+  local status, stamp = apply(ARGV[n])
+  reply[3 * n - 2], reply[3 * n - 1], reply[3 * n] = status, stamp or 0, false
+end
+finish()
 
 if dropped and marks == 0 and roles == 0 then
   side('UNLINK', CONTROL .. 'journal')

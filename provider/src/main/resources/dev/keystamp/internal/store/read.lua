@@ -5,6 +5,9 @@
 -- ARGV[1]: the schema, then 9 bytes a read: options, and the life to set or Life.KEEP.
 -- Reply, for each read: the record or nil; its life left if asked for; its name if looked up.
 
+--#include names
+--#include records
+
 local found = call('MGET', unpack(KEYS))
 local control, plan, reply, size = found[1], ARGV[1], {}, 0
 if control and #control >= Format.CONTROL and byte(control) == Format.VERSION then

@@ -1,24 +1,6 @@
--- Reads records and keeps their index keys in step. Every script starts with this part.
---
--- KEYS[1] is the partition's control record. All other keys of the partition share its hash tag,
--- and their names follow from its name. Names such as Flag.LEASED are replaced by Java's constants
--- when the script is loaded. Times are microseconds of the server's clock; lives are milliseconds.
+-- Reads records, and keeps their index keys in step.
 
-local call, try = redis.call, redis.pcall
-local pack, read, sub, byte, band = struct.pack, struct.unpack, string.sub, string.byte, bit.band
-local CONTROL = KEYS[1]
-local NAME_AT = #CONTROL + 1
-
-local epoch, schema, now
 local grown = nil -- sorted sets that gained or lost members, with how long each outlives its last
-
-local function clock()
-  if not now then
-    local time = call('TIME')
-    now = time[1] * 1000000 + time[2]
-  end
-  return now
-end
 
 -- Runs a command on a bookkeeping key. While a slot is moving, such a key may be out of reach; it
 -- then counts as lost, which costs a miss. Returns nil in that case.
@@ -42,47 +24,45 @@ local function is_unique(index)
   return kind == 117 or kind == 85 -- 'u', or 'U' where case is ignored
 end
 
-local function read_optional_fields(record, raw, flags)
-  local at = Format.HEADER + 1
+local function parse_whole(key, raw)
+  local format, flags, its_epoch, version, at = read('>BBI8I8', raw)
+  local lease, source, its_schema, grace, indexes
   if band(flags, Flag.LEASED) ~= 0 then
-    local lease = {}
-    lease.kind, lease.marks, lease.count, lease.token, lease.deadline, at =
-      read('>BBHI8I8', raw, at)
-    record.lease = lease
+    local kind, marks, holders, token, deadline
+    kind, marks, holders, token, deadline, at = read('>BBHI8I8', raw, at)
+    lease = { kind = kind, marks = marks, count = holders, token = token, deadline = deadline }
   end
   if band(flags, Flag.SOURCED) ~= 0 then
-    record.source, at = read('c8', raw, at)
+    source, at = read('c8', raw, at)
   end
-  record.body_at = at
+  local body_at = at
   if band(flags, Flag.SCHEMA) ~= 0 then
-    record.schema, at = read('>I4', raw, at)
+    its_schema, at = read('>I4', raw, at)
   end
   if band(flags, Flag.GRACED) ~= 0 then
-    record.grace, at = read('>I4', raw, at)
+    grace, at = read('>I4', raw, at)
   end
   if band(flags, Flag.INDEXED) ~= 0 then
-    local indexes, count = {}, nil
-    count, at = read('>H', raw, at)
-    for i = 1, count do
+    local number, first
+    number, first, at = read('>HHc0', raw, at)
+    indexes = { first }
+    for i = 2, number do
       indexes[i], at = read('>Hc0', raw, at)
     end
-    record.indexes = indexes
   end
-  record.valued = at <= #raw
+  return format == Format.VERSION and {
+    key = key, raw = raw, flags = flags, epoch = its_epoch, version = version, lease = lease,
+    source = source, body_at = body_at, schema = its_schema, grace = grace, indexes = indexes,
+    valued = at <= #raw
+  }
 end
 
 -- Bytes of another format, or cut short, give a record with no value and no epoch.
 local function parse(key, raw)
-  if raw and #raw >= Format.HEADER then
-    local format, flags, its_epoch, version = read('>BBI8I8', raw)
-    if format == Format.VERSION then
-      local record = {
-        key = key, raw = raw, flags = flags, epoch = its_epoch, version = version,
-        valued = #raw > Format.HEADER
-      }
-      if flags == 0 or pcall(read_optional_fields, record, raw, flags) then
-        return record
-      end
+  if raw then
+    local whole, record = pcall(parse_whole, key, raw)
+    if whole and record then
+      return record
     end
   end
   return { key = key, raw = raw, flags = 0, version = 0 }
