@@ -106,4 +106,7 @@ public interface KeystampCache<K, V> extends Cache<K, V> {
    * @return whether the removal was the newest change
    */
   boolean removeIfNewer(K key, long sourceVersion);
+
+  /** Returns this cache's operations in a form that does not block. */
+  AsyncKeystampCache<K, V> async();
 }

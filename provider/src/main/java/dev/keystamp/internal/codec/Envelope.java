@@ -36,6 +36,9 @@ public record Envelope(
   /** The size of the fields that every record has. */
   public static final int HEADER = 18;
 
+  /** This many bytes hold all fields before the index keys, and tell whether more follows. */
+  public static final int START = 64;
+
   /** The bits of a record's second byte. */
   public static final class Flag {
     public static final int LEASED = 1;
@@ -125,6 +128,15 @@ public record Envelope(
     } catch (BufferUnderflowException e) {
       return null;
     }
+  }
+
+  /** Reads the first {@link #START} bytes of a record. Its index keys count as a part of its value. */
+  public static @Nullable Envelope parseStart(byte[] start) {
+    byte[] bytes = start.clone();
+    if (bytes.length >= HEADER) {
+      bytes[1] = (byte) (bytes[1] & ~Flag.INDEXED);
+    }
+    return parse(bytes);
   }
 
   private static List<byte[]> readIndexKeys(ByteBuffer in) {

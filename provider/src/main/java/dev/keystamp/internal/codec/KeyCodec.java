@@ -43,6 +43,9 @@ public final class KeyCodec {
     if (key instanceof String text && isBare(text)) {
       return text;
     }
+    if (key instanceof KeyText stored) {
+      return stored.text();
+    }
     String text = new KeyWriter(guard).textOf(key);
     return announcesItself(text.charAt(0)) ? text : STRUCTURED + text;
   }

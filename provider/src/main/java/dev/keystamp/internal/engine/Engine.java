@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import javax.cache.Cache;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,11 +32,21 @@ public final class Engine<K, V> implements AutoCloseable {
   private final CacheAside<K, V> cacheAside;
   private final Indexes<K, V> indexes;
   private final Removals<K, V> removals;
+  private final AsyncCalls<K, V> async;
   private final Engines siblings;
   private final List<Observer> observers = new ArrayList<>();
 
   /** Calls Redis only when it is first used. */
   public Engine(Host host, Definition<K, V> definition) {
+    this(host, definition, OptionalInt.empty());
+  }
+
+  /**
+   * For a tool that stores no values.
+   *
+   * @param storedSchema the hash in the records that it is to see as entries, whatever the settings
+   */
+  public Engine(Host host, Definition<K, V> definition, OptionalInt storedSchema) {
     CacheSettings settings = definition.settings();
     Workers workers = host.workers();
     long id = IDS.nextLong() | 1;
@@ -45,7 +56,7 @@ public final class Engine<K, V> implements AutoCloseable {
     Caller caller =
         new Caller(
             id,
-            coder.schema(),
+            storedSchema.orElse(coder.schema()),
             definition.indexes().stream().map(Coder::nameOf).toList(),
             definition.purpose() != Purpose.GENERAL,
             host.settings().connection().timeout());
@@ -80,6 +91,7 @@ public final class Engine<K, V> implements AutoCloseable {
     cacheAside = new CacheAside<>(parts, reads, loads, commits);
     indexes = new Indexes<>(parts, reads, writes, loads, commits, leases, wakeUps, sweeper);
     removals = new Removals<>(parts, writes, listeners, sweeper);
+    async = new AsyncCalls<>(parts, reads, cacheAside, listeners, host.asyncThreads());
     siblings = host.engines();
     siblings.add(this);
   }
@@ -128,6 +140,10 @@ public final class Engine<K, V> implements AutoCloseable {
 
   public Listeners<K, V> listeners() {
     return listeners;
+  }
+
+  public AsyncCalls<K, V> async() {
+    return async;
   }
 
   public Statistics statistics() {

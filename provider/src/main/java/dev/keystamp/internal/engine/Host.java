@@ -18,6 +18,7 @@ public final class Host implements AutoCloseable {
   private final ClassLoader loader;
   private final Transport transport;
   private final Workers workers;
+  private final AsyncThreads asyncThreads;
   private final Engines engines = new Engines();
   private final Map<CodecOptions, Codecs> codecs = new ConcurrentHashMap<>();
 
@@ -27,6 +28,7 @@ public final class Host implements AutoCloseable {
     this.loader = loader;
     this.transport = Transports.open(settings.connection());
     this.workers = new Workers(loader);
+    this.asyncThreads = new AsyncThreads(workers.threads("async"));
   }
 
   public Settings settings() {
@@ -45,6 +47,10 @@ public final class Host implements AutoCloseable {
     return engines;
   }
 
+  AsyncThreads asyncThreads() {
+    return asyncThreads;
+  }
+
   Codecs codecs(CacheSettings cache) {
     return codecs.computeIfAbsent(
         new CodecOptions(loader, cache.allowedClasses(), cache.compressAbove()),
@@ -54,6 +60,7 @@ public final class Host implements AutoCloseable {
   @Override
   public void close() {
     engines.close();
+    asyncThreads.close();
     workers.close();
     transport.close();
   }

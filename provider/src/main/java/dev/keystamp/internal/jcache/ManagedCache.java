@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.internal.config.CacheSettings;
+import dev.keystamp.internal.engine.AsyncCalls;
 import dev.keystamp.internal.engine.Closing;
 import dev.keystamp.internal.engine.Definition;
 import dev.keystamp.internal.engine.Engine;
@@ -84,6 +85,11 @@ public abstract class ManagedCache<K, V> implements Cache<K, V> {
   public final Engine<K, V> engine() {
     requireOpen();
     return engine;
+  }
+
+  /** Also when the cache is closed, since they report that themselves. */
+  final AsyncCalls<K, V> asyncCalls() {
+    return engine.async();
   }
 
   final void requireOpen() {
@@ -190,6 +196,9 @@ public abstract class ManagedCache<K, V> implements Cache<K, V> {
   }
 
   private void end(Consumer<Engine<K, V>> how) {
+    if (!isClosed()) {
+      engine.async().close();
+    }
     if (!closed.compareAndSet(false, true)) {
       return;
     }

@@ -2,6 +2,7 @@ package dev.keystamp.internal.jcache;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keystamp.AsyncKeystampCache;
 import dev.keystamp.Index;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
@@ -310,6 +311,11 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
     return apply(removing(key).ifNewer(sourceVersion)).applied();
   }
 
+  @Override
+  public AsyncKeystampCache<K, V> async() {
+    return new AsyncRedisCache<>(this, asyncCalls());
+  }
+
   private Outcome<V> apply(Intent<K, V> intent) {
     return engine().writes().apply(intent);
   }
@@ -323,12 +329,12 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
   }
 
   /** A closed cache is reported before a null argument. */
-  private K key(K key) {
+  K key(K key) {
     requireOpen();
     return requireNonNull(key, "key");
   }
 
-  private List<K> keys(Collection<? extends K> keys) {
+  List<K> keys(Collection<? extends K> keys) {
     requireOpen();
     List<K> distinct =
         new ArrayList<>(

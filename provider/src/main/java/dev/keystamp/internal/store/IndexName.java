@@ -1,11 +1,19 @@
 package dev.keystamp.internal.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** An index as Redis knows it. Indexes that differ in any component share nothing. */
 public record IndexName(String name, boolean unique, boolean ignoresCase) {
 
   /** Whether an index key, given without its partition's stem, belongs to a unique index. */
   public static boolean isUnique(byte[] indexKey) {
     return indexKey.length > 0 && (indexKey[0] == 'u' || indexKey[0] == 'U');
+  }
+
+  /** The index that an index key belongs to. Its {@link #keyPrefix} is followed by the value. */
+  public static IndexName of(byte[] indexKey) {
+    String text = new String(indexKey, UTF_8);
+    return parse(text.substring(0, text.indexOf(':', 2)));
   }
 
   static IndexName parse(String text) {

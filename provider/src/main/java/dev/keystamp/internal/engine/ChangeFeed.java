@@ -1,0 +1,33 @@
+package dev.keystamp.internal.engine;
+
+import dev.keystamp.internal.store.Channels.Change;
+import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.Wire.Role;
+import java.security.SecureRandom;
+import java.util.function.Consumer;
+
+/** A cache's changes as Redis publishes them, for tools that cannot decode keys or values. */
+public final class ChangeFeed implements AutoCloseable {
+  private final ListenerFeed feed;
+  private volatile int roles;
+
+  /**
+   * Joins the cache's listeners.
+   *
+   * @param expiries whether Redis is to keep the copies from which it reports expiries
+   * @param receiver runs on a connection's thread, and must not block
+   */
+  public ChangeFeed(Host host, Store store, boolean expiries, Consumer<Change> receiver) {
+    long id = new SecureRandom().nextLong() | 1;
+    roles = Role.LISTENER | (expiries ? Role.EXPIRY : 0);
+    feed = new ListenerFeed(store, id, host.workers(), () -> roles, receiver);
+    feed.update();
+  }
+
+  @Override
+  public void close() {
+    roles = 0;
+    feed.close();
+    feed.update();
+  }
+}
