@@ -8,8 +8,11 @@ import dev.keystamp.internal.store.Reply;
 import dev.keystamp.internal.store.Slot;
 import dev.keystamp.internal.store.Wire.Option;
 import dev.keystamp.internal.store.Wire.Role;
+import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * the journal says whether the key has changed since. A writer holds the key empty until it
  * completes.
  *
- * <p>Moments are {@link System#nanoTime} values. No method throws for an outage: fills are dropped,
- * and the rest is remembered.
+ * <p>Moments are {@link System#nanoTime} values, and times are microseconds of Redis's clock. No
+ * write throws when Redis fails: fills are dropped, and the rest is remembered.
  */
 public final class Transactions<K, V> {
   private final Parts<K, V> parts;
@@ -30,24 +33,72 @@ public final class Transactions<K, V> {
     this.sweeper = sweeper;
   }
 
-  /** Starts the journal and reads the servers' clocks. Only later transactions can fill. */
+  /**
+   * Starts the journal and reads the servers' clocks. Only later transactions can fill.
+   *
+   * @throws TransportException for any failure but an outage
+   */
   public void open() {
-    parts.gateway().writeAll(partition -> new Op(Kind.PING, partition));
+    for (Reply reply : parts.gateway().writeAll(partition -> new Op(Kind.PING, partition))) {
+      TransportException failure = reply.failure();
+      if (failure != null && failure.kind() != TransportException.Kind.OUTAGE) {
+        throw failure;
+      }
+    }
+  }
+
+  /** Whether a hit was stored before that moment, and so is no newer than a later snapshot. */
+  public boolean predates(Reading<V> hit, long nanos) {
+    return hit.version() < hit.slot().partition().clock().atLeast(nanos);
+  }
+
+  /** Makes way for a fill if a miss was due to an entry that cannot be decoded here. */
+  public void discardUndecodable(Reading<V> miss) {
+    if (miss.result() == Reading.Result.MISS && miss.version() != 0) {
+      parts.gateway().write(new Op(Kind.TOUCH, miss.slot()).stamp(miss.version()).ttl(0));
+    }
   }
 
   /** Stores a value if nobody has changed or held its key since that moment. */
   public boolean fill(K key, V value, long beganNanos, boolean overwrite) {
     Slot slot = parts.slotOf(key);
-    Partition partition = slot.partition();
-    if (!partition.clock().recent(System.nanoTime())) {
-      parts.gateway().write(new Op(Kind.PING, partition));
-    }
-    Op op = new Op(Kind.FILL_SINCE, slot).stamp(partition.clock().atLeast(beganNanos));
-    Reply reply = parts.gateway().write(storing(op.with(overwrite ? Option.RELOAD : 0), value));
+    return fill(slot, value, timeAt(slot.partition(), beganNanos), overwrite);
+  }
+
+  private boolean fill(Slot slot, V value, long since, boolean overwrite) {
+    Op op = new Op(Kind.FILL_SINCE, slot).stamp(since).with(overwrite ? Option.RELOAD : 0);
+    Reply reply = parts.gateway().write(storing(op, value));
     if (reply.status() == Reply.Status.REFUSED) {
       parts.observer().refusedFill();
     }
     return reply.applied();
+  }
+
+  /** A time that a cache on one clock had reached at that moment; 0 if Redis never answered. */
+  public long timeAt(long nanos) {
+    return timeAt(parts.store().partitions().get(0), nanos);
+  }
+
+  private long timeAt(Partition partition, long nanos) {
+    if (!partition.clock().recent(System.nanoTime())) {
+      parts.gateway().write(new Op(Kind.PING, partition));
+    }
+    return partition.clock().atLeast(nanos);
+  }
+
+  /**
+   * Asks the journal for the latest time at which a key can have changed, and stores the answer
+   * under that key until it changes again. There is none while the key is held or Redis is away.
+   */
+  public OptionalLong recordLastChange(K key, LongFunction<V> asValue) {
+    Slot slot = parts.slotOf(key);
+    Reply reply = parts.gateway().write(new Op(Kind.LAST_CHANGE, slot));
+    // A time to come is the deadline of a hold that Redis has lost, or that it cannot rule out.
+    if (!reply.applied() || reply.stamp() > reply.receipt().now()) {
+      return OptionalLong.empty();
+    }
+    fill(slot, asValue.apply(reply.stamp()), reply.stamp() + 1, false);
+    return OptionalLong.of(reply.stamp());
   }
 
   /** Removes an entry and keeps its key empty for at most this long. Returns the hold's token. */
@@ -58,16 +109,27 @@ public final class Transactions<K, V> {
         .stamp();
   }
 
-  /** Ends a hold. The value is stored only if no other writer came near the key meanwhile. */
+  /**
+   * Ends a hold, also if the value cannot be encoded. The value is stored only if no other writer
+   * came near the key meanwhile. An unknown token, such as 0, removes the entry and ends no hold.
+   */
   public boolean release(K key, long token, @Nullable V value) {
     Op op = new Op(Kind.END_HOLD, parts.slotOf(key)).stamp(token);
-    return parts.gateway().write(value == null ? op : storing(op, value)).applied()
-        && value != null;
+    Reply reply;
+    try {
+      if (value != null) {
+        storing(op, value);
+      }
+    } finally {
+      reply = parts.gateway().write(op);
+    }
+    return value != null && reply.applied();
   }
 
-  /** Removes an entry. A hold on its key stays. */
-  public void remove(K key) {
-    parts.gateway().write(new Op(Kind.WRITE, parts.slotOf(key)));
+  /** Removes all entries. Holds stay. */
+  public void clear() {
+    parts.gateway().writeAll(partition -> new Op(Kind.CLEAR, partition));
+    sweeper.request();
   }
 
   /** Clears the cache and keeps it empty for at most this long. Returns the hold's token. */

@@ -47,6 +47,8 @@ public final class Op {
     PRUNE,
     /** Arranges for an existing entry's expiry to be reported. */
     WATCH,
+    /** Asks the journal for the latest time at which the key can have changed; BUSY if held. */
+    LAST_CHANGE,
     /** Deletes a record of an ended epoch; answers PRESENT for an entry of the stamp's epoch. */
     SWEEP,
 
@@ -181,7 +183,7 @@ public final class Op {
   /** Whether it may replace, remove or shorten what near caches hold. */
   public boolean invalidates() {
     return switch (kind) {
-      case LOCK, LOAD, TICKET, RENEW, PRUNE, WATCH, SWEEP -> false;
+      case LOCK, LOAD, TICKET, RENEW, PRUNE, WATCH, LAST_CHANGE, SWEEP -> false;
       case PING, JOIN, JOURNAL, NUDGE, REAP, SWEPT, DROP -> false;
       case RELEASE -> ttl != Life.KEEP;
       default -> true;

@@ -74,21 +74,41 @@ local function lost_or_voided(deadline)
   return now >= deadline and Status.LOST or Status.REFUSED
 end
 
--- A hold keeps a key empty while transactions change its row. Holds are counted.
-local function hold(record, live)
-  local lease = active_lease(record)
-  if lease and lease.kind == Lease.HOLD then
-    lease.marks, lease.deadline = Mark.SHARED, math.max(lease.deadline, now + op.ttl * 1000)
-    announce(Subject.KEY, sub(record.key, NAME_AT))
-  else
-    commit(record, live, true)
-    record = load(record.key, false)
-    lease = new_lease(record, Lease.HOLD, op.ttl)
-  end
-  lease.count = math.min(lease.count + 1, 65535)
+-- A hold keeps a key empty while transactions change its row. Its token is the latest holder's, and
+-- its count is 1 until a second one comes. From then on a sorted set scores each token with its own
+-- deadline, so that a holder who died is forgotten in time however often others come and go.
+local HOLDERS = 'h:'
+
+-- Saves a hold. The journal counts its key as changing until its deadline.
+local function set_hold(record, lease)
   set_lease(record, lease, true)
   if journal_until > now then
     journal(sub(record.key, NAME_AT), lease.deadline)
   end
-  return Status.APPLIED, lease.token
+end
+
+local function hold(record, live)
+  local lease, name = active_lease(record), sub(record.key, NAME_AT)
+  if not lease or lease.kind ~= Lease.HOLD then
+    commit(record, live, true)
+    record = load(record.key, false)
+    lease = new_lease(record, Lease.HOLD, op.ttl)
+    lease.count = 1
+    set_hold(record, lease)
+    return Status.APPLIED, lease.token
+  end
+
+  local holders, joined = CONTROL .. HOLDERS .. name, new_lease(record, Lease.HOLD, op.ttl)
+  local own_deadline = joined.deadline
+  joined.marks, joined.count, joined.deadline = Mark.SHARED, 2, math.max(lease.deadline, own_deadline)
+  set_hold(record, joined)
+  if lease.count == 1 then
+    side('ZADD', holders, lease.deadline, pack('>I8', lease.token))
+  elseif side('EXISTS', holders) == 0 then
+    side('ZADD', holders, lease.deadline, '') -- stands in for those who were lost with the set
+  end
+  side('ZADD', holders, own_deadline, pack('>I8', joined.token))
+  side('PEXPIRE', holders, math.ceil((joined.deadline - now) / 1000))
+  announce(Subject.KEY, name)
+  return Status.APPLIED, joined.token
 end

@@ -13,16 +13,17 @@ local function release(record)
   return wake_waiters(record)
 end
 
+-- The latest time at which the key can have changed, as far as a running journal can tell.
+local function last_change(name)
+  local scores = side('ZMSCORE', CONTROL .. 'journal', '', name)
+  local listed = scores and scores[1] and math.max(-scores[1], tonumber(scores[2] or 0))
+  return math.max(fence, listed or last_write)
+end
+
 local function fill(record, live, body)
   -- Whether the journal proves that nobody has changed the key since `time`.
   local function unchanged_since(name, time)
-    if time <= fence or journal_until <= now then
-      return false
-    elseif time > last_write then
-      return true
-    end
-    local scores = side('ZMSCORE', CONTROL .. 'journal', '', name)
-    return scores and scores[1] and -scores[1] < time and (not scores[2] or scores[2] + 0 < time)
+    return time > fence and journal_until > now and (time > last_write or time > last_change(name))
   end
 
   -- Whether an entry that was written since `time` owns one of the unique keys in `body`.
@@ -60,16 +61,28 @@ end
 
 -- A write to a held key stores nothing, unless it ends a hold that nobody else has touched.
 local function write_held(record, lease, body)
-  local own = op.code == Op.END_HOLD and lease.token == op.stamp
-  if own and lease.count == 1 then
-    if lease.marks == 0 and lease.token > fence and band(roles, Role.HOLD) == 0 then
-      return apply_write(record, false, false, body)
+  -- Takes a token out of the hold, and returns until when the others have it: 0 if nobody does.
+  local function leave(token)
+    if lease.count == 1 then
+      return lease.token == token and 0 or lease.deadline
     end
-    commit(record, false, false)
-  else
-    lease.count, lease.marks = own and lease.count - 1 or lease.count, Mark.SHARED
-    set_lease(record, lease, true)
+    local holders = CONTROL .. HOLDERS .. sub(record.key, NAME_AT)
+    if side('ZREM', holders, pack('>I8', token)) ~= 1 then
+      return lease.deadline
+    end
+    side('ZREMRANGEBYSCORE', holders, '-inf', now)
+    return tonumber(side('ZRANGE', holders, -1, -1, 'WITHSCORES')[2] or 0)
+  end
+
+  local deadline = op.code == Op.END_HOLD and leave(op.stamp) or lease.deadline
+  if deadline > 0 then
+    lease.marks, lease.deadline = Mark.SHARED, deadline
+    set_hold(record, lease)
     announce(Subject.KEY, sub(record.key, NAME_AT))
+  elseif lease.marks == 0 and lease.token > fence and band(roles, Role.HOLD) == 0 then
+    return apply_write(record, false, false, body)
+  else
+    commit(record, false, false)
   end
   return Status.REFUSED
 end
@@ -156,6 +169,9 @@ local function maintain(record, live, body)
       record.flags = bit.bor(record.flags, Flag.WATCHED)
       watch(sub(record.key, NAME_AT), set_lease(record, record.lease, true), life)
     end
+  elseif code == Op.LAST_CHANGE then
+    local held = active_lease(record) or band(roles, Role.HOLD) ~= 0
+    return held and Status.BUSY or Status.APPLIED, last_change(sub(record.key, NAME_AT))
   elseif code == Op.SWEEP then
     if record.raw and record.epoch ~= epoch and not active_lease(record) then
       local counted = record.valued and record.epoch == op.stamp
