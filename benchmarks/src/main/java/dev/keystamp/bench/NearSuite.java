@@ -84,6 +84,7 @@ public final class NearSuite {
       bounded.setMaximumSize(OptionalLong.of(2L * Users.COUNT));
       Cache<Long, String> theirs = caffeine.createCache("strings", bounded);
       Users.forEach((id, user) -> List.of(ours, theirs).forEach(cache -> cache.put(id, user.note)));
+      Users.forEach((id, user) -> user.note.equals(ours.get(id)));
       table.compare(
           "near hit, immutable",
           ONE_AND_TWO,

@@ -12,8 +12,6 @@ import dev.keystamp.internal.store.Op.Kind;
 import dev.keystamp.internal.store.Reply;
 import dev.keystamp.internal.store.Reply.Status;
 import dev.keystamp.internal.store.Wire.Event;
-import dev.keystamp.internal.store.Wire.Life;
-import dev.keystamp.internal.store.Wire.Option;
 import dev.keystamp.internal.transport.TransportException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +26,7 @@ final class Commits<K, V> {
   private final Parts<K, V> parts;
   private final Leases leases;
   private final Listeners<K, V> listeners;
+  private final CommitOps<K, V> commitOps;
 
   /** Held from commit to delivery, so that this JVM's events for a key keep their order. */
   private final KeyLocks eventOrder = new KeyLocks();
@@ -36,12 +35,13 @@ final class Commits<K, V> {
     this.parts = parts;
     this.leases = leases;
     this.listeners = listeners;
+    this.commitOps = new CommitOps<>(parts, listeners);
   }
 
   void commit(List<Step<K, V>> steps, long start) {
     List<Op> ops = new ArrayList<>(steps.size());
     for (Step<K, V> step : steps) {
-      ops.add(opOf(step));
+      ops.add(commitOps.of(step));
     }
     List<Bytes> ordered = listeners.any() ? lockForEvents(steps) : List.of();
     try {
@@ -81,92 +81,11 @@ final class Commits<K, V> {
     return locked;
   }
 
-  private Op opOf(Step<K, V> step) {
-    Leases.Lease lease = step.lease;
-    if (step.plan == Plan.FILL) {
-      return fillOp(step);
-    }
-    if (lease == null) {
-      return directOp(step);
-    }
-    if (!step.changes()) {
-      return lease
-          .op(Kind.RELEASE)
-          .ttl(step.plan == Plan.ACCESS ? parts.expiry().access() : Life.KEEP);
-    }
-    Op op = lease.op(Kind.WRITE_LOCKED);
-    return step.plan == Plan.REMOVE ? op : storing(op, step, lifeOf(step, step.prior != null));
-  }
-
-  private long lifeOf(Step<K, V> step, boolean updates) {
-    if (step.intent.life != Expiry.BY_POLICY) {
-      return step.intent.life;
-    }
-    return updates ? parts.expiry().update() : parts.expiry().creation();
-  }
-
-  /** Adds the value, unless its life is over before it begins. */
-  private Op storing(Op op, Step<K, V> step, long life) {
-    step.stillborn = life == 0;
-    return step.stillborn
-        ? op
-        : op.body(step.encoded.body(), step.encoded.indexKeys()).ttl(parts.expiry().kept(life));
-  }
-
-  private Op directOp(Step<K, V> step) {
-    Intent<K, V> intent = step.intent;
-    Op op = new Op(intent.condition.kind, step.slot);
-    if (intent.returnsOld || intent.condition == Condition.ABSENT || listeners.wantOldValues()) {
-      op.with(Option.RECORD);
-    }
-    op.stamp(intent.condition == Condition.VERSION ? intent.version : step.ignoredVersion);
-    if (intent.condition == Condition.NEWER) {
-      op.source(intent.version);
-    }
-    if (intent.indexKey != null) {
-      return op.indexKey(intent.indexKey);
-    }
-    if (step.plan == Plan.REMOVE) {
-      return intent.condition == Condition.NEWER
-          ? op.ttl(Math.max(Life.ETERNAL, nonZero(parts.expiry().ofLoad(lifeOf(step, false)))))
-          : op;
-    }
-    long created = lifeOf(step, false);
-    storing(op, step, created);
-    if (step.stillborn) {
-      return op.ttl(1);
-    }
-    boolean updates = parts.expiry().predictable() && step.ignoredVersion == 0;
-    return op.ttl(
-        parts.expiry().kept(created), parts.expiry().kept(updates ? lifeOf(step, true) : created));
-  }
-
-  private static long nonZero(long life) {
-    return life == 0 ? 1 : life;
-  }
-
-  private Op fillOp(Step<K, V> step) {
-    Leases.Lease lease = step.lease;
-    Op op =
-        lease != null
-            ? lease.op(Kind.FILL)
-            : new Op(step.fillsSince ? Kind.FILL_SINCE : Kind.FILL, step.slot)
-                .stamp(step.fillStamp);
-    op.with(listeners.wantOldValues() ? Option.RECORD | Option.RELOAD : Option.RELOAD);
-    if (step.value != null) {
-      long life = lifeOf(step, step.fillsOver);
-      return storing(
-          op, step, step.intent.life == Expiry.BY_POLICY ? parts.expiry().ofLoad(life) : life);
-    }
-    return op.body(step.encoded.body(), List.of())
-        .ttl(Math.max(1, parts.settings().absentTtl().toMillis()));
-  }
-
   private @Nullable Outcome<V> conclude(Step<K, V> step, Reply reply) {
     if (step.plan == Plan.FILL) {
       return concludeFill(step, reply);
     }
-    if (step.lease != null && !step.changes()) {
+    if (step.decided && !step.changes()) {
       return outcome(step, Effect.NONE, false, step.prior != null, null, 0);
     }
     if (step.wroteThrough && !reply.applied()) {
@@ -181,17 +100,16 @@ final class Commits<K, V> {
     return switch (reply.status()) {
       case APPLIED -> applied(step, reply);
       case BUSY -> null;
-      case REFUSED, LOST -> step.lease == null ? refused(step, reply) : overtaken(step, reply);
+      case REFUSED, LOST -> step.decided ? overtaken(step, reply) : refused(step, reply);
       default -> failed(step, reply.failure());
     };
   }
 
   private Outcome<V> applied(Step<K, V> step, Reply reply) {
-    boolean leased = step.lease != null;
     boolean existed =
-        leased ? step.prior != null : reply.notes(Reply.EXISTED) && step.ignoredVersion == 0;
-    Envelope prior = leased ? step.prior : reply.found();
-    if (!leased && step.intent.returnsOld) {
+        step.decided ? step.prior != null : reply.notes(Reply.EXISTED) && step.ignoredVersion == 0;
+    Envelope prior = step.decided ? step.prior : reply.found();
+    if (!step.decided && step.intent.returnsOld) {
       step.old = parts.coder().decode(prior);
       existed = step.old != null;
     }
@@ -234,9 +152,10 @@ final class Commits<K, V> {
   }
 
   /**
-   * The lease was gone at the commit. If none of the user's code has run, the step starts over. If
-   * a blind write voided the lease, the step counts as done just before that write. If the lease
-   * ran out, another holder may have read the same value, so only a blind step can count as done.
+   * The lease or the version was gone at the commit. If none of the user's code has run, the step
+   * starts over. If a blind write voided the lease, the step counts as done just before that write.
+   * If the lease ran out, another holder may have read the same value, so only a blind step can
+   * count as done.
    */
   private @Nullable Outcome<V> overtaken(Step<K, V> step, Reply reply) {
     if (!step.wroteThrough && step.intent.condition != Condition.PROCESSOR) {

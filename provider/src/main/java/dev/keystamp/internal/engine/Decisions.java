@@ -9,7 +9,7 @@ import javax.cache.integration.CacheLoader;
 import javax.cache.processor.MutableEntry;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what happens to an entry that has been read under a lock. */
+/** Decides what happens to an entry that has been read. */
 final class Decisions<K, V> {
   private final Parts<K, V> parts;
   private final Commits<K, V> commits;
@@ -23,7 +23,9 @@ final class Decisions<K, V> {
     Intent<K, V> intent = step.intent;
     V current = intent.condition == Condition.BLIND ? null : parts.coder().decode(found);
     Envelope prior = current != null || intent.condition == Condition.BLIND ? found : null;
+    step.decided = true;
     step.prior = prior;
+    step.ignoredVersion = prior == null && found != null ? found.version() : 0;
     step.old = intent.returnsOld ? current : null;
     if (intent.processor != null) {
       Entry entry = new Entry(requireNonNull(intent.key), current);

@@ -23,10 +23,13 @@ final class Step<K, V> {
   final Intent<K, V> intent;
   final Slot slot;
 
-  /** The lease under which it was decided; without one, Redis checks the condition. */
+  /** Whether it was decided here, on an entry that was read first. If not, Redis decides. */
+  boolean decided;
+
+  /** The lease that keeps that entry as it was read; without one, its version has to. */
   Leases.@Nullable Lease lease;
 
-  /** The entry that was read under the lease. */
+  /** The entry on which it was decided. */
   @Nullable Envelope prior;
 
   /** The version of an entry that counts as absent, because it cannot be decoded. */

@@ -4,11 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.internal.engine.Intent.Condition;
 import dev.keystamp.internal.engine.Step.Plan;
+import dev.keystamp.internal.store.Found;
 import dev.keystamp.internal.store.Op;
 import dev.keystamp.internal.store.Op.Kind;
+import dev.keystamp.internal.store.Read;
 import dev.keystamp.internal.store.Reply;
 import dev.keystamp.internal.store.Slot;
+import dev.keystamp.internal.store.Wire.Life;
 import dev.keystamp.internal.store.Wire.Option;
+import dev.keystamp.internal.transport.TransportException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -17,9 +21,10 @@ import javax.cache.integration.CacheWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs callers' changes. Where Redis can check the condition and no user code has to run first, a
- * change is one round trip. Otherwise the entry is locked and read in one, decided here, and
- * committed in a second.
+ * Runs callers' changes. Where Redis can decide, a change is one round trip. Otherwise the entry is
+ * read in one, decided here, and committed in a second if it has not changed. The read takes a lock
+ * if a processor or writer is to run, which may happen only once, or if a first try has lost a
+ * race.
  *
  * <p>A bulk call never waits for a lock while it holds another, so two of them cannot deadlock.
  */
@@ -99,8 +104,9 @@ public final class Writes<K, V> {
   private void run(List<Step<K, V>> steps, boolean bulk) {
     long start = parts.statistics().start();
     List<Step<K, V>> left = steps;
-    if (!needsLock(steps.get(0).intent)) {
-      commits.commit(steps, start);
+    Intent<K, V> intent = steps.get(0).intent;
+    if (intent.processor == null && (writer == null || !intent.callsWriter)) {
+      commits.commit(redisCanDecide(intent) ? steps : readAndDecide(steps), start);
       left = unfinished(steps);
     }
     while (!left.isEmpty()) {
@@ -111,15 +117,34 @@ public final class Writes<K, V> {
     }
   }
 
-  private boolean needsLock(Intent<K, V> intent) {
+  private boolean redisCanDecide(Intent<K, V> intent) {
     boolean asksPolicy =
         intent.value != null
             && intent.life == Expiry.BY_POLICY
             && intent.condition != Condition.NEWER
             && !parts.expiry().predictable();
-    return asksPolicy
-        || intent.condition.kind == Kind.LOCK
-        || (writer != null && intent.callsWriter);
+    return !asksPolicy && intent.condition != Condition.EQUAL;
+  }
+
+  /** Decides without a lock, and returns the steps that could be read. */
+  private List<Step<K, V>> readAndDecide(List<Step<K, V>> steps) {
+    List<Read> reads = new ArrayList<>(steps.size());
+    steps.forEach(step -> reads.add(new Read(step.slot, 0, Life.KEEP)));
+    List<Found> results = parts.gateway().read(reads);
+    List<Step<K, V>> decided = new ArrayList<>(steps.size());
+    for (int i = 0; i < steps.size(); i++) {
+      Step<K, V> step = steps.get(i);
+      Found found = results.get(i);
+      TransportException failure = found.failure();
+      if (failure == null) {
+        decisions.decide(step, found.state() == Found.State.LIVE ? found.envelope() : null);
+        decided.add(step);
+      } else {
+        step.outcome = commits.failed(step, failure);
+        parts.gateway().owe(new Op(Kind.WRITE, step.slot));
+      }
+    }
+    return decided;
   }
 
   private List<Step<K, V>> unfinished(List<Step<K, V>> steps) {

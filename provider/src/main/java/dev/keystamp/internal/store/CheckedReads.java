@@ -58,6 +58,10 @@ final class CheckedReads implements Batcher<Read, Found> {
   public List<Found> results(List<Read> items, @Nullable Object reply) {
     Iterator<?> values = ((List<?>) Objects.requireNonNull(reply)).iterator();
     List<Found> results = new ArrayList<>(items.size());
+    if (!values.hasNext()) {
+      items.forEach(item -> results.add(Found.missing(item.slot())));
+      return results;
+    }
     for (Read item : items) {
       byte[] record = (byte[]) values.next();
       long life = item.has(Read.LIFE) ? (Long) values.next() : 0;

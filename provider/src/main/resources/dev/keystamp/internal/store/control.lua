@@ -69,7 +69,7 @@ if journal_for > 0 then
 end
 
 local function announce(subject, name)
-  if band(roles, Role.NEAR + Role.NEAR_EVENTUAL) ~= 0 then
+  if band(others_roles, Role.NEAR + Role.NEAR_EVENTUAL) ~= 0 then -- the caller drops its own copies
     announced = announced or {}
     announced[#announced + 1] = pack('>BI4', subject, #name) .. name
   end

@@ -42,7 +42,8 @@ local i = 2
 while i <= count + 1 do
   local last = i + read_fields(op) - 1
   local code, shows = op.code, band(op.options, Option.RECORD) ~= 0
-  local plain = quiet and code <= Op.WRITE_IF_VERSION and op.flags == 0 and schema == 0
+  local plain = quiet and op.flags == 0 and schema == 0
+    and (code <= Op.WRITE_IF_VERSION or code == Op.TOUCH and op.ttl > 0)
   for n = i, last do
     local key, body = KEYS[n], ARGV[n]
     local raw = written[key]
@@ -58,7 +59,12 @@ while i <= count + 1 do
     if plain and kind == Format.VERSION * 256 then
       local live = its_epoch == epoch
       status = Status.REFUSED
-      if code == Op.WRITE or holds(code, live, version, op.stamp) then
+      if code == Op.TOUCH then
+        status = Status.APPLIED
+        if live and version == op.stamp then
+          call('PEXPIRE', key, op.ttl)
+        end
+      elseif code == Op.WRITE or holds(code, live, version, op.stamp) then
         status, stamp = replace(key, raw, version, 0, body ~= '' and body, live and op.update_ttl or op.ttl)
       end
       if live then

@@ -4,11 +4,21 @@
 -- KEYS: the control record, then an entry or index key a read.
 -- ARGV[1]: the schema, then 9 bytes a read: options, and the life to set or Life.KEEP.
 -- Reply, for each read: the record or nil; its life left if asked for; its name if looked up.
+-- It is empty if none of the keys exists.
 
 --#include names
---#include records
 
 local found = call('MGET', unpack(KEYS))
+for i = 2, #KEYS + 1 do
+  if found[i] then
+    break
+  elseif i > #KEYS then
+    return {} -- as all but one partition answer a look-up, and before any function is built
+  end
+end
+
+--#include records
+
 local control, plan, reply, size = found[1], ARGV[1], {}, 0
 if control and #control >= Format.CONTROL and byte(control) == Format.VERSION then
   epoch = read('>I8', control, 2)
