@@ -1,7 +1,6 @@
 package dev.keystamp.internal.config;
 
 import java.net.URI;
-import java.net.URL;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -17,7 +16,6 @@ public final class Settings {
   /** The URI of the manager that takes all its settings from the other sources. */
   public static final URI DEFAULT_URI = URI.create("keystamp:default");
 
-  private static final String DEFAULT_FILE = "keystamp.properties";
   private static final String CONFIGURATION = "the KeystampConfiguration";
 
   private final ConnectionSettings connection;
@@ -45,17 +43,19 @@ public final class Settings {
       Properties properties,
       Map<String, String> environment,
       Map<String, String> systemProperties) {
-    URL file = loader.getResource(DEFAULT_FILE);
     return new Settings(
         List.of(
-            file == null
-                ? new Source()
-                : SettingsFile.read(file, Messages.printable(file.toString())),
+            Layer.ofDefaultFile(loader).source,
             Environment.read(environment),
             Source.of(systemProperties, "the system properties"),
             ManagerUri.read(uri, loader),
             Source.of(Source.asText(properties), "the cache manager's properties")),
         loader);
+  }
+
+  /** Takes these layers and no other source. A later one beats an earlier one. */
+  public static Settings of(List<Layer> layers, ClassLoader loader) {
+    return new Settings(layers.stream().map(layer -> layer.source).toList(), loader);
   }
 
   /** The URI without user info, query or fragment. Different URIs may give the same result. */

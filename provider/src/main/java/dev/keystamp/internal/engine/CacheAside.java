@@ -2,15 +2,18 @@ package dev.keystamp.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keystamp.internal.engine.Coder.Encoded;
 import dev.keystamp.internal.engine.Loads.Reason;
 import dev.keystamp.internal.engine.Reading.Result;
 import dev.keystamp.internal.engine.Step.Plan;
+import dev.keystamp.internal.store.Bytes;
 import dev.keystamp.internal.store.Op;
 import dev.keystamp.internal.store.Op.Kind;
 import dev.keystamp.internal.store.Partition;
 import dev.keystamp.internal.store.Reply;
 import dev.keystamp.internal.store.Reply.Status;
 import dev.keystamp.internal.store.Slot;
+import dev.keystamp.internal.store.Wire.Life;
 import dev.keystamp.internal.store.Wire.Option;
 import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
@@ -22,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -180,7 +184,11 @@ public final class CacheAside<K, V> {
 
   /** Reads a key for a caller that loads by itself. It never waits for another's load. */
   public Ticket<K, V> getOrTicket(K key) {
-    Reading<V> reading = reads.get(key);
+    return ticket(key, reads.get(key));
+  }
+
+  /** Like {@link #getOrTicket}, after a reading that the caller has just made. */
+  public Ticket<K, V> ticket(K key, Reading<V> reading) {
     Slot slot = reading.slot();
     if (reading.result() == Result.HIT || reading.result() == Result.AWAY) {
       return new Ticket<K, V>(key, slot, reading.value(), 0);
@@ -204,13 +212,46 @@ public final class CacheAside<K, V> {
 
   /**
    * Stores what was loaded under a ticket, unless a write has come since, and tells whether it did.
+   * It counts as the caller's put.
+   *
+   * @param value null if there is no such row, which is remembered for a short while
    */
-  public boolean fill(Ticket<K, V> ticket, V value) {
+  public boolean fill(Ticket<K, V> ticket, @Nullable V value) {
+    long start = parts.statistics().start();
     Step<K, V> step = new Step<>(Intent.remove(ticket.key()), ticket.slot());
     commits.prepare(step, Plan.FILL, value);
+    if (ticket.token() == 0 || (value == null && parts.settings().absentTtl().isZero())) {
+      return false;
+    }
+    if (value == null) {
+      step.encoded = Encoded.ABSENT;
+    }
     step.fillStamp = ticket.token();
-    loads.fill(ticket.token() == 0 ? List.of() : List.of(step));
-    return step.outcome != null && step.outcome.applied();
+    loads.fill(List.of(step));
+    boolean stored = step.outcome != null && step.outcome.applied();
+    if (stored && value != null) {
+      parts.statistics().put(start);
+    }
+    return stored;
+  }
+
+  /** The life for {@link Intent#living} of a write that, like a load, should always end. */
+  public long boundedLife() {
+    Expiry expiry = parts.expiry();
+    return expiry.predictable() && expiry.creation() == Life.ETERNAL
+        ? expiry.ofLoad(Life.ETERNAL)
+        : Expiry.BY_POLICY;
+  }
+
+  /** Gives copies of a value as it is now, or null for one that this manager cannot decode. */
+  public Supplier<@Nullable V> snapshot(V value) {
+    Coder.Payload payload = parts.coder().encode(value).payload();
+    return () -> parts.coder().decode(payload);
+  }
+
+  /** A key's identity: equal for the keys that are one entry. */
+  public Bytes identify(K key) {
+    return new Bytes(parts.coder().encodeKey(key));
   }
 
   void close() {

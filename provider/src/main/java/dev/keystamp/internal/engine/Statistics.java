@@ -47,6 +47,13 @@ public final class Statistics implements CacheStatisticsMXBean {
     }
   }
 
+  void put(long start) {
+    if (start != 0) {
+      puts.increment();
+      putNanos.add(System.nanoTime() - start);
+    }
+  }
+
   void removed(long count, long start) {
     if (start != 0 && count > 0) {
       removals.add(count);

@@ -46,12 +46,23 @@ public final class RedisCacheManager implements KeystampCacheManager {
       ClassLoader loader,
       Properties properties,
       Consumer<RedisCacheManager> onClose) {
+    this(provider, uri, loader, properties, Settings.load(uri, loader, properties), onClose);
+  }
+
+  /** Takes settings that the caller has gathered. The URI and the properties are only shown. */
+  public RedisCacheManager(
+      CachingProvider provider,
+      URI uri,
+      ClassLoader loader,
+      Properties properties,
+      Settings settings,
+      Consumer<RedisCacheManager> onClose) {
     this.provider = provider;
     this.uri = Settings.withoutSecrets(uri);
     this.loader = loader;
     this.properties = properties;
     this.onClose = onClose;
-    this.host = new Host(Settings.load(uri, loader, properties), loader);
+    this.host = new Host(settings, loader);
   }
 
   /** What this manager's caches share, for Keystamp's own modules too. */
