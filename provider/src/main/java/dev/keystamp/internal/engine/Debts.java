@@ -28,8 +28,10 @@ final class Debts {
 
   private static final class Ledger {
     final Map<Object, Op> owed = new ConcurrentHashMap<>();
-    final ReentrantLock paying = new ReentrantLock();
+    final ReentrantLock paying = new ReentrantLock(/* fair= */ true);
   }
+
+  private record Setback(TransportException failure, long at) {}
 
   private final Store store;
   private final Function<List<Op>, List<Reply>> send;
@@ -37,6 +39,7 @@ final class Debts {
   private final List<Ledger> ledgers =
       Stream.generate(Ledger::new).limit(Partition.NUMBERS).toList();
   private volatile boolean everOwed;
+  private volatile @Nullable Setback setback;
 
   Debts(Store store, Workers workers, Function<List<Op>, List<Reply>> send) {
     this.store = store;
@@ -88,8 +91,12 @@ final class Debts {
     return everOwed;
   }
 
-  /** Pays a partition's debts, or returns why it could not. */
-  @Nullable TransportException pay(Partition partition) {
+  /**
+   * Pays a partition's debts, or returns why it could not.
+   *
+   * @param began the {@link System#nanoTime} at which the caller began to pay, here or elsewhere
+   */
+  @Nullable TransportException pay(Partition partition, long began) {
     if (!partition.placed()) {
       return null;
     }
@@ -98,16 +105,30 @@ final class Debts {
     if (ledger.owed.isEmpty()) {
       return null;
     }
+    TransportException failure = reasonToGiveUp(began);
+    if (failure != null) {
+      return failure;
+    }
     ledger.paying.lock();
     try {
-      TransportException failure = null;
       while (failure == null && !ledger.owed.isEmpty()) {
-        failure = paySome(ledger.owed);
+        failure = reasonToGiveUp(began);
+        failure = failure != null ? failure : paySome(ledger.owed);
       }
       return failure;
     } finally {
       ledger.paying.unlock();
     }
+  }
+
+  /**
+   * A caller that has already lost time to a failed payment, its own or another thread's, starts no
+   * further one. Otherwise it could wait a time-out for each thread and each partition.
+   */
+  private @Nullable TransportException reasonToGiveUp(long began) {
+    Setback last = setback;
+    boolean late = System.nanoTime() - began > store.timeout().toNanos() / 2;
+    return late && last != null && last.at - began > 0 ? last.failure : null;
   }
 
   private @Nullable TransportException paySome(Map<Object, Op> owed) {
@@ -120,6 +141,9 @@ final class Debts {
       } else {
         failure = replies.get(i).failure();
       }
+    }
+    if (failure != null) {
+      setback = new Setback(failure, System.nanoTime());
     }
     return failure;
   }
@@ -143,7 +167,7 @@ final class Debts {
 
   void payAll() {
     if (count() > 0) {
-      store.partitions().forEach(this::pay);
+      store.partitions().forEach(partition -> pay(partition, System.nanoTime()));
     }
   }
 

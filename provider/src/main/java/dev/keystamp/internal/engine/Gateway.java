@@ -45,7 +45,8 @@ final class Gateway {
   }
 
   Found read(Read read) {
-    TransportException unpaid = debts.possible() ? debts.pay(read.slot().partition()) : null;
+    TransportException unpaid =
+        debts.possible() ? debts.pay(read.slot().partition(), System.nanoTime()) : null;
     return unpaid == null ? store.read(read) : Found.failed(read.slot(), unpaid);
   }
 
@@ -115,10 +116,12 @@ final class Gateway {
     if (!debts.possible()) {
       return send.apply(items);
     }
+    long began = System.nanoTime();
     Map<Partition, Optional<TransportException>> unpaid = new HashMap<>();
     Function<Q, Optional<TransportException>> obstacle =
         item ->
-            unpaid.computeIfAbsent(partitionOf.apply(item), p -> Optional.ofNullable(debts.pay(p)));
+            unpaid.computeIfAbsent(
+                partitionOf.apply(item), p -> Optional.ofNullable(debts.pay(p, began)));
     Iterator<R> sent =
         send.apply(items.stream().filter(item -> obstacle.apply(item).isEmpty()).toList())
             .iterator();

@@ -6,6 +6,7 @@ import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Transport;
 import dev.keystamp.internal.transport.TransportException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -54,6 +55,11 @@ public final class Store {
 
   public RoundTrips roundTrips() {
     return roundTrips;
+  }
+
+  /** After how long a call to Redis is given up. */
+  public Duration timeout() {
+    return caller.timeout();
   }
 
   public Channels channels() {
