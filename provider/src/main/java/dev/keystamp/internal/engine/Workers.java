@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -57,18 +57,32 @@ public final class Workers implements AutoCloseable {
     };
   }
 
+  /** A pool that adds a thread only when all that it has are busy, and queues once it is full. */
   private ExecutorService pool(String purpose, int size) {
+    HandOff queue = new HandOff();
     ThreadPoolExecutor pool =
         new ThreadPoolExecutor(
-            size,
-            size,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            threads(purpose),
-            new ThreadPoolExecutor.DiscardPolicy());
+            1, size, IDLE_SECONDS, TimeUnit.SECONDS, queue, threads(purpose), queue::keep);
     pool.allowCoreThreadTimeOut(true);
     return pool;
+  }
+
+  /** Accepts a task from its pool only if a thread is waiting for one, or the pool is full. */
+  private static final class HandOff extends LinkedTransferQueue<Runnable> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public boolean offer(Runnable task) {
+      return tryTransfer(task);
+    }
+
+    void keep(Runnable task, ThreadPoolExecutor full) {
+      if (!full.isShutdown()) {
+        super.offer(task);
+        // All its threads may have ended since it was found full.
+        full.prestartCoreThread();
+      }
+    }
   }
 
   /** For loaders that no caller waits for. */
