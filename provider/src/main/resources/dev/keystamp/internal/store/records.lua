@@ -2,12 +2,14 @@
 
 local grown = nil -- sorted sets that gained or lost members, with how long each outlives its last
 
--- Runs a command on a bookkeeping key. While a slot is moving, such a key may be out of reach; it
--- then counts as lost, which costs a miss. Returns nil in that case.
+-- Runs a command on a bookkeeping key. Such a key may be out of reach while a slot is moving, and
+-- a full Redis may refuse to write it. It then counts as lost, which costs a miss, and this returns
+-- nil.
 local function side(...)
   local reply = try(...)
   if type(reply) == 'table' and reply.err then
-    if string.find(reply.err, 'non local key') or string.find(reply.err, 'WRONGTYPE') then
+    if string.find(reply.err, 'non local key') or string.find(reply.err, 'WRONGTYPE')
+        or string.find(reply.err, 'OOM ') then
       return nil
     end
     return call(...)
