@@ -28,7 +28,7 @@ public final class NearSuite {
   public static void main(String[] arguments) throws IOException {
     try (KeystampCacheManager manager = Providers.keystamp(arguments[0])) {
       Cache<Long, User> cache = manager.createCache(HELD, NearSuite.<User>near());
-      Users.forEach((id, user) -> cache.get(id));
+      Users.readAll(CoreSuite.get(cache));
       System.out.println("holding");
       System.in.readAllBytes();
     }
@@ -46,8 +46,7 @@ public final class NearSuite {
       Table table = new Table(server);
       Cache<Long, User> ours = Users.fill(manager.createCache("near", NearSuite.<User>near()));
       Cache<Long, User> theirs = Users.fill(hazelcast.cache);
-      Users.forEach(
-          (id, user) -> List.of(ours.get(id), theirs.get(id), jedis.get(id)).forEach(user::equals));
+      Users.readAll(CoreSuite.get(ours), CoreSuite.get(theirs), n -> jedis.get(key(n)));
       table.compare(
           "near hit",
           ONE_AND_TWO,
@@ -84,7 +83,7 @@ public final class NearSuite {
       bounded.setMaximumSize(OptionalLong.of(2L * Users.COUNT));
       Cache<Long, String> theirs = caffeine.createCache("strings", bounded);
       Users.forEach((id, user) -> List.of(ours, theirs).forEach(cache -> cache.put(id, user.note)));
-      Users.forEach((id, user) -> user.note.equals(ours.get(id)));
+      Users.readAll(n -> ours.get(key(n)));
       table.compare(
           "near hit, immutable",
           ONE_AND_TWO,

@@ -55,6 +55,11 @@ final class Users {
     IntStream.range(0, COUNT).forEach(i -> action.accept(KEYS[i], VALUES[i]));
   }
 
+  /** Makes each call once for every user. */
+  static void readAll(Call... reads) {
+    List.of(reads).forEach(read -> IntStream.range(0, COUNT).forEach(read::run));
+  }
+
   /** An entry processor that reads, changes and writes. */
   static Integer logIn(MutableEntry<Long, User> entry, Object... arguments) {
     User user = entry.getValue();

@@ -60,7 +60,7 @@ final class WideSuite {
         .row(
             "remove, putIfAbsent",
             ONE,
-            cache -> n -> cache.remove(key(n)) & cache.putIfAbsent(key(n), value(n)))
+            cache -> n -> cache.remove(key(n)) && cache.putIfAbsent(key(n), value(n)))
         .row("remove(k, v), put", ONE, cache -> thenPut(cache, n -> cache.remove(key(n), value(n))))
         .row("getAndRemove, put", ONE, cache -> thenPut(cache, n -> cache.getAndRemove(key(n))))
         .row(
