@@ -22,6 +22,7 @@
     <module>testkit</module>
     <module>provider</module>
     <module>metrics</module>
+    <module>cli</module>
     <module>hibernate</module>
     <module>tck-runner</module>
     <module>benchmarks</module>

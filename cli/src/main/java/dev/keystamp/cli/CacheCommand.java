@@ -1,0 +1,19 @@
+package dev.keystamp.cli;
+
+import java.io.IOException;
+import picocli.CommandLine.Parameters;
+
+/** A command for one cache, which must exist. */
+abstract class CacheCommand extends Subcommand {
+  @Parameters(index = "0", paramLabel = "CACHE", description = "The name of a cache or region.")
+  String name = "";
+
+  abstract Exit run(Session session, StoredCache cache) throws IOException, InterruptedException;
+
+  @Override
+  final Exit run(Session session) throws IOException, InterruptedException {
+    try (StoredCache cache = session.existing(name)) {
+      return run(session, cache);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.keystamp.cli;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Judges what one master says of itself. */
+final class ServerChecks {
+  private static final Pattern VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})");
+  private static final double SLOW_MILLIS = 5;
+  private static final String USE_LRU = "Set maxmemory-policy to allkeys-lru or allkeys-lfu.";
+
+  private ServerChecks() {}
+
+  static Finding version(Map<String, String> server) {
+    String redis = server.getOrDefault("redis_version", "of an unknown version");
+    String valkey = server.get("valkey_version");
+    String name = valkey == null ? "Redis " + redis : "Valkey " + valkey;
+    Matcher number = VERSION.matcher(redis);
+    String advice = "Keystamp's scripts need Redis 6.2 or later, or Valkey.";
+    if (!number.lookingAt()) {
+      return Finding.warn("version", name, advice);
+    }
+    int major = Integer.parseInt(number.group(1));
+    boolean recent = major > 6 || (major == 6 && Integer.parseInt(number.group(2)) >= 2);
+    return recent ? Finding.ok("version", name) : Finding.fail("version", name, advice);
+  }
+
+  static Finding eviction(Map<String, String> memory) {
+    String policy = memory.get("maxmemory_policy");
+    if (policy == null) {
+      return Finding.warn(
+          "eviction", "The server does not tell its policy", "Look it up. " + USE_LRU);
+    }
+    long limit = Long.parseLong(memory.getOrDefault("maxmemory", "0"));
+    long used = Long.parseLong(memory.getOrDefault("used_memory", "0"));
+    String message =
+        "%s, %s used of %s"
+            .formatted(policy, Units.bytes(used), limit == 0 ? "no limit" : Units.bytes(limit));
+    if (limit == 0) {
+      return Finding.warn(
+          "eviction", message, "Redis can grow until its machine is full. Set maxmemory. " + USE_LRU);
+    }
+    if (policy.equals("noeviction")) {
+      return used < limit
+          ? Finding.warn("eviction", message, "Writes will fail once Redis is full. " + USE_LRU)
+          : Finding.fail("eviction", message, "Redis is full, so writes fail. " + USE_LRU);
+    }
+    if (policy.startsWith("volatile")) {
+      return Finding.warn(
+          "eviction", message, "Entries without a TTL are never evicted. Give every cache a ttl. Or: " + USE_LRU);
+    }
+    return policy.endsWith("random")
+        ? Finding.warn(
+            "eviction",
+            message,
+            "Evicting a control record empties its whole partition, and this policy spares none. "
+                + USE_LRU)
+        : Finding.ok("eviction", message);
+  }
+
+  static Finding roundTrip(long[] nanos) {
+    long[] sorted = nanos.clone();
+    Arrays.sort(sorted);
+    double median = sorted[sorted.length / 2] / 1e6;
+    String message =
+        String.format(
+            Locale.ROOT,
+            "median %.2f ms, slowest %.2f ms, of %d",
+            median,
+            sorted[sorted.length - 1] / 1e6,
+            sorted.length);
+    return median < SLOW_MILLIS
+        ? Finding.ok("round-trip", message)
+        : Finding.warn(
+            "round-trip",
+            message,
+            "Run the application nearer to Redis, look at SLOWLOG, or set near.max-entries.");
+  }
+}
