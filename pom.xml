@@ -25,6 +25,7 @@
     <module>cli</module>
     <module>hibernate</module>
     <module>tck-runner</module>
+    <module>faults</module>
     <module>benchmarks</module>
   </modules>
 

@@ -1,0 +1,91 @@
+package dev.keystamp.faults;
+
+import dev.keystamp.testkit.RedisCluster;
+import dev.keystamp.testkit.RedisOptions;
+import dev.keystamp.testkit.RedisServer;
+import dev.keystamp.testkit.SlotMove;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Three masters with a replica each. */
+final class ClusterTopology implements Topology {
+  private static final int SLOTS_MOVED = 6;
+
+  private final RedisCluster redis;
+
+  ClusterTopology(RedisOptions options) {
+    redis = RedisCluster.start(3, 1, options.args("--cluster-require-full-coverage", "no"));
+  }
+
+  @Override
+  public String url(int seat) {
+    return redis.nodes().stream()
+        .map(RedisServer::address)
+        .collect(Collectors.joining(",", "redis://", ""));
+  }
+
+  @Override
+  public List<Fault> faults() {
+    List<Fault> faults = new ArrayList<>();
+    faults.add(CommonFaults.flushScripts(redis));
+    faults.add(Fault.always("reshard", this::reshard));
+    faults.add(Fault.always("handover", this::handOver));
+    faults.add(Fault.always("failover of a killed master", this::replaceKilled));
+    faults.add(Fault.always("failover of a frozen master", this::replaceFrozen).soakOnly());
+    CommonFaults.others(redis).forEach(fault -> faults.add(fault.soakOnly()));
+    return faults;
+  }
+
+  /** Moves slots that hold the workload's keys, a key at a time and in no order. */
+  private void reshard(Run run) {
+    List<RedisServer> masters = new ArrayList<>(redis.masters());
+    RedisServer source = run.pick(masters);
+    masters.remove(source);
+    List<SlotMove> moves =
+        source.call(admin -> admin.keys("keystamp:*}:*")).stream()
+            .filter(key -> !key.contains("probes"))
+            .map(RedisCluster::slotOf)
+            .distinct()
+            .limit(SLOTS_MOVED)
+            .map(slot -> redis.beginMove(slot, run.pick(masters)))
+            .toList();
+    run.repeat(() -> moves.forEach(move -> move.moveKeys(1)));
+    moves.forEach(SlotMove::finish);
+  }
+
+  /** A running master hands over without losing a write, so none is excused. */
+  private void handOver(Run run) {
+    RedisServer old = run.pick(redis.masters());
+    CommonFaults.replicatedUntil(old);
+    redis.failover(old);
+  }
+
+  private void replaceKilled(Run run) {
+    RedisServer old = run.pick(redis.masters());
+    long safe = CommonFaults.replicatedUntil(old);
+    old.kill();
+    run.failover(safe, Duration.ZERO);
+    redis.failover(old);
+    run.awaitRecovery();
+    old.restart();
+    redis.awaitHealthy();
+  }
+
+  private void replaceFrozen(Run run) {
+    RedisServer old = run.pick(redis.masters());
+    long safe = CommonFaults.replicatedUntil(old);
+    old.freeze();
+    run.failover(safe, Duration.ZERO);
+    redis.failover(old);
+    run.awaitRecovery();
+    old.thaw();
+    redis.awaitHealthy();
+  }
+
+  @Override
+  public void close() {
+    redis.close();
+  }
+}

@@ -1,0 +1,123 @@
+package dev.keystamp.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.keystamp.KeystampCache;
+import dev.keystamp.KeystampCacheManager;
+import dev.keystamp.testkit.RedisCluster;
+import dev.keystamp.testkit.RedisExtension;
+import dev.keystamp.testkit.RedisOptions;
+import dev.keystamp.testkit.RedisServer;
+import dev.keystamp.testkit.SlotMove;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.cache.CacheException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Trouble in one part of a cluster stays there. */
+class ShardsTest {
+  private static final Map<Integer, Row> ROWS =
+      IntStream.range(0, 200).boxed().collect(Collectors.toMap(k -> k, k -> Row.settled(k, 1)));
+
+  @RegisterExtension
+  static final RedisExtension<RedisCluster> redis =
+      RedisExtension.of(
+          () ->
+              RedisCluster.start(
+                  3,
+                  0,
+                  RedisOptions.defaults()
+                      .args("--cluster-require-full-coverage", "no")
+                      .args("--cluster-node-timeout", "15000")));
+
+  @Test
+  void aDeadShardAffectsOnlyItsKeys() {
+    RedisServer shard = redis.get().masters().get(0);
+    try (KeystampCacheManager manager = Managers.open(redis.url(), "timeout=1s")) {
+      KeystampCache<Integer, Row> cache = manager.createCache("dead", Managers.indexed());
+      cache.putAll(ROWS);
+      Set<Integer> its = keysOn(shard, "dead");
+      Map<Integer, Row> others = new HashMap<>(ROWS);
+      others.keySet().removeAll(its);
+      int gone = its.iterator().next();
+      int kept = others.keySet().iterator().next();
+
+      shard.freeze();
+      try {
+        assertThat(cache.getAll(ROWS.keySet())).isEqualTo(others);
+        assertThatThrownBy(() -> cache.remove(gone)).isInstanceOf(CacheException.class);
+        assertThat(cache.getOrLoad(gone, key -> Row.settled(key, 2)).revision()).isEqualTo(2);
+        cache.remove(kept);
+        cache.put(kept, Row.settled(kept, 2));
+        assertThat(cache.getBy(Row.BY_EMAIL, "" + kept).revision()).isEqualTo(2);
+        assertThat(cache.getAllBy(Row.BY_TEAM, kept % Row.TEAMS)).containsKey(kept);
+      } finally {
+        shard.thaw();
+      }
+      Managers.await("the shard", () -> cache.getAll(ROWS.keySet()).size() >= ROWS.size() - 1);
+      assertThat(cache.get(gone)).isNull();
+    }
+  }
+
+  /** The node is well, so no breaker opens, and each try to repair a failed write times out. */
+  @Test
+  void slotsThatStayHalfMovedDoNotMultiplyTheTimeOut() {
+    RedisServer source = redis.get().masters().get(1);
+    RedisServer target = redis.get().masters().get(2);
+    try (KeystampCacheManager manager = Managers.open(redis.url(), "timeout=" + Limits.TIMEOUT)) {
+      KeystampCache<Integer, Row> cache = Managers.rows(manager, "moving");
+      Managers.await("the rows", () -> catchThrowable(() -> cache.putAll(ROWS)) == null);
+      Set<Integer> its = keysOn(source, "moving");
+      List<SlotMove> moves = new ArrayList<>();
+      namesOn(source, "moving")
+          .map(RedisCluster::slotOf)
+          .distinct()
+          .forEach(slot -> moves.add(redis.get().beginMove(slot, target)));
+      moves.forEach(move -> move.moveKeys(1));
+      assertThatThrownBy(() -> cache.invalidateAll(its)).isInstanceOf(CacheException.class);
+
+      List<CompletableFuture<Duration>> reads =
+          Stream.generate(() -> timed(() -> assertThat(cache.getAll(its)).isEmpty()))
+              .limit(8)
+              .toList();
+      assertThat(reads.stream().map(CompletableFuture::join))
+          .allMatch(time -> time.compareTo(Limits.deadline(Call.Op.READ)) < 0);
+
+      moves.forEach(SlotMove::finish);
+      Managers.await(
+          "the other rows", () -> cache.getAll(ROWS.keySet()).size() == ROWS.size() - its.size());
+      assertThat(cache.getAll(its)).isEmpty();
+    }
+  }
+
+  private static CompletableFuture<Duration> timed(Runnable call) {
+    return CompletableFuture.supplyAsync(
+        () -> {
+          long start = System.nanoTime();
+          call.run();
+          return Duration.ofNanos(System.nanoTime() - start);
+        },
+        task -> new Thread(task).start());
+  }
+
+  private static Stream<String> namesOn(RedisServer master, String cache) {
+    return master.call(admin -> admin.keys("keystamp:" + cache + ":*}:*")).stream();
+  }
+
+  private static Set<Integer> keysOn(RedisServer master, String cache) {
+    return namesOn(master, cache)
+        .map(name -> Integer.valueOf(name.substring(name.lastIndexOf(':')).replaceAll("\\D", "")))
+        .collect(Collectors.toSet());
+  }
+}
