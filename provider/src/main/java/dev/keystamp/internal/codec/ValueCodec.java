@@ -68,6 +68,13 @@ public final class ValueCodec {
     return Immutability.holds(value);
   }
 
+  /** The size that a payload, which has been decoded before, has without compression. */
+  public static int plainLength(byte[] buffer, int offset, int length) {
+    return isCompressed(buffer, offset, length)
+        ? new Input(buffer, offset + 1, length - 1).readVarInt(true)
+        : length;
+  }
+
   /** Returns the printable name of the stored value's class, without loading it. */
   public static String describe(byte[] buffer, int offset, int length) {
     try {

@@ -3,6 +3,7 @@ package dev.keystamp.internal.engine;
 import dev.keystamp.internal.store.Channels.Acknowledgement;
 import dev.keystamp.internal.store.Op;
 import dev.keystamp.internal.store.Partition;
+import dev.keystamp.internal.store.Reply;
 import dev.keystamp.internal.store.Reply.Holder;
 import dev.keystamp.internal.store.Reply.Receipt;
 import dev.keystamp.internal.store.Store;
@@ -17,13 +18,17 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * The writer's half of the near cache protocol: a write returns only when each holder has
- * acknowledged its announcement, or a later one, or has lost the lease it had at the commit.
+ * acknowledged its announcement or a later one, has left, or has lost the lease it had at the
+ * commit.
  */
 final class Acknowledgements {
   /** An acknowledgement is lost if it comes before the subscription, so it is asked for again. */
   private static final long NUDGE_NANOS = 50_000_000;
 
   private static final int REMEMBERED_HOLDERS = 4096;
+
+  /** The member that stands in for the holders of a lost control record. */
+  private static final long NAMELESS = 0;
 
   private record Waiter(Thread thread, Receipt receipt) {}
 
@@ -88,10 +93,25 @@ final class Acknowledgements {
       return left;
     }
 
+    /**
+     * Asks for acknowledgements again. A holder that is no member any more has dropped everything,
+     * unless it was lost with the control record, which a nameless member shows.
+     */
+    private void nudge(Receipt commit) {
+      Reply reply = store.write(List.of(new Op(Op.Kind.NUDGE, partition))).get(0);
+      List<Long> members = reply.receipt().holders().stream().map(Holder::id).toList();
+      if (reply.failure() == null && !members.contains(NAMELESS)) {
+        commit.holders().stream()
+            .filter(holder -> holder.id() != NAMELESS && !members.contains(holder.id()))
+            .forEach(gone -> receive(new Acknowledgement(gone.id(), commit.sequence())));
+      }
+    }
+
     void await(Receipt receipt) {
       Waiter waiter = new Waiter(Thread.currentThread(), receipt);
       waiters.add(waiter);
       boolean interrupted = false;
+      long patience = NUDGE_NANOS / 2;
       long nudgeAt = System.nanoTime() + (heard ? NUDGE_NANOS : 0);
       try {
         while (true) {
@@ -105,9 +125,10 @@ final class Acknowledgements {
             LockSupport.parkNanos(this, Math.min(left, nudgeAt - now));
           } else {
             if (subscription.awaitActive(Duration.ofNanos(left))) {
-              store.write(List.of(new Op(Op.Kind.NUDGE, partition)));
+              nudge(receipt);
             }
-            nudgeAt = System.nanoTime() + 8 * NUDGE_NANOS;
+            patience = Math.min(2 * patience, 8 * NUDGE_NANOS);
+            nudgeAt = System.nanoTime() + patience;
           }
         }
       } finally {

@@ -6,7 +6,6 @@ import dev.keystamp.internal.engine.Coder.Payload;
 import dev.keystamp.internal.engine.Intent.Condition;
 import dev.keystamp.internal.engine.Outcome.Effect;
 import dev.keystamp.internal.engine.Step.Plan;
-import dev.keystamp.internal.store.Bytes;
 import dev.keystamp.internal.store.Op;
 import dev.keystamp.internal.store.Op.Kind;
 import dev.keystamp.internal.store.Reply;
@@ -28,9 +27,6 @@ final class Commits<K, V> {
   private final Listeners<K, V> listeners;
   private final CommitOps<K, V> commitOps;
 
-  /** Held from commit to delivery, so that this JVM's events for a key keep their order. */
-  private final KeyLocks eventOrder = new KeyLocks();
-
   Commits(Parts<K, V> parts, Leases leases, Listeners<K, V> listeners) {
     this.parts = parts;
     this.leases = leases;
@@ -43,7 +39,7 @@ final class Commits<K, V> {
     for (Step<K, V> step : steps) {
       ops.add(commitOps.of(step));
     }
-    List<Bytes> ordered = listeners.any() ? lockForEvents(steps) : List.of();
+    List<EventOrder.Turn> turns = listeners.takeTurns(steps);
     try {
       List<Reply> replies = parts.gateway().write(ops);
       List<Outcome<V>> outcomes = new ArrayList<>(steps.size());
@@ -65,20 +61,8 @@ final class Commits<K, V> {
         steps.get(0).failure = broken;
       }
     } finally {
-      ordered.forEach(eventOrder::unlock);
+      turns.forEach(EventOrder.Turn::end);
     }
-  }
-
-  /** Listeners that write to each other's keys could deadlock, so the wait is bounded. */
-  private List<Bytes> lockForEvents(List<Step<K, V>> steps) {
-    long deadline = System.nanoTime() + parts.settings().lease().toNanos() / 2;
-    List<Bytes> locked = new ArrayList<>(steps.size());
-    for (Bytes key : steps.stream().map(step -> step.slot.key()).sorted().toList()) {
-      if (eventOrder.lock(key, deadline - System.nanoTime())) {
-        locked.add(key);
-      }
-    }
-    return locked;
   }
 
   private @Nullable Outcome<V> conclude(Step<K, V> step, Reply reply) {

@@ -59,7 +59,8 @@ public final class Engine<K, V> implements AutoCloseable {
             storedSchema.orElse(coder.schema()),
             definition.indexes().stream().map(Coder::nameOf).toList(),
             definition.purpose() != Purpose.GENERAL,
-            host.settings().connection().timeout());
+            host.settings().connection().timeout(),
+            host.settings().connection().database());
     Store store =
         new Store(
             host.transport(),

@@ -6,15 +6,18 @@ import dev.keystamp.internal.store.Op.Kind;
 import dev.keystamp.internal.store.Pages;
 import dev.keystamp.internal.store.Partition;
 import dev.keystamp.internal.store.Reply;
+import dev.keystamp.internal.store.Slot;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.Wire.Format;
 import dev.keystamp.internal.store.Wire.Role;
 import dev.keystamp.internal.transport.Subscription;
+import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -36,8 +39,11 @@ final class ListenerFeed {
   private final Consumer<Change> receiver;
   private final Ticker ticker;
   private final ReentrantLock lock = new ReentrantLock();
-  private final Map<Partition, Subscription> subscriptions = new HashMap<>();
-  private int joinedAs;
+  private final Map<Partition, Subscription> subscriptions = new ConcurrentHashMap<>();
+
+  /** The partitions whose older entries have been, or are being, set up for expiry events. */
+  private final Set<Partition> watched = ConcurrentHashMap.newKeySet();
+
   private long renewAt = System.nanoTime();
 
   ListenerFeed(
@@ -55,13 +61,15 @@ final class ListenerFeed {
     lock.lock();
     try {
       int role = roles.getAsInt();
+      if ((role & Role.EXPIRY) == 0) {
+        watched.clear();
+      }
       if (role == 0) {
         send(
             List.copyOf(subscriptions.keySet()),
             partition -> new Op(Kind.JOIN, partition).member(id, Role.LISTENER).ttl(0));
         subscriptions.values().forEach(Subscription::close);
         subscriptions.clear();
-        joinedAs = 0;
       } else {
         ticker.start();
         join(role);
@@ -69,6 +77,12 @@ final class ListenerFeed {
     } finally {
       lock.unlock();
     }
+  }
+
+  /** Whether a partition's changes arrive, as far as this JVM can tell. */
+  boolean connected(Partition partition) {
+    Subscription subscription = subscriptions.get(partition);
+    return subscription != null && subscription.active();
   }
 
   private void join(int role) {
@@ -92,7 +106,7 @@ final class ListenerFeed {
         subscriptions.put(partition, subscription);
         fresh.add(subscription);
       }
-      if (replies.get(i).applied() || (joinedAs & Role.EXPIRY) == 0) {
+      if ((role & Role.EXPIRY) != 0 && (watched.add(partition) || replies.get(i).applied())) {
         unwatched.add(partition);
       }
     }
@@ -101,19 +115,31 @@ final class ListenerFeed {
         break;
       }
     }
-    joinedAs = role;
     renewAt = System.nanoTime() + (complete ? RENEWAL_NANOS : 0);
-    if ((role & Role.EXPIRY) != 0 && !unwatched.isEmpty()) {
+    if (!unwatched.isEmpty()) {
       workers.scan(() -> watchExisting(unwatched));
     }
   }
 
-  /** Entries from before anybody listened have no copy from which to report their expiry. */
+  /**
+   * Entries from before anybody listened have no copy from which to report their expiry. After a
+   * failure, the next renewal starts over.
+   */
   private void watchExisting(List<Partition> partitions) {
-    Pages pages = store.keys(partitions);
-    while (!pages.finished() && (roles.getAsInt() & Role.EXPIRY) != 0) {
-      store.write(
-          pages.next(failure -> {}).stream().map(slot -> new Op(Kind.WATCH, slot)).toList());
+    try {
+      Pages pages = store.keys(partitions);
+      while (!pages.finished() && (roles.getAsInt() & Role.EXPIRY) != 0) {
+        List<Slot> page =
+            pages.next(
+                failure -> {
+                  throw failure;
+                });
+        store
+            .write(page.stream().map(slot -> new Op(Kind.WATCH, slot)).toList())
+            .forEach(Reply::orThrow);
+      }
+    } catch (TransportException e) {
+      partitions.forEach(watched::remove);
     }
   }
 
@@ -125,7 +151,8 @@ final class ListenerFeed {
         join(role);
       }
       if ((role & Role.EXPIRY) != 0) {
-        reap(List.copyOf(subscriptions.keySet()));
+        // An expiry is reported once, so it is left in Redis while this JVM would not hear of it.
+        reap(subscriptions.keySet().stream().filter(this::connected).toList());
       }
     } finally {
       lock.unlock();

@@ -2,6 +2,7 @@ package dev.keystamp.internal.engine;
 
 import dev.keystamp.internal.codec.Envelope;
 import dev.keystamp.internal.engine.Coder.Payload;
+import dev.keystamp.internal.store.Bytes;
 import dev.keystamp.internal.store.Channels.Change;
 import dev.keystamp.internal.store.Wire.Role;
 import java.time.Duration;
@@ -17,10 +18,14 @@ import org.jspecify.annotations.Nullable;
  * other events go through the listener's mailbox.
  */
 public final class Listeners<K, V> {
+  /** How long one commit waits for older events from other JVMs to go first. */
+  private static final long ORDER_NANOS = 1_000_000_000;
+
   private final Parts<K, V> parts;
   private final long id;
   private final ListenerFeed feed;
   private final List<Registration<K, V>> registrations = new CopyOnWriteArrayList<>();
+  private final EventOrder order = new EventOrder(this::post);
   private volatile int roles;
 
   Listeners(Parts<K, V> parts, long id) {
@@ -60,21 +65,29 @@ public final class Listeners<K, V> {
     return (roles & Role.OLD_VALUES) != 0;
   }
 
+  /** Takes the turns that a commit needs, if anybody listens. The caller ends them. */
+  List<EventOrder.Turn> takeTurns(List<Step<K, V>> steps) {
+    return any()
+        ? order.take(
+            steps.stream().map(step -> step.slot.key()).toList(),
+            parts.settings().lease().dividedBy(2))
+        : List.of();
+  }
+
   /** Tells all listeners, and returns the first failure of a synchronous one. */
   @Nullable RuntimeException tell(List<Outcome<V>> outcomes) {
+    if (!any()) {
+      return null;
+    }
     RuntimeException failure = null;
-    for (int i = 0; any() && i < outcomes.size(); i++) {
-      Outcome.Event event = outcomes.get(i).event();
+    long deadline = System.nanoTime() + ORDER_NANOS;
+    for (Outcome<V> outcome : outcomes) {
+      Outcome.Event event = outcome.event();
       for (Registration<K, V> registration : registrations) {
-        if (event == null || !registration.hears(event.kind())) {
-          continue;
-        }
-        if (!registration.configuration.isSynchronous()) {
-          registration.mailbox.offer(event, parts.settings().lease());
-          continue;
-        }
         try {
-          registration.deliver(event);
+          if (event != null && registration.hears(event.kind())) {
+            tell(registration, event, deadline);
+          }
         } catch (RuntimeException e) {
           if (failure == null) {
             failure =
@@ -86,16 +99,32 @@ public final class Listeners<K, V> {
     return failure;
   }
 
+  private void tell(Registration<K, V> registration, Outcome.Event event, long deadline) {
+    Bytes key = event.slot().key();
+    if (feed.connected(event.slot().partition())) {
+      order.awaitEcho(key, deadline);
+    }
+    if (registration.configuration.isSynchronous()) {
+      registration.mailbox.awaitDelivery(key, deadline);
+      registration.deliver(event);
+    } else {
+      registration.mailbox.offer(event, parts.settings().lease());
+    }
+  }
+
   private void receive(Change change) {
     if (change.writer() == id) {
+      order.echo(change.slot().key());
       return;
     }
     Payload value = ownSchema(change.value());
     if (value == null && change.value() != null) {
       return;
     }
-    Outcome.Event event =
-        new Outcome.Event(change.kind(), change.slot(), value, ownSchema(change.old()));
+    order.pass(new Outcome.Event(change.kind(), change.slot(), value, ownSchema(change.old())));
+  }
+
+  private void post(Outcome.Event event) {
     for (Registration<K, V> registration : registrations) {
       if (registration.hears(event.kind())) {
         registration.mailbox.offer(event, Duration.ZERO);

@@ -1,9 +1,13 @@
 package dev.keystamp.internal.engine;
 
 import dev.keystamp.internal.engine.Coder.Payload;
+import dev.keystamp.internal.store.Bytes;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -20,12 +24,15 @@ import org.slf4j.LoggerFactory;
 final class Mailbox {
   private static final Logger LOG = LoggerFactory.getLogger(Mailbox.class);
   private static final int CAPACITY_BYTES = 64 << 20;
-  private static final int OVERHEAD_BYTES = 256;
+  private static final int OVERHEAD_BYTES = 320;
   private static final Duration PARTING = Duration.ofSeconds(1);
+
+  private record Letter(Outcome.Event event, CountDownLatch delivered) {}
 
   private final Parts<?, ?> parts;
   private final Consumer<Outcome.Event> listener;
-  private final Queue<Outcome.Event> events = new ConcurrentLinkedQueue<>();
+  private final Queue<Letter> letters = new ConcurrentLinkedQueue<>();
+  private final Map<Bytes, Letter> lastOfKey = new ConcurrentHashMap<>();
   private final Semaphore room = new Semaphore(CAPACITY_BYTES);
   private final AtomicBoolean scheduled = new AtomicBoolean();
   private final ReentrantLock delivering = new ReentrantLock();
@@ -39,6 +46,9 @@ final class Mailbox {
 
   /** Queues an event, or drops it if there is no room within this time. */
   void offer(Outcome.Event event, Duration patience) {
+    if (closed) {
+      return;
+    }
     if (!reserve(
         weightOf(event),
         overflowing || delivering.isHeldByCurrentThread() ? Duration.ZERO : patience)) {
@@ -51,8 +61,18 @@ final class Mailbox {
       }
       return;
     }
-    events.add(event);
+    Letter letter = new Letter(event, new CountDownLatch(1));
+    lastOfKey.put(event.slot().key(), letter);
+    letters.add(letter);
     schedule();
+  }
+
+  /** Waits until the listener has had the events that are queued for a key, or the deadline. */
+  void awaitDelivery(Bytes key, long deadline) {
+    Letter last = lastOfKey.get(key);
+    if (last != null && !delivering.isHeldByCurrentThread()) {
+      EventOrder.await(last.delivered, deadline);
+    }
   }
 
   private boolean reserve(int bytes, Duration patience) {
@@ -67,7 +87,7 @@ final class Mailbox {
   }
 
   private void schedule() {
-    if (!events.isEmpty() && !closed && scheduled.compareAndSet(false, true)) {
+    if (!letters.isEmpty() && !closed && scheduled.compareAndSet(false, true)) {
       parts.workers().events().execute(this::drain);
     }
   }
@@ -75,13 +95,16 @@ final class Mailbox {
   private void drain() {
     delivering.lock();
     try {
-      for (Outcome.Event event = events.poll(); event != null && !closed; event = events.poll()) {
+      for (Letter letter = letters.poll(); letter != null && !closed; letter = letters.poll()) {
+        Outcome.Event event = letter.event;
         try {
           listener.accept(event);
         } catch (RuntimeException e) {
           LOG.warn("A listener of cache '{}' failed", parts.name(), e);
         } finally {
           room.release(weightOf(event));
+          lastOfKey.remove(event.slot().key(), letter);
+          letter.delivered.countDown();
         }
       }
       overflowing = false;
@@ -111,6 +134,7 @@ final class Mailbox {
       reserve(CAPACITY_BYTES, PARTING);
     }
     closed = true;
-    events.clear();
+    letters.clear();
+    lastOfKey.clear();
   }
 }

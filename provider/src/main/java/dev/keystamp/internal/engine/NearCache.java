@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 /** Serves reads from this JVM's memory while a lease covers them and the entry lives. */
 final class NearCache<V> {
   private static final Duration TICK = Duration.ofMillis(Format.NEAR_LEASE_MILLIS * 3 / 10);
+
+  /** A partition that is not read between two of these checks is given up. */
+  private static final Duration IDLE_CHECK = Duration.ofMinutes(2);
+
   private static final long NO_END_MILLIS = TimeUnit.DAYS.toMillis(3650);
 
   /** A sliding entry this close to its end is read from Redis, as its touch could come too late. */
@@ -37,8 +41,7 @@ final class NearCache<V> {
   private final NearHolder holder;
   private final long sliding;
   private final Queue<Held<V>> touched = new ConcurrentLinkedQueue<>();
-  private final Ticker renewals;
-  private final Ticker tidying;
+  private final List<Ticker> chores;
 
   NearCache(
       NearEntries<V> entries,
@@ -51,8 +54,11 @@ final class NearCache<V> {
     this.store = store;
     this.sliding = sliding;
     this.holder = new NearHolder(store, entries, id, eventual ? Role.NEAR_EVENTUAL : Role.NEAR);
-    this.renewals = new Ticker(workers, TICK, holder::renewAll);
-    this.tidying = new Ticker(workers, TICK, this::tidy);
+    this.chores =
+        List.of(
+            new Ticker(workers, TICK, holder::renewAll),
+            new Ticker(workers, TICK, this::tidy),
+            new Ticker(workers, IDLE_CHECK, this::restIdle));
   }
 
   /** Whether a key stands for itself here, so that a hit need not encode it. */
@@ -94,10 +100,14 @@ final class NearCache<V> {
 
   /** Makes sure of a lease in a partition that is about to be read. */
   void prepare(Partition partition) {
-    if (holder.leaseOf(partition) != null) {
-      renewals.start();
-      tidying.start();
+    if (holder.attend(partition)) {
+      chores.forEach(Ticker::start);
     }
+  }
+
+  /** Leaves the partitions that nobody reads, so that their writers stop announcing and waiting. */
+  void restIdle() {
+    holder.restIdle();
   }
 
   Ticket ticket() {
@@ -125,7 +135,7 @@ final class NearCache<V> {
 
   private void tidy() {
     long now = System.nanoTime();
-    entries.purge(held -> held.lease.covers(held.ticket, now));
+    entries.purge(held -> held.lease.holds(held.ticket, now));
     sendTouches();
   }
 
@@ -157,8 +167,7 @@ final class NearCache<V> {
   }
 
   void close() {
-    renewals.close();
-    tidying.close();
+    chores.forEach(Ticker::close);
     holder.close();
     tidy();
   }

@@ -3,6 +3,7 @@ package dev.keystamp.internal.engine;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.keystamp.internal.codec.Envelope;
+import dev.keystamp.internal.codec.ValueCodec;
 import dev.keystamp.internal.store.Bytes;
 import dev.keystamp.internal.store.Partition;
 import dev.keystamp.internal.store.Slot;
@@ -54,6 +55,16 @@ final class NearEntries<V> {
       this.ticket = ticket;
     }
 
+    /** A shared value is held twice: as stored, and decoded, which may be far larger. */
+    private long bytes() {
+      byte[] stored = envelope.bytes();
+      int at = envelope.payloadAt();
+      return OVERHEAD_BYTES * (1L + envelope.indexKeys().size())
+          + 2L * slot.key().array().length
+          + stored.length
+          + (shared == null ? 0 : ValueCodec.plainLength(stored, at, stored.length - at));
+    }
+
     private List<Bytes> names() {
       List<Bytes> names = new ArrayList<>(1 + envelope.indexKeys().size());
       names.add(slot.key());
@@ -85,8 +96,7 @@ final class NearEntries<V> {
             : builder
                 .maximumWeight(share > 0 ? share * maxEntries : maxBytes)
                 .<Object, Held<V>>weigher(
-                    (key, held) ->
-                        (int) Math.max(share, held.envelope.bytes().length + OVERHEAD_BYTES))
+                    (key, held) -> (int) Math.min(Integer.MAX_VALUE, Math.max(share, held.bytes())))
                 .build();
   }
 
@@ -107,7 +117,11 @@ final class NearEntries<V> {
   /** The entry that has this unique index key. */
   @Nullable Held<V> owner(Bytes indexKey) {
     Set<Held<V>> owners = byName.get(indexKey);
-    return owners == null || owners instanceof HashSet ? null : get(owners.iterator().next().key);
+    if (owners == null || owners instanceof HashSet) {
+      return null;
+    }
+    Held<V> named = owners.iterator().next();
+    return named.equals(get(named.key)) ? named : null;
   }
 
   private @Nullable Held<V> current(@Nullable Held<V> held) {

@@ -1,5 +1,7 @@
 package dev.keystamp.internal.engine;
 
+import dev.keystamp.internal.engine.NearLease.Health;
+import dev.keystamp.internal.engine.NearLease.Use;
 import dev.keystamp.internal.store.Channels.Announcement;
 import dev.keystamp.internal.store.Op;
 import dev.keystamp.internal.store.Op.Kind;
@@ -13,14 +15,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a near cache's leases: it subscribes, joins, renews, acknowledges and leaves. */
+/**
+ * Keeps a near cache's leases: it subscribes, joins, renews, acknowledges and leaves. A reader
+ * never waits for another thread's talk with Redis; what it reads meanwhile is just not kept.
+ */
 final class NearHolder {
   private static final Duration FIRST_SUBSCRIPTION = Duration.ofMillis(500);
-  private static final long PARTING_NANOS = 200_000_000;
 
   private final Store store;
   private final NearEntries<?> entries;
@@ -28,7 +31,13 @@ final class NearHolder {
   private final int role;
   private final AtomicReferenceArray<@Nullable Seat> seats =
       new AtomicReferenceArray<>(Partition.NUMBERS);
+
+  /** Held while seats come or go. It is taken before {@link #renewing}. */
   private final ReentrantLock joining = new ReentrantLock();
+
+  /** Held while the seats are renewed, so that no renewal overtakes another or the parting. */
+  private final ReentrantLock renewing = new ReentrantLock();
+
   private volatile boolean closed;
 
   NearHolder(Store store, NearEntries<?> entries, long id, int role) {
@@ -38,54 +47,82 @@ final class NearHolder {
     this.role = role;
   }
 
-  /** A partition's lease, which the first read there takes. Null if that is not possible now. */
+  /** A partition's lease, if this holder has a seat there. */
   @Nullable NearLease leaseOf(Partition partition) {
     Seat seat = seats.get(partition.number());
-    if (seat == null && partition.placed() && joining.tryLock()) {
-      try {
-        seat = join(partition);
-      } finally {
-        joining.unlock();
-      }
-    }
     return seat == null ? null : seat.lease;
   }
 
-  private @Nullable Seat join(Partition partition) {
+  /** Notes a read in Redis, takes a lease for it if need be, and tells whether there is a seat. */
+  boolean attend(Partition partition) {
+    Seat seat = seats.get(partition.number());
+    if (seat == null) {
+      return partition.placed() && ifFree(joining, () -> join(partition));
+    }
+    if (seat.lease.stir() == Use.ASLEEP) {
+      ifFree(renewing, () -> renew(List.of(seat)));
+    }
+    return true;
+  }
+
+  private static boolean ifFree(ReentrantLock lock, Runnable work) {
+    if (!lock.tryLock()) {
+      return false;
+    }
+    try {
+      work.run();
+      return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private static void holding(ReentrantLock lock, Runnable work) {
+    lock.lock();
+    try {
+      work.run();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void join(Partition partition) {
     // A subscriber that is there before the control record looks like a holder that was lost.
     if (closed
         || seats.get(partition.number()) != null
         || store.write(List.of(new Op(Kind.PING, partition))).get(0).failure() != null) {
-      return seats.get(partition.number());
+      return;
     }
     Seat seat = new Seat(partition);
-    seat.subscription.awaitActive(FIRST_SUBSCRIPTION);
+    // Where Redis refuses subscriptions, a reader waits for one partition and not for each.
+    if (allSeats().stream().allMatch(other -> other.subscription.active())) {
+      seat.subscription.awaitActive(FIRST_SUBSCRIPTION);
+    }
     renew(List.of(seat));
     seats.set(partition.number(), seat);
-    return seat;
   }
 
   void renewAll() {
-    renew(allSeats());
+    holding(renewing, () -> renew(allSeats()));
   }
 
   private void renew(List<Seat> some) {
     List<Seat> asking = new ArrayList<>();
     List<NearLease.Attempt> attempts = new ArrayList<>();
     for (Seat seat : some) {
-      NearLease.Attempt attempt = seat.beginRenewal();
-      if (attempt != null && !closed) {
+      NearLease.Attempt attempt = closed ? null : seat.beginRenewal();
+      if (attempt != null) {
         asking.add(seat);
         attempts.add(attempt);
       }
     }
     List<Reply> replies = enrol(asking, Format.NEAR_LEASE_MILLIS);
+    long now = System.nanoTime();
     for (int i = 0; i < replies.size(); i++) {
       Reply reply = replies.get(i);
       if (reply.failure() == null) {
         boolean wasMember = reply.status() == Reply.Status.PRESENT;
-        asking.get(i).lease.renewed(attempts.get(i), wasMember, reply.receipt().sequence());
-        asking.get(i).leased = true;
+        asking.get(i).lease.renewed(attempts.get(i), wasMember, reply.receipt().sequence(), now);
       }
     }
   }
@@ -97,26 +134,33 @@ final class NearHolder {
             .toList());
   }
 
-  /** Leaves, and first answers the writers that already wait for this holder. */
-  void close() {
-    joining.lock();
-    try {
-      closed = true;
-    } finally {
-      joining.unlock();
+  /**
+   * A seat that was not read since the last call stops renewing, and at the next call it goes. It
+   * acknowledges until then, so it delays no writer. It sends no parting, which could land after it
+   * has joined again.
+   */
+  void restIdle() {
+    holding(joining, () -> allSeats().forEach(this::rest));
+  }
+
+  private void rest(Seat seat) {
+    Use before = seat.lease.doze();
+    if (before == Use.ASLEEP) {
+      seats.set(seat.partition.number(), null);
+      seat.subscription.close();
     }
+    if (before != Use.READ) {
+      seat.lose();
+    }
+  }
+
+  /** Leaves. A writer that misses an acknowledgement asks again, and finds that nobody is there. */
+  void close() {
+    holding(joining, () -> closed = true);
     List<Seat> all = allSeats();
     all.forEach(Seat::lose);
-    List<Reply> replies = enrol(all, 0);
-    long deadline = System.nanoTime() + PARTING_NANOS;
-    for (int i = 0; i < all.size(); i++) {
-      while (replies.get(i).status() == Reply.Status.PRESENT
-          && !all.get(i).lease.hasSeen(replies.get(i).receipt().sequence())
-          && System.nanoTime() - deadline < 0) {
-        LockSupport.parkNanos(1_000_000);
-      }
-      all.get(i).subscription.close();
-    }
+    holding(renewing, () -> enrol(all, 0));
+    all.forEach(seat -> seat.subscription.close());
   }
 
   private List<Seat> allSeats() {
@@ -134,7 +178,6 @@ final class NearHolder {
     final Partition partition;
     final NearLease lease = new NearLease(entries::newTerm);
     final Subscription subscription;
-    volatile boolean leased;
 
     /** The subscription as its own thread sees it, which may be before the constructor ends. */
     private volatile @Nullable Subscription published;
@@ -147,18 +190,18 @@ final class NearHolder {
 
     NearLease.@Nullable Attempt beginRenewal() {
       long now = System.nanoTime();
-      if (lease.starved(now)) {
-        lose();
-        subscription.reconnect();
-      } else if (leased && !lease.covers(Long.MAX_VALUE, now)) {
+      Health health = lease.health(now);
+      if (health != Health.FINE) {
         lose();
       }
+      if (health == Health.STARVED) {
+        subscription.reconnect();
+      }
       NearLease.Attempt attempt = lease.begin(now);
-      return subscription.active() ? attempt : null;
+      return subscription.active() && !closed ? attempt : null;
     }
 
     void lose() {
-      leased = false;
       lease.lost();
       entries.dropAll(partition);
     }

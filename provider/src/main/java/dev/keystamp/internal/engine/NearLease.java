@@ -11,11 +11,30 @@ import org.jspecify.annotations.Nullable;
  * <p>A writer waits until each holder has acknowledged or the lease that Redis showed at the commit
  * has run out. So a holder must keep two rules. It counts a lease from before it asked. And it uses
  * a renewal only when it has seen every announcement that came before that renewal. Wherever it
- * cannot know that, it starts a new term, in which nothing that was read earlier counts.
+ * cannot know that, it starts a new term, in which nothing that was read earlier counts: after a
+ * gap in the announcements, and after a gap between two leases, in which there may have been none.
+ *
+ * <p>The caller has at most one renewal on its way at a time.
  */
 final class NearLease {
   /** A little short of the server's lease, since the two clocks may not run equally fast. */
   static final long NANOS = Format.NEAR_LEASE_MILLIS * 990_000L;
+
+  /** Whether anybody still reads. Hits leave no trace, except the first one after a doze. */
+  enum Use {
+    READ,
+    DOZING,
+    /** Holds nothing and is not renewed. */
+    ASLEEP
+  }
+
+  /** How a term stands. */
+  enum Health {
+    FINE,
+    RAN_OUT,
+    /** It ran out while an announcement that Redis has sent failed to arrive. */
+    STARVED
+  }
 
   /**
    * A stretch of unbroken knowledge.
@@ -23,7 +42,15 @@ final class NearLease {
    * @param since the first ticket that counts
    * @param until the {@link System#nanoTime} at which the lease ends
    */
-  private record Term(long since, long until) {}
+  private record Term(long since, long until) {
+    boolean covers(long ticket, long now) {
+      return ticket >= since && lasts(now);
+    }
+
+    boolean lasts(long now) {
+      return now - until < 0;
+    }
+  }
 
   /** A renewal on its way. */
   record Attempt(long sentAt, long seen, long losses) {}
@@ -32,6 +59,11 @@ final class NearLease {
 
   private final LongSupplier newTerm;
   private volatile @Nullable Term term;
+
+  /** The term as hits see it: hidden during a doze, so that the next hit has to show itself. */
+  private volatile @Nullable Term shown;
+
+  private volatile Use use = Use.READ;
   private @Nullable Grant waiting;
   private long seen;
   private long losses;
@@ -44,34 +76,74 @@ final class NearLease {
     this.newTerm = newTerm;
   }
 
-  /** Whether what was read under this ticket may be served now. */
+  /** Whether what was read under this ticket may be served now. Asking counts as a read. */
   boolean covers(long ticket, long now) {
-    Term current = term;
-    return current != null && ticket >= current.since && now - current.until < 0;
+    Term current = shown;
+    if (current != null) {
+      return current.covers(ticket, now);
+    }
+    stir();
+    return holds(ticket, now);
   }
 
-  /** Whether an announcement that Redis has sent failed to arrive within the lease. */
-  synchronized boolean starved(long now) {
-    return waiting != null && !covers(Long.MAX_VALUE, now);
+  /** The same answer, for a caller that serves nothing. */
+  boolean holds(long ticket, long now) {
+    Term current = term;
+    return current != null && current.covers(ticket, now);
+  }
+
+  /** Notes a read, and returns the use before it. */
+  Use stir() {
+    Use before = use;
+    if (before != Use.READ) {
+      synchronized (this) {
+        use = Use.READ;
+        enter(term);
+      }
+    }
+    return before;
+  }
+
+  /** Takes one step towards sleep, and returns the use before it. */
+  synchronized Use doze() {
+    Use before = use;
+    use = before == Use.READ ? Use.DOZING : Use.ASLEEP;
+    if (use == Use.ASLEEP) {
+      lost();
+    } else {
+      enter(term);
+    }
+    return before;
+  }
+
+  synchronized Health health(long now) {
+    Term current = term;
+    if (current == null || current.lasts(now)) {
+      return Health.FINE;
+    }
+    return waiting == null ? Health.RAN_OUT : Health.STARVED;
   }
 
   /** Begins a renewal. A holder that lags may not, or it would delay writers again and again. */
   synchronized @Nullable Attempt begin(long now) {
-    return waiting != null ? null : new Attempt(now, seen, losses);
+    return waiting != null || use == Use.ASLEEP ? null : new Attempt(now, seen, losses);
   }
 
-  /** Takes Redis's answer: whether it still knew this holder, and its last announcement. */
-  synchronized void renewed(Attempt attempt, boolean wasMember, long sequence) {
+  /**
+   * Takes Redis's answer: whether it still knew this holder, and its last announcement. That it
+   * knew the holder proves no unbroken lease, as a renewal that was given up may have landed first.
+   */
+  synchronized void renewed(Attempt attempt, boolean wasMember, long sequence, long now) {
     if (attempt.losses != losses) {
       return;
     }
     Term current = term;
     long until = attempt.sentAt + NANOS;
-    if (current == null || !wasMember || sequence < attempt.seen) {
+    if (current == null || !current.lasts(now) || !wasMember || sequence < attempt.seen) {
       seen = seen == attempt.seen ? sequence : Math.max(seen, sequence);
-      term = new Term(newTerm.getAsLong(), until);
+      enter(new Term(newTerm.getAsLong(), until));
     } else if (seen >= sequence) {
-      term = new Term(current.since, until);
+      enter(new Term(current.since, until));
     } else {
       waiting = new Grant(sequence, until);
     }
@@ -90,20 +162,20 @@ final class NearLease {
         until = waiting.until;
         waiting = null;
       }
-      term = new Term(since, until);
+      enter(new Term(since, until));
     }
     seen = sequence;
   }
 
-  /** Whether every announcement up to this one has arrived. */
-  synchronized boolean hasSeen(long sequence) {
-    return seen >= sequence;
-  }
-
   /** Ends the term: the subscription broke, the lease ran out, or the holder is leaving. */
   synchronized void lost() {
-    term = null;
+    enter(null);
     waiting = null;
     losses++;
+  }
+
+  private void enter(@Nullable Term next) {
+    term = next;
+    shown = use == Use.READ ? next : null;
   }
 }

@@ -11,6 +11,12 @@ import java.util.List;
  * @param indexes the indexes that it maintains
  * @param journalled whether its partitions keep a journal for good
  * @param timeout after how long it gives up on a call
+ * @param database the number of its Redis database
  */
 public record Caller(
-    long id, int schema, List<IndexName> indexes, boolean journalled, Duration timeout) {}
+    long id,
+    int schema,
+    List<IndexName> indexes,
+    boolean journalled,
+    Duration timeout,
+    int database) {}

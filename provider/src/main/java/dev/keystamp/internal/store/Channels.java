@@ -91,7 +91,8 @@ public final class Channels {
   }
 
   private static byte[] channel(Partition partition, String name) {
-    return Bytes.join(partition.control, Bytes.of(name));
+    String suffix = partition.database == 0 ? "" : "@" + partition.database;
+    return Bytes.join(partition.control, Bytes.of(name + suffix));
   }
 
   private <M> Subscription subscribe(

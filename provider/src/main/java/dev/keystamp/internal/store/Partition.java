@@ -23,6 +23,7 @@ public final class Partition {
 
   final @Nullable TransportException away;
   final int hashSlot;
+  final int database;
   final byte[] control;
   final PlainReads plainReads;
   final CheckedReads checkedReads;
@@ -38,6 +39,7 @@ public final class Partition {
   Partition(Layout layout, int number, Caller caller, @Nullable TransportException away) {
     this.away = away;
     this.number = number;
+    this.database = caller.database();
     String stem = layout.stemOf(number);
     hashSlot = layout.slotOf(number);
     control = Bytes.of(stem + "#");

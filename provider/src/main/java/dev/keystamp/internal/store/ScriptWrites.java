@@ -88,11 +88,12 @@ final class ScriptWrites implements Batcher<Op, Reply> {
   private byte[] plan(List<Op> ops) {
     long now = partition.clock().atLeast(System.nanoTime());
     ByteBuffer plan =
-        ByteBuffer.allocate(32 + indexList.length + ops.size() * (2 + Op.FIELD_BYTES))
+        ByteBuffer.allocate(36 + indexList.length + ops.size() * (2 + Op.FIELD_BYTES))
             .putLong(caller.id())
             .putLong(now == 0 ? 0 : now + timeoutMicros)
             .putLong(caller.journalled() ? FOR_GOOD_MICROS : 0)
             .putInt(caller.schema())
+            .putInt(caller.database())
             .putShort((short) ops.size())
             .putShort((short) indexList.length)
             .put(indexList);

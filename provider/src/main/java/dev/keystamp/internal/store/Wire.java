@@ -74,6 +74,9 @@ public final class Wire {
     public static final int REMOVED = 3;
     public static final int EXPIRED = 4;
 
+    /** Marks the place of a change that only its writer listens to. */
+    public static final int ECHO = 5;
+
     private Event() {}
   }
 

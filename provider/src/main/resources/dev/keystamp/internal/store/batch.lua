@@ -2,15 +2,16 @@
 --
 -- KEYS: the control record, one key an operation, then the index keys that they will write.
 -- ARGV[1]: the caller's id, the time after which it has given up (or 0), for how long it wants the
---   journal kept (or 0), its schema, the number of operations, and the names of its indexes. Then
---   the operations' fields, each set with the number of operations that share it.
+--   journal kept (or 0), its schema, its database, the number of operations, and the names of its
+--   indexes. Then the operations' fields, each set with the number of operations that share it.
 -- ARGV[2] onwards: one body an operation.
 -- Reply: the clock, the last sequence number, the holders that must acknowledge it, then a status,
 --   a stamp and a record or nil for each operation.
 
 local plan = ARGV[1]
-local caller, too_late, journal_for, count, caller_indexes, plan_at
-caller, too_late, journal_for, schema, count, caller_indexes, plan_at = read('>c8I8I8I4HHc0', plan)
+local caller, too_late, journal_for, database, count, caller_indexes, plan_at
+caller, too_late, journal_for, schema, database, count, caller_indexes, plan_at =
+  read('>c8I8I8I4I4HHc0', plan)
 if clock() > too_late and too_late ~= 0 then
   return { now }
 end

@@ -17,7 +17,7 @@ end
 
 local function wake_waiters(record)
   if record.lease and band(record.lease.marks, Mark.AWAITED) ~= 0 then
-    call('PUBLISH', CONTROL .. 'wake', sub(record.key, NAME_AT))
+    call('PUBLISH', channel('wake'), sub(record.key, NAME_AT))
     return Status.AWAITED
   end
   return 0
@@ -64,7 +64,7 @@ end
 
 local function tell_listeners(from, event, name, raw, old)
   old = band(roles, Role.OLD_VALUES) ~= 0 and old or ''
-  call('PUBLISH', CONTROL .. 'events', from .. pack('>BI4I4', event, #name, #raw) .. name .. raw .. old)
+  call('PUBLISH', channel('events'), from .. pack('>BI4I4', event, #name, #raw) .. name .. raw .. old)
 end
 
 -- Keeps a copy that outlives the entry, so that its expiry can be reported with its value.
@@ -169,6 +169,8 @@ local function commit(record, live, is_load, flags, body, ttl, source)
   if band(others_roles, Role.LISTENER) ~= 0 and (valued or live) then
     local event = not valued and Event.REMOVED or live and Event.UPDATED or Event.CREATED
     tell_listeners(caller, event, name, valued and raw or '', live and record.raw)
+  elseif band(roles, Role.LISTENER) ~= 0 and (valued or live) then
+    tell_listeners(caller, Event.ECHO, name, '')
   end
   return status + wake_waiters(record), version
 end

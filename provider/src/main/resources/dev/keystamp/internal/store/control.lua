@@ -6,6 +6,11 @@ local members = nil -- near caches, listeners and holds on the whole partition
 local roles, others_roles = 0, 0
 local announced = nil -- what near caches must drop
 
+-- A server's databases share their channels, so the names have to tell them apart.
+local function channel(name)
+  return database == 0 and CONTROL .. name or CONTROL .. name .. '@' .. database
+end
+
 local function count_roles()
   roles, others_roles = 0, 0
   for _, member in ipairs(members) do
@@ -39,7 +44,7 @@ else
   changed = true
   -- The members were lost with the record. Subscribers show that there were some, so a nameless
   -- member stands in until their leases have run out.
-  local subscribers = call('PUBSUB', 'NUMSUB', CONTROL .. 'near', CONTROL .. 'events')
+  local subscribers = call('PUBSUB', 'NUMSUB', channel('near'), channel('events'))
   local nobody = string.rep('\0', 8)
   members = {}
   if subscribers[2] > 0 then
@@ -84,7 +89,7 @@ local function finish()
   if announced then
     local previous = sequence
     sequence, changed = math.max(now, sequence + 1), true
-    call('PUBLISH', CONTROL .. 'near',
+    call('PUBLISH', channel('near'),
       caller .. pack('>I8I8', previous, sequence) .. table.concat(announced))
     for _, member in ipairs(members) do
       if member.role == Role.NEAR and member.id ~= caller then

@@ -41,6 +41,10 @@ local function reap()
     local life = record.valued and record.epoch == epoch and life_left(record) or 0
     if life == 0 then
       report_expiry(name)
+    elseif band(record.flags, Flag.WATCHED) == 0 then
+      -- The entry was written again while nobody listened, so its expiry is no longer news.
+      side('ZREM', CONTROL .. 'due', name)
+      side('DEL', CONTROL .. 'x:' .. name)
     else
       list_in(CONTROL .. 'due', name, life, Format.SHADOW_MILLIS)
     end
