@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine;
 
+import dev.keystamp.internal.codec.Envelope;
 import dev.keystamp.internal.config.CacheSettings.OnOutage;
 import dev.keystamp.internal.store.Bytes;
 import dev.keystamp.internal.store.Found;
@@ -12,14 +13,18 @@ import dev.keystamp.internal.store.Reply;
 import dev.keystamp.internal.store.Reply.Receipt;
 import dev.keystamp.internal.store.Slot;
 import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.Wire.Life;
 import dev.keystamp.internal.transport.TransportException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -187,42 +192,80 @@ final class Gateway {
 
   /**
    * A script settles a clash on a unique key within its partition. On a cluster, an entry that has
-   * gained such a key also takes it from the other partitions. A load cannot tell whether it is the
-   * newer of the two, so it goes as well.
+   * gained such a key also takes it from the other partitions.
    */
   private @Nullable Map<Receipt, Partition> settleClaims(
       List<Op> ops, List<Reply> replies, @Nullable Map<Receipt, Partition> awaited) {
     List<Op> disownings = new ArrayList<>(0);
-    List<Op> claimants = new ArrayList<>(0);
+    List<Claim> ofLoads = new ArrayList<>(0);
     for (int i = 0; i < ops.size(); i++) {
       if (replies.get(i).notes(Reply.CLAIMS)) {
-        for (byte[] indexKey : ops.get(i).indexKeys()) {
-          for (Partition other : store.partitions()) {
-            if (other != ops.get(i).partition() && IndexName.isUnique(indexKey)) {
-              disownings.add(new Op(Kind.DISOWN, other).indexKey(indexKey));
-              claimants.add(ops.get(i));
-            }
+        for (Claim claim : claimsOf(ops.get(i))) {
+          if (isFill(claim.by)) {
+            ofLoads.add(claim);
+          } else {
+            disownings.add(claim.disowning());
           }
         }
       }
+    }
+    if (!ofLoads.isEmpty()) {
+      disownings.addAll(withdrawContested(ofLoads));
     }
     if (disownings.isEmpty()) {
       return awaited;
     }
     List<Reply> answers = store.write(disownings);
     for (int i = 0; i < answers.size(); i++) {
-      Slot claimant = claimants.get(i).slot();
       if (answers.get(i).failure() != null) {
         debts.owe(disownings.get(i));
-      } else if (answers.get(i).status() == Reply.Status.PRESENT
-          && isFill(claimants.get(i))
-          && claimant != null) {
-        Op removal = new Op(Kind.WRITE, claimant);
-        if (send(List.of(removal)).get(0).failure() != null) {
-          owe(removal);
-        }
       }
     }
     return noteCommits(disownings, answers, awaited);
+  }
+
+  /** A unique key that an operation has gained, as it is named in another partition. */
+  private record Claim(Op by, Slot indexKey) {
+    Op disowning() {
+      return new Op(Kind.DISOWN, indexKey.partition()).indexKey(indexKey.name());
+    }
+  }
+
+  private List<Claim> claimsOf(Op op) {
+    List<Claim> claims = new ArrayList<>(0);
+    for (byte[] indexKey : op.indexKeys()) {
+      for (Partition other : store.partitions()) {
+        if (other != op.partition() && IndexName.isUnique(indexKey)) {
+          claims.add(new Claim(op, other.side(indexKey)));
+        }
+      }
+    }
+    return claims;
+  }
+
+  /**
+   * Two servers' clocks cannot prove that a load is newer than the owner of its unique key. So the
+   * loaded entry goes, while a look-up still finds both and answers neither. An owner from before
+   * the load is to go after it, and this returns those removals.
+   */
+  private List<Op> withdrawContested(List<Claim> claims) {
+    List<Found> owners =
+        store.read(
+            claims.stream().map(c -> new Read(c.indexKey, Read.LOOK_UP, Life.KEEP)).toList());
+    Set<Slot> contested = new LinkedHashSet<>();
+    List<Op> disownings = new ArrayList<>(0);
+    for (int i = 0; i < claims.size(); i++) {
+      Claim claim = claims.get(i);
+      Found owner = owners.get(i);
+      Envelope entry = owner.state() == Found.State.LIVE ? owner.envelope() : null;
+      if (entry != null || owner.failure() != null) {
+        contested.add(Objects.requireNonNull(claim.by.slot()));
+      }
+      if (entry != null && entry.version() < claim.by.stamp()) {
+        disownings.add(claim.disowning());
+      }
+    }
+    write(contested.stream().map(slot -> new Op(Kind.WRITE, slot)).toList());
+    return disownings;
   }
 }

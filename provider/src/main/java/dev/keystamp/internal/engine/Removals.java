@@ -76,7 +76,7 @@ public final class Removals<K, V> {
       long start = parts.statistics().start();
       try {
         long count =
-            sweeper.clearAndCount(() -> newEpoch(Kind.CLEAR_UNHEARD, () -> heard.set(true)));
+            sweeper.clearAndCount(() -> newEpoch(Kind.CLEAR_UNHEARD, () -> heard.set(true)), false);
         parts.statistics().removed(count, start);
       } catch (TransportException e) {
         sweeper.request();
@@ -132,7 +132,7 @@ public final class Removals<K, V> {
 
   /** Deletes all that the cache has in Redis before it returns. */
   public void destroy() {
-    sweeper.clearAndCount(() -> newEpoch(Kind.CLEAR, () -> {}));
+    sweeper.clearAndCount(() -> newEpoch(Kind.CLEAR, () -> {}), true);
     parts.gateway().writeAll(partition -> new Op(Kind.DROP, partition));
   }
 

@@ -72,11 +72,15 @@ final class Sweeper {
     }
   }
 
-  /** Runs a clear, sweeps at once, and counts the entries of the epochs that it ended. */
-  long clearAndCount(Supplier<Map<Partition, Long>> clear) {
+  /**
+   * Runs a clear, sweeps at once, and counts the entries of the epochs that it ended.
+   *
+   * @param everywhere also sweeps partitions that show no litter, as after a lost control record
+   */
+  long clearAndCount(Supplier<Map<Partition, Long>> clear, boolean everywhere) {
     sweeping.lock();
     try {
-      return sweep(clear.get(), () -> false);
+      return sweep(clear.get(), everywhere, () -> false);
     } finally {
       sweeping.unlock();
     }
@@ -84,17 +88,17 @@ final class Sweeper {
 
   private void sweepQuietly(BooleanSupplier stop) {
     try {
-      sweep(Map.of(), stop);
+      sweep(Map.of(), false, stop);
     } catch (TransportException e) {
       LOG.debug("A sweep was cut short, and will be taken up again", e);
     }
   }
 
-  private long sweep(Map<Partition, Long> counted, BooleanSupplier stop) {
+  private long sweep(Map<Partition, Long> counted, boolean everywhere, BooleanSupplier stop) {
     Map<Partition, Long> littered = new LinkedHashMap<>();
     for (Partition partition : stop.getAsBoolean() ? List.<Partition>of() : store.partitions()) {
       Control control = store.control(partition);
-      if (control.littered()) {
+      if (everywhere || control.littered()) {
         littered.put(partition, control.epoch());
       }
     }

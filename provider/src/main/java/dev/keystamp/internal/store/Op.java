@@ -190,6 +190,10 @@ public final class Op {
     };
   }
 
+  public long stamp() {
+    return stamp;
+  }
+
   public Kind kind() {
     return kind;
   }

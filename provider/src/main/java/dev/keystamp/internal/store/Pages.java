@@ -47,7 +47,10 @@ public final class Pages {
     for (int i = 0; i < calls.size(); i++) {
       TransportException failure = calls.get(i).failure();
       if (failure != null) {
-        onFailure.accept(failure);
+        // An index key of another type lists nothing, so no entry that has it is valid.
+        if (!String.valueOf(failure.getMessage()).contains("WRONGTYPE")) {
+          onFailure.accept(failure);
+        }
       } else if (open.get(i).advance(calls.get(i).result().orElse(List.of()), page)) {
         unfinished.add(open.get(i));
       }

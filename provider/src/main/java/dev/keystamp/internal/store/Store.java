@@ -160,9 +160,10 @@ public final class Store {
   /** Reads a partition's control record. */
   public Control control(Partition partition) {
     partition.requirePlaced();
-    List<byte[]> get = List.of(Bytes.of("GET"), partition.control);
-    return Control.parse(
-        (byte[]) transport.call(new SingleCommand(partition.hashSlot), get).orElse(null));
+    // Unlike GET, MGET takes a key of another type for a missing one.
+    List<byte[]> get = List.of(Bytes.of("MGET"), partition.control);
+    Object reply = transport.call(new SingleCommand(partition.hashSlot), get).orElseThrow();
+    return Control.parse((byte[]) ((List<?>) reply).get(0));
   }
 
   /** Walks over the keys of these partitions' records, live or not. */

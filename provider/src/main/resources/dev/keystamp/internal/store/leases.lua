@@ -29,7 +29,8 @@ local function set_lease(record, lease, force)
   end
   local ttl = lease and math.ceil((lease.deadline - now) / 1000) or 1
   if source then
-    ttl = math.max(ttl, call('PTTL', record.key))
+    local left = call('PTTL', record.key)
+    ttl = left == -1 and Life.ETERNAL or math.max(ttl, left)
   end
   local raw = store(record.key, flags, record.version, fields, ttl, force)
   if raw and record.valued then
@@ -62,7 +63,8 @@ local function acquire(record, kind)
   else
     lease = new_lease(record, kind, op.ttl)
   end
-  if not set_lease(record, lease, kind == Lease.LOCK) then
+  -- On a full Redis, what is meant to replace the entry must get as far as removing it.
+  if not set_lease(record, lease, kind == Lease.LOCK or band(op.options, Option.RELOAD) ~= 0) then
     return Status.FULL
   end
   return Status.APPLIED, lease.token

@@ -98,7 +98,11 @@ local function write(record, live, body)
     return Status.REFUSED
   elseif code == Op.WRITE_LOCKED then
     if not has_token(record, op.stamp) then
-      announce(Subject.KEY, sub(record.key, NAME_AT)) -- an eviction has told no near cache
+      -- An eviction or expiry that took the lease has told neither near caches nor the journal.
+      announce(Subject.KEY, sub(record.key, NAME_AT))
+      if journal_until > now then
+        journal(sub(record.key, NAME_AT), now)
+      end
       return lost_or_voided(op.second_stamp)
     end
   elseif code == Op.WRITE_IF_NEWER then
@@ -121,8 +125,10 @@ local function write(record, live, body)
     return apply_write(record, live, false, body)
   end
   -- The caller was told that there is no entry, so no load, near cache or other deploy may keep one.
-  if not live and (record.valued or not record.source) then
-    commit(record, false, false)
+  -- The source's version of a deleted row stays.
+  if not live then
+    local deleted_row = not record.valued and record.epoch == epoch and record.source
+    commit(record, false, false, 0, deleted_row and '' or nil, Life.KEEP)
   end
   return Status.REFUSED
 end
@@ -174,8 +180,7 @@ local function maintain(record, live, body)
     return held and Status.BUSY or Status.APPLIED, last_change(sub(record.key, NAME_AT))
   elseif code == Op.SWEEP then
     if record.raw and record.epoch ~= epoch and not active_lease(record) then
-      local counted = record.valued and record.epoch == op.stamp
-        and not (record.grace and life_left(record) == 0)
+      local counted = is_live(record, nil, op.stamp)
       delete(record)
       detach(record)
       return counted and Status.PRESENT or Status.APPLIED

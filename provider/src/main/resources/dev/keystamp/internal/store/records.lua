@@ -4,13 +4,14 @@ local grown = nil -- sorted sets that gained or lost members, with how long each
 
 -- Runs a command on a bookkeeping key. Such a key may be out of reach while a slot is moving, and
 -- a full Redis may refuse to write it. It then counts as lost, which costs a miss, and this returns
--- nil.
+-- nil. A key of the wrong type is deleted, or it would stay in the way for good.
 local function side(...)
   local reply = try(...)
   if type(reply) == 'table' and reply.err then
-    if string.find(reply.err, 'non local key') or string.find(reply.err, 'WRONGTYPE')
-        or string.find(reply.err, 'OOM ') then
+    if string.find(reply.err, 'non local key') or string.find(reply.err, 'OOM ') then
       return nil
+    elseif string.find(reply.err, 'WRONGTYPE') then
+      call('UNLINK', (select(2, ...)))
     end
     return call(...)
   end
@@ -52,7 +53,7 @@ local function parse_whole(key, raw)
       indexes[i], at = read('>Hc0', raw, at)
     end
   end
-  return format == Format.VERSION and {
+  return format == Format.VERSION and version < 2 ^ 53 and { -- Lua cannot count above that
     key = key, raw = raw, flags = flags, epoch = its_epoch, version = version, lease = lease,
     source = source, body_at = body_at, schema = its_schema, grace = grace, indexes = indexes,
     valued = at <= #raw
@@ -71,28 +72,29 @@ local function parse(key, raw)
 end
 
 -- Whether the record holds a value of this epoch and schema that all its index keys still list.
--- The caller may name one index key that it has just followed.
-local function is_sound(record, followed)
-  if not record.valued or record.epoch ~= epoch or (record.schema or 0) ~= schema then
+-- The caller may name an index key that it has just followed, which the record must then have, and
+-- another epoch.
+local function is_sound(record, followed, of_epoch)
+  if not record.valued or record.epoch ~= (of_epoch or epoch) or (record.schema or 0) ~= schema then
     return false
   end
-  local indexes = record.indexes
+  local indexes, listed = record.indexes, not followed
   if indexes then
     local name = sub(record.key, NAME_AT)
     for i = 1, #indexes do
       local index = indexes[i]
-      if index ~= followed then
-        if is_unique(index) then
-          if side('GET', CONTROL .. index) ~= name then
-            return false
-          end
-        elseif not side('ZSCORE', CONTROL .. index, name) then
+      if index == followed then
+        listed = true
+      elseif is_unique(index) then
+        if side('GET', CONTROL .. index) ~= name then
           return false
         end
+      elseif not side('ZSCORE', CONTROL .. index, name) then
+        return false
       end
     end
   end
-  return true
+  return listed
 end
 
 -- What is left of the entry's life. The grace, in which it may cover a failed load, is not life.
@@ -104,8 +106,8 @@ local function life_left(record)
   return math.max(left - (record.grace or 0), 0)
 end
 
-local function is_live(record, followed)
-  return is_sound(record, followed) and not (record.grace and life_left(record) == 0)
+local function is_live(record, followed, of_epoch)
+  return is_sound(record, followed, of_epoch) and not (record.grace and life_left(record) == 0)
 end
 
 local function list_in(set, name, ttl, outlive)
