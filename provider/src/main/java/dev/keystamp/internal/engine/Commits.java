@@ -72,8 +72,11 @@ final class Commits<K, V> {
     if (step.decided && !step.changes()) {
       return outcome(step, Effect.NONE, false, step.prior != null, null, 0);
     }
-    if (step.wroteThrough && !reply.applied()) {
-      // The source has changed, and the entry may be older than that change.
+    boolean undelivered =
+        step.lease != null && reply.failure() != null && step.intent.processor == null;
+    if (undelivered || (step.wroteThrough && !reply.applied())) {
+      // The source has changed, and the entry may be older than that change. A second try of the
+      // commit is not enough, since its lease may have gone by then.
       Op removal = new Op(Kind.WRITE, step.slot);
       if (reply.failure() == null) {
         parts.gateway().write(removal);
@@ -96,6 +99,11 @@ final class Commits<K, V> {
     if (!step.decided && step.intent.returnsOld) {
       step.old = parts.coder().decode(prior);
       existed = step.old != null;
+      if (!existed && step.intent.condition == Condition.PRESENT) {
+        // Redis has replaced a value that is a miss here, but the caller hears that there was none.
+        parts.gateway().write(new Op(Kind.WRITE_IF_VERSION, step.slot).stamp(reply.stamp()));
+        return outcome(step, Effect.NONE, false, false, null, 0);
+      }
     }
     Effect effect = effectOf(step, existed);
     return outcome(

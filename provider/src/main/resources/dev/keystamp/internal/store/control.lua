@@ -21,11 +21,13 @@ local function count_roles()
   end
 end
 
-local control = fetched[1]
-if control and #control >= Format.CONTROL and byte(control) == Format.VERSION then
-  local at
-  epoch, marks, fence, sequence, last_write, journal_until, common_indexes, at =
-    read('>I8BI8I8I8I8Hc0', control, 2)
+-- A record that is cut short, or has bytes left over after its members, counts as lost.
+local control, whole, format, at = fetched[1], false, nil, nil
+if control then
+  whole, format, epoch, marks, fence, sequence, last_write, journal_until, common_indexes, at =
+    pcall(read, '>BI8BI8I8I8I8Hc0', control)
+end
+if whole and format == Format.VERSION and (#control - at + 1) % 17 == 0 then
   if at <= #control then
     members = {}
     while at <= #control do
