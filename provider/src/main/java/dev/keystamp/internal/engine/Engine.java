@@ -147,6 +147,11 @@ public final class Engine<K, V> implements AutoCloseable {
     return async;
   }
 
+  /** Whether this is a JCache whose settings turn its statistics on. */
+  public boolean countsCalls() {
+    return parts.definition().purpose() == Purpose.GENERAL && parts.settings().statistics();
+  }
+
   public Statistics statistics() {
     return parts.statistics();
   }
