@@ -1,6 +1,5 @@
 package dev.keystamp.internal.engine;
 
-import dev.keystamp.internal.store.Bytes;
 import dev.keystamp.internal.store.Op;
 import dev.keystamp.internal.store.Op.Kind;
 import dev.keystamp.internal.store.Partition;
@@ -51,8 +50,7 @@ final class Debts {
   void remember(Op failed) {
     Slot slot = failed.slot();
     switch (failed.kind()) {
-      // A token lets these run twice, so trying again keeps a processor's result and a hold's
-      // count.
+      // A token lets these run twice, so trying again keeps a processor's result and ends a hold.
       case WRITE_LOCKED, END_HOLD, HOLD_ALL, DISOWN -> owe(failed);
       case CLEAR, CLEAR_UNHEARD, FENCE -> owe(new Op(Kind.CLEAR, failed.partition()));
       case FILL, FILL_SINCE, TOUCH, RELEASE -> {}
@@ -66,19 +64,26 @@ final class Debts {
 
   void owe(Op op) {
     Map<Object, Op> owed = ledgers.get(op.partition().number()).owed;
-    Slot slot = op.slot();
     synchronized (owed) {
       if (op.kind() == Kind.CLEAR || owed.size() >= MAX_PER_PARTITION) {
         // The clear goes in first, so that nobody finds the ledger empty.
         owed.put(Kind.CLEAR, new Op(Kind.CLEAR, op.partition()));
         owed.keySet().removeIf(key -> key != Kind.CLEAR);
       } else {
-        Bytes key = op.kind() == Kind.WRITE && slot != null ? slot.key() : null;
-        owed.put(key != null ? key : op, op);
+        owed.put(subjectOf(op), op);
       }
     }
     everOwed = true;
     retries.start();
+  }
+
+  /** Debts are paid in any order, so a later one replaces an earlier one with the same subject. */
+  private static Object subjectOf(Op op) {
+    Slot slot = op.slot();
+    if (op.kind() == Kind.WRITE && slot != null) {
+      return slot.key();
+    }
+    return op.kind() == Kind.HOLD_ALL ? op.memberId() : op;
   }
 
   /** How many invalidations wait. */

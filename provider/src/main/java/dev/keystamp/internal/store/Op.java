@@ -164,6 +164,11 @@ public final class Op {
     return this;
   }
 
+  /** The id that was given to {@link #member}. */
+  public long memberId() {
+    return source;
+  }
+
   /** Adds {@link Wire.Option} bits. */
   public Op with(int option) {
     options |= option;
