@@ -22,6 +22,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.cache.CacheException;
+import javax.cache.configuration.MutableCacheEntryListenerConfiguration;
+import javax.cache.event.CacheEntryExpiredListener;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -98,6 +100,47 @@ class ShardsTest {
       Managers.await(
           "the other rows", () -> cache.getAll(ROWS.keySet()).size() == ROWS.size() - its.size());
       assertThat(cache.getAll(its)).isEmpty();
+    }
+  }
+
+  /** Redis cannot move a key that the target has too, and the resharding tool then stops. */
+  @Test
+  void bookkeepingThatIsStillToMoveIsNotMadeAgainOnTheTarget() {
+    CacheEntryExpiredListener<Integer, Row> listener = events -> {};
+    try (KeystampCacheManager manager = Managers.open(redis.url())) {
+      KeystampCache<Integer, Row> cache =
+          manager.createCache(
+              "kept",
+              Managers.indexed()
+                  .setTtl(Caches.TTL)
+                  .addCacheEntryListenerConfiguration(
+                      new MutableCacheEntryListenerConfiguration<>(
+                          () -> listener, null, false, false)));
+      Managers.await("the shards", () -> catchThrowable(cache::clear) == null);
+      cache.getOrLoadBy(Row.BY_EMAIL, "1", email -> null, Row::key);
+      cache.put(1, ROWS.get(1));
+      RedisServer source =
+          redis.get().masters().stream()
+              .filter(master -> !keysOn(master, "kept").isEmpty())
+              .findAny()
+              .orElseThrow();
+      RedisServer target =
+          redis.get().masters().stream().filter(other -> other != source).findAny().orElseThrow();
+      int slot = RedisCluster.slotOf(namesOn(source, "kept").findAny().orElseThrow());
+      SlotMove move = redis.get().beginMove(slot, target);
+      List<String> names = new ArrayList<>(source.call(c -> c.clusterGetKeysInSlot(slot, 100)));
+      List<String> last = names.stream().filter(n -> n.matches(".*#(journal|due|x:.*)")).toList();
+      assertThat(last).hasSize(3);
+      names.removeAll(last);
+      names.forEach(
+          name -> source.call(c -> c.migrate(target.host(), target.port(), name, 0, 9000)));
+
+      cache.put(1, Row.settled(1, 2));
+
+      List<String> arrived = target.call(c -> c.clusterGetKeysInSlot(slot, 100));
+      assertThat(arrived).doesNotContainAnyElementsOf(last);
+      move.finish();
+      assertThat(cache.get(1).revision()).isEqualTo(2);
     }
   }
 

@@ -69,8 +69,10 @@ end
 
 -- Keeps a copy that outlives the entry, so that its expiry can be reported with its value.
 local function watch(name, raw, life)
-  side('SET', CONTROL .. 'x:' .. name, raw, 'PX', life + Format.SHADOW_MILLIS)
-  list_in(CONTROL .. 'due', name, life, Format.SHADOW_MILLIS)
+  if not slot_is_moving() then
+    side('SET', CONTROL .. 'x:' .. name, raw, 'PX', life + Format.SHADOW_MILLIS)
+    list_in(CONTROL .. 'due', name, life, Format.SHADOW_MILLIS)
+  end
 end
 
 -- Ends the watch on an entry that is no longer live, and reports it unless it was cleared.
@@ -89,7 +91,9 @@ end
 -- negated, the time since which it is complete.
 local function journal(name, time)
   local key = CONTROL .. 'journal'
-  if side('ZADD', key, 'NX', -last_write, '') == nil then
+  local created = side('ZADD', key, 'NX', -last_write, '')
+  if created == nil or (created == 1 and slot_is_moving()) then
+    side('DEL', key)
     fence = math.max(fence, now)
   elseif side('ZADD', key, time, name) == 1 and side('ZCARD', key) > Format.JOURNAL_KEYS then
     local oldest = side('ZRANGE', key, 1, 1, 'WITHSCORES')

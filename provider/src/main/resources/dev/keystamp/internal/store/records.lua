@@ -18,6 +18,16 @@ local function side(...)
   return reply
 end
 
+-- While a slot is moving, its new node must not make a key that the old one may still have: Redis
+-- could then not move it. A command with a key that is nowhere fails on both nodes until the end.
+local moving = nil
+local function slot_is_moving()
+  if moving == nil then
+    moving = side('MGET', CONTROL, CONTROL .. 'nowhere') == nil
+  end
+  return moving
+end
+
 local function entry_key(name)
   return sub(CONTROL, 1, -2) .. ':' .. name
 end
@@ -146,7 +156,9 @@ local function set_life(record, life)
       side('ZREM', CONTROL .. 'due', name)
     else
       side('PEXPIRE', CONTROL .. 'x:' .. name, life + Format.SHADOW_MILLIS)
-      list_in(CONTROL .. 'due', name, life, Format.SHADOW_MILLIS)
+      if not slot_is_moving() or side('ZSCORE', CONTROL .. 'due', name) then
+        list_in(CONTROL .. 'due', name, life, Format.SHADOW_MILLIS)
+      end
     end
   end
 end
