@@ -1,0 +1,137 @@
+package dev.keystamp.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonObject;
+import dev.keystamp.KeystampCache;
+import dev.keystamp.internal.engine.Definition;
+import dev.keystamp.internal.engine.Definition.Purpose;
+import dev.keystamp.internal.engine.Engine;
+import dev.keystamp.internal.engine.Host;
+import dev.keystamp.internal.jcache.RedisCacheManager;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import javax.cache.expiry.EternalExpiryPolicy;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What must work on a single server and on a cluster. */
+abstract class TopologyContract extends Application {
+
+  private long keysInRedis(String pattern) {
+    return deployment().masters().stream()
+        .mapToLong(master -> master.call(client -> client.keys(pattern).size()))
+        .sum();
+  }
+
+  @Test
+  void listsAndClearsCaches() {
+    users().getOrLoad(9L, id -> null);
+    KeystampCache<Object, Object> odd = cache("a:b{c}*");
+    odd.putAll(LongStream.range(0, 700).boxed().collect(Collectors.toMap(i -> i, i -> "v")));
+
+    Run list = keystamp("list", "--json").exits(0);
+    assertThat(list.column("cache")).containsExactly("a:b{c}*", "users");
+    assertThat(list.column("entries")).containsExactly("700", "3");
+    JsonObject first = list.json().get(0);
+    assertThat(first.get("bytes").getAsLong()).isGreaterThan(700 * 40);
+    assertThat(first.getAsJsonArray("shards")).hasSameSizeAs(deployment().masters());
+
+    Run.withInput(deployment().url(), "a:b{c}*\n", "clear", "a:b{c}*").exits(0);
+    assertThat(odd.get(1L)).isNull();
+    assertThat(keysInRedis("*}:*")).isEqualTo(4);
+    assertThat(keystamp("list").exits(0).out()).containsPattern("users +3 ");
+  }
+
+  @Test
+  void showsAndEvictsByKeyAndByIndex() {
+    KeystampCache<Long, User> users = users("ttl", "10m");
+
+    JsonObject entry = keystamp("show", "users", "1", "--json").exits(0).json().get(0);
+    assertThat(entry.get("key").getAsString()).isEqualTo("1L");
+    assertThat(entry.get("state").getAsString()).isEqualTo("live");
+    assertThat(entry.get("version").getAsLong()).isEqualTo(users.getVersioned(1L).version());
+    assertThat(entry.get("ageMillis").getAsLong()).isBetween(0L, 60_000L);
+    assertThat(entry.get("ttlMillis").getAsLong()).isBetween(540_000L, 600_000L);
+    assertThat(entry.get("className").getAsString()).isEqualTo(User.class.getName());
+    assertThat(keystamp("show", "users", "--index", "email", "ADA@example.org").exits(0).out())
+        .contains("1L", "email = ada@example.org", "team = core", "\"team\": \"core\"")
+        .doesNotContain("hunter2");
+    assertThat(keystamp("show", "users", "-i", "team", "core", "--json").exits(0).column("key"))
+        .containsExactlyInAnyOrder("1L", "2L");
+
+    assertThat(keystamp("evict", "users", "-i", "team", "core").exits(0).out())
+        .isEqualTo("evicted 2 under team = core\n");
+    assertThat(keystamp("keys", "users").exits(0).out()).isEqualTo("3L\n");
+    assertThat(keystamp("evict", "users", "3").exits(0).out()).isEqualTo("evicted 3L\n");
+    assertThat(users).isEmpty();
+  }
+
+  @Test
+  void watchesChanges() {
+    KeystampCache<Long, User> users = users();
+    Run watch = keystamp("watch", "users", "--count", "4", "--json");
+    Run.until(() -> watch.err().contains("Watching"));
+
+    users.put(4L, new User("x", "y", null));
+    users.put(4L, new User("x", "z", null));
+    users.remove(4L);
+    Run.until(() -> watch.out().contains("removed"));
+    users.clear();
+
+    assertThat(watch.exits(0).column("event"))
+        .containsExactly("created", "updated", "removed", "cleared");
+    assertThat(watch.json().get(0).get("key").getAsString()).isEqualTo("4L");
+    assertThat(watch.json().get(0).get("className").getAsString()).endsWith("User");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "com.shop.Order, TRANSACTIONS",
+    "shop.default-update-timestamps-region, TRANSACTIONS_ON_ONE_CLOCK"
+  })
+  void reachesHibernateRegionsAndRefusesTheirOlderFills(String name, Purpose purpose) {
+    Host host = manager.unwrap(RedisCacheManager.class).host();
+    Definition<Object, Object> definition =
+        new Definition<>(
+            name,
+            Object.class,
+            Object.class,
+            host.settings().cache(name, Map.of("schema", "mapping")),
+            List.of(),
+            new EternalExpiryPolicy(),
+            null,
+            null,
+            purpose);
+    try (Engine<Object, Object> region = new Engine<>(host, definition)) {
+      region.transactions().open();
+      for (String key : List.of("orders", "lines", "users")) {
+        Run.until(() -> region.transactions().fill(key, 1L, System.nanoTime(), true));
+      }
+      long began = System.nanoTime();
+
+      Run evict = keystamp("evict", name, "orders", "lines", "42", "--json").exits(1);
+
+      assertThat(evict.column("evicted")).containsExactly("1", "1", "0");
+      Function<Object, Boolean> fills = key -> region.transactions().fill(key, 2L, began, true);
+      assertThat(List.of("orders", 42L, "other").stream().map(fills))
+          .containsExactly(false, false, true);
+      assertThat(keystamp("keys", name).exits(0).out().lines()).containsOnly("users", "other");
+    }
+  }
+
+  @Test
+  void doctorChecksEveryMasterAndLeavesNothing() {
+    Run doctor = keystamp("doctor", "--json").exits(0);
+
+    assertThat(doctor.column("check"))
+        .containsOnly("connection", "version", "eviction", "round-trip", "tls", "acl")
+        .hasSize(4 * deployment().masters().size() + 2);
+    assertThat(doctor.out()).contains("Set maxmemory");
+    assertThat(keysInRedis("*")).isZero();
+  }
+}
