@@ -27,7 +27,8 @@ final class ClearCommand extends CacheCommand {
     terminal.result(new Result(name), List.of("cleared " + name));
     Progress progress = new Progress(terminal);
     while (cache.controls().stream().anyMatch(Control::littered)) {
-      progress.report(() -> "Freeing the entries' memory. If you stop this, the application does it.");
+      progress.report(
+          () -> "Freeing the entries' memory. If you stop this, the application does it.");
       Thread.sleep(POLL_MILLIS);
     }
     return Exit.DONE;
@@ -42,7 +43,8 @@ final class ClearCommand extends CacheCommand {
                     name, session.prefix(), String.join(", ", session.redis().masters().keySet())));
     List<Lines.Line> answer = new Lines(session.in()).next();
     if (answer.isEmpty() || !answer.get(0).text().strip().equals(name.strip())) {
-      throw new Failure(Exit.NEGATIVE, "Not confirmed, so nothing was cleared. Scripts pass --yes.");
+      throw new Failure(
+          Exit.NEGATIVE, "Not confirmed, so nothing was cleared. Scripts pass --yes.");
     }
   }
 }

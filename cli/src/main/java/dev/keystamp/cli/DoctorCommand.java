@@ -74,7 +74,8 @@ final class DoctorCommand extends Subcommand {
     faulty |= finding.failed();
     List<String> lines = new ArrayList<>();
     String node = finding.node() == null ? "" : finding.node() + ": ";
-    lines.add("%-4s  %-10s  %s%s".formatted(finding.level(), finding.check(), node, finding.message()));
+    lines.add(
+        "%-4s  %-10s  %s%s".formatted(finding.level(), finding.check(), node, finding.message()));
     if (finding.advice() != null) {
       lines.add("%-4s  %-10s  %s".formatted("", "", finding.advice()));
     }

@@ -118,7 +118,12 @@ final class Evictor {
     }
     State state = requireNonNull(seen.get(key)).state();
     return new Result(
-        readings.typed(), null, KeyForms.print(key), Units.word(state), state == State.LIVE ? 1 : 0, 0);
+        readings.typed(),
+        null,
+        KeyForms.print(key),
+        Units.word(state),
+        state == State.LIVE ? 1 : 0,
+        0);
   }
 
   private void byIndex(StoredIndex index, List<Control> controls, String typed) {
@@ -140,7 +145,12 @@ final class Evictor {
             .count();
     report(
         new Result(
-            typed, index.name().name(), meant == null ? null : KeyForms.print(meant), null, evicted, lacking));
+            typed,
+            index.name().name(),
+            meant == null ? null : KeyForms.print(meant),
+            null,
+            evicted,
+            lacking));
   }
 
   private void report(Result result) {
@@ -155,7 +165,9 @@ final class Evictor {
       text = "evicted " + result.key() + (result.evicted() == 0 ? " (" + result.found() + ")" : "");
     }
     if (result.clearedPartitions() > 0) {
-      text += "; cleared %d partitions whose entries lack the index".formatted(result.clearedPartitions());
+      text +=
+          "; cleared %d partitions whose entries lack the index"
+              .formatted(result.clearedPartitions());
     }
     terminal.result(result, List.of(text));
   }

@@ -42,7 +42,8 @@ final class Inspector {
   Optional<Entry> inspect(Slot slot) {
     int hashSlot = slot.partition().hashSlot();
     byte[] key = slot.key().array();
-    Envelope record = Envelope.parse((byte[]) session.redis().ask(hashSlot, "GET", key).orElse(null));
+    Envelope record =
+        Envelope.parse((byte[]) session.redis().ask(hashSlot, "GET", key).orElse(null));
     if (record == null) {
       return Optional.empty();
     }
@@ -76,7 +77,10 @@ final class Inspector {
 
   private Found asTheApplicationReads(Slot slot, int schema) {
     Found found =
-        cache.engineFor(schema).store().read(new Read(ownSlot(slot, schema), Read.LIFE | Read.NO_VALUE, Life.KEEP));
+        cache
+            .engineFor(schema)
+            .store()
+            .read(new Read(ownSlot(slot, schema), Read.LIFE | Read.NO_VALUE, Life.KEEP));
     TransportException failure = found.failure();
     if (failure != null) {
       throw failure;

@@ -98,7 +98,8 @@ final class KeyForms {
   record Choice(@Nullable KeyText key, List<KeyText> spared) {
     void explain(Terminal terminal) {
       if (key != null && !spared.isEmpty()) {
-        terminal.note("Took %s as it is. The cache also has %s.".formatted(print(key), join(spared)));
+        terminal.note(
+            "Took %s as it is. The cache also has %s.".formatted(print(key), join(spared)));
       }
     }
   }
@@ -146,7 +147,8 @@ final class KeyForms {
       throw new Failure(Exit.MISUSE, "That cannot be a key: " + e.getMessage());
     }
     if (all.isEmpty()) {
-      throw new Failure(Exit.MISUSE, "'%s' does not suit --type %s.".formatted(typed, Units.word(type)));
+      throw new Failure(
+          Exit.MISUSE, "'%s' does not suit --type %s.".formatted(typed, Units.word(type)));
     }
     return new Readings(typed, printed, all);
   }

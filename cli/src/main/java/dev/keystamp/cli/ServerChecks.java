@@ -41,7 +41,9 @@ final class ServerChecks {
             .formatted(policy, Units.bytes(used), limit == 0 ? "no limit" : Units.bytes(limit));
     if (limit == 0) {
       return Finding.warn(
-          "eviction", message, "Redis can grow until its machine is full. Set maxmemory. " + USE_LRU);
+          "eviction",
+          message,
+          "Redis can grow until its machine is full. Set maxmemory. " + USE_LRU);
     }
     if (policy.equals("noeviction")) {
       return used < limit
@@ -50,7 +52,9 @@ final class ServerChecks {
     }
     if (policy.startsWith("volatile")) {
       return Finding.warn(
-          "eviction", message, "Entries without a TTL are never evicted. Give every cache a ttl. Or: " + USE_LRU);
+          "eviction",
+          message,
+          "Entries without a TTL are never evicted. Give every cache a ttl. Or: " + USE_LRU);
     }
     return policy.endsWith("random")
         ? Finding.warn(

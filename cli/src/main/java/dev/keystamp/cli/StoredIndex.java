@@ -36,9 +36,7 @@ record StoredIndex(StoredCache cache, IndexName name) {
         Exit.MISUSE,
         "Cache '%s' has no index '%s' that all its entries were written with. It has: %s"
             .formatted(
-                cache.name(),
-                name,
-                new TreeSet<>(known.stream().map(IndexName::name).toList())));
+                cache.name(), name, new TreeSet<>(known.stream().map(IndexName::name).toList())));
   }
 
   /** The index without its function, which removals do not need. */

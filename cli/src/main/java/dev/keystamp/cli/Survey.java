@@ -54,11 +54,16 @@ final class Survey implements AutoCloseable {
     do {
       List<?> reply =
           (List<?>)
-              session.redis().ask(slot, "SCAN", cursor, "MATCH", pattern, "COUNT", PAGE).orElseThrow();
+              session
+                  .redis()
+                  .ask(slot, "SCAN", cursor, "MATCH", pattern, "COUNT", PAGE)
+                  .orElseThrow();
       cursor = Redis.text(reply.get(0));
       count(master, ((List<?>) reply.get(1)).stream().map(byte[].class::cast).toList());
       progress.report(
-          () -> "Scanning %s: %d keys of %d caches so far".formatted(master, scanned, tallies.size()));
+          () ->
+              "Scanning %s: %d keys of %d caches so far"
+                  .formatted(master, scanned, tallies.size()));
     } while (!cursor.equals(START));
   }
 

@@ -36,7 +36,9 @@ final class WatchCommand extends CacheCommand {
     String line() {
       return "%-24s  %-7s".formatted(time, event)
           + (key == null ? "" : "  " + key)
-          + (bytes == null ? "" : "  v%d  %s  %s".formatted(version, Units.bytes(bytes), className));
+          + (bytes == null
+              ? ""
+              : "  v%d  %s  %s".formatted(version, Units.bytes(bytes), className));
     }
   }
 

@@ -70,7 +70,8 @@ class DoctorTest {
       assertThat(Run.of(server.url(), "doctor").exits(3).out())
           .containsPattern("fail +tls")
           .contains("tls.ca-file");
-      assertThat(Run.of(server.url(), "doctor", trust).exits(0).out()).containsPattern("ok +tls +On");
+      assertThat(Run.of(server.url(), "doctor", trust).exits(0).out())
+          .containsPattern("ok +tls +On");
       assertThat(Run.of(server.url(), "doctor", trust, "-Dtls.verify-host=false").exits(0).out())
           .containsPattern("warn +tls");
     }

@@ -38,10 +38,36 @@ class EvictTest extends Application {
   void everyPrintedKeyEvictsItsOwnEntryAndNoOther() {
     List<Object> keys =
         List.of(
-            42L, 42, "42", "42L", "42i", "'42'", -1L, (short) 42, 1.5, new BigDecimal("1.5"), true,
-            "true", "#true", ID, ID.toString(), "@" + ID, "", " ", "a\nb", "a\\u000ab", "a\\b",
-            "a\\\\b", "\033[2J", "grüße", "" + (char) 0x202e, "" + (char) 0xd800, "" + (char) 0xfffd,
-            LocalDate.of(2026, 1, 2), List.of(1L, "a,b"), new LineId(7, "it's\t"));
+            42L,
+            42,
+            "42",
+            "42L",
+            "42i",
+            "'42'",
+            -1L,
+            (short) 42,
+            1.5,
+            new BigDecimal("1.5"),
+            true,
+            "true",
+            "#true",
+            ID,
+            ID.toString(),
+            "@" + ID,
+            "",
+            " ",
+            "a\nb",
+            "a\\u000ab",
+            "a\\b",
+            "a\\\\b",
+            "\033[2J",
+            "grüße",
+            "" + (char) 0x202e,
+            "" + (char) 0xd800,
+            "" + (char) 0xfffd,
+            LocalDate.of(2026, 1, 2),
+            List.of(1L, "a,b"),
+            new LineId(7, "it's\t"));
     KeystampCache<Object, Object> cache = cache("odd");
     keys.forEach(key -> cache.put(key, "v"));
     List<String> printed = keystamp("keys", "odd").exits(0).out().lines().toList();

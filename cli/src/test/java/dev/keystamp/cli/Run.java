@@ -12,8 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** One run of the command, on a thread of its own. */
 final class Run {
@@ -24,7 +24,8 @@ final class Run {
   Run(String url, InputStream in, String... args) {
     List<String> all = new ArrayList<>(List.of("--url", url));
     all.addAll(List.of(args));
-    Thread thread = new Thread(() -> exit.complete(Main.run(all.toArray(String[]::new), in, out, err)));
+    Thread thread =
+        new Thread(() -> exit.complete(Main.run(all.toArray(String[]::new), in, out, err)));
     thread.setDaemon(true);
     thread.start();
   }

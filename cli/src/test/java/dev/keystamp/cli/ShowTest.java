@@ -97,7 +97,8 @@ class ShowTest extends Application {
   }
 
   @Test
-  void readsTheApplicationsSettingsFileAndKeepsToItsPrefix(@TempDir Path folder) throws IOException {
+  void readsTheApplicationsSettingsFileAndKeepsToItsPrefix(@TempDir Path folder)
+      throws IOException {
     Path file = folder.resolve("my cache.properties");
     Files.writeString(
         file,

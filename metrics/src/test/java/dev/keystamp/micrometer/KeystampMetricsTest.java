@@ -109,7 +109,8 @@ class KeystampMetricsTest {
         provider
             .getCacheManager(URI.create(uri.formatted(redis.get().address())), null, properties)
             .createCache(
-                "com.shop.User", new KeystampConfiguration<Long, String>().setStatisticsEnabled(true));
+                "com.shop.User",
+                new KeystampConfiguration<Long, String>().setStatisticsEnabled(true));
     JCacheMetrics.monitor(registry, cache);
 
     cache.putAll(Map.of(1L, "a", 2L, "b", 3L, "c", 4L, "d"));
@@ -215,7 +216,8 @@ class KeystampMetricsTest {
     assertThatThrownBy(() -> cache.put(1L, "b")).isInstanceOf(CacheException.class);
     until(() -> cache.get(1L) == null && gauge("breaker.open") == 1);
     assertThat(gauge("invalidations.pending")).isEqualTo(1);
-    assertThat(timer("redis.calls", "operation", "write", "result", "failure").count()).isPositive();
+    assertThat(timer("redis.calls", "operation", "write", "result", "failure").count())
+        .isPositive();
 
     redis.get().restart();
     until(() -> gauge("breaker.open") == 0 && gauge("invalidations.pending") == 0);
@@ -271,7 +273,8 @@ class KeystampMetricsTest {
     List.of(registry, second, registry).forEach(metrics::bindTo);
     KeystampCache<Long, String> cache = manager.createCache("users", new KeystampConfiguration<>());
 
-    assertThat(cache.getOrLoad(1L, key -> observations.getCurrentObservation().getContext().getName()))
+    assertThat(
+            cache.getOrLoad(1L, key -> observations.getCurrentObservation().getContext().getName()))
         .isEqualTo("keystamp.load");
 
     assertThat(observed).hasSize(1);

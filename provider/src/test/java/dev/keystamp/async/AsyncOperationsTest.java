@@ -116,7 +116,8 @@ class AsyncOperationsTest extends AsyncFixture {
     assertThat(result(cache.getAll(Set.of(1L, 2L)))).isEqualTo(Map.of(1L, "one", 2L, "all"));
     assertThat(result(cache.getAllOrLoad(List.of(2L, 3L), keys -> Map.of(3L, "" + keys))))
         .isEqualTo(Map.of(2L, "all", 3L, "[3]"));
-    assertThat(result(cache.getAllOrLoadAsync(List.of(4L), keys -> completedFuture(Map.of(4L, "d")))))
+    assertThat(
+            result(cache.getAllOrLoadAsync(List.of(4L), keys -> completedFuture(Map.of(4L, "d")))))
         .isEqualTo(Map.of(4L, "d"));
   }
 

@@ -130,7 +130,9 @@ public record Envelope(
     }
   }
 
-  /** Reads the first {@link #START} bytes of a record. Its index keys count as a part of its value. */
+  /**
+   * Reads the first {@link #START} bytes of a record. Its index keys count as a part of its value.
+   */
   public static @Nullable Envelope parseStart(byte[] start) {
     byte[] bytes = start.clone();
     if (bytes.length >= HEADER) {

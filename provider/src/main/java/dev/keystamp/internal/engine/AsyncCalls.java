@@ -52,7 +52,8 @@ public final class AsyncCalls<K, V> {
     V copy = parts.coder().decode(parts.coder().encode(value).payload());
     if (copy == null) {
       throw new CacheException(
-          "Cache '%s' could not read back a %s".formatted(parts.name(), value.getClass().getName()));
+          "Cache '%s' could not read back a %s"
+              .formatted(parts.name(), value.getClass().getName()));
     }
     return copy;
   }

@@ -37,7 +37,12 @@ final class AsyncThreads {
   AsyncThreads(ThreadFactory threads) {
     pool =
         new ThreadPoolExecutor(
-            0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), threads);
+            0,
+            Integer.MAX_VALUE,
+            IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            threads);
   }
 
   Lane lane(int width) {
