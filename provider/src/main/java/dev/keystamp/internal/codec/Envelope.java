@@ -48,6 +48,7 @@ public record Envelope(
     public static final int INDEXED = 16;
     public static final int WATCHED = 32;
     public static final int ABSENT = 64;
+    public static final int LOADED = 128;
 
     private Flag() {}
   }

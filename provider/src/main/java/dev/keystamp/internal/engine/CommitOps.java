@@ -31,7 +31,13 @@ final class CommitOps<K, V> {
     if (!step.changes()) {
       long life = step.plan == Plan.ACCESS ? parts.expiry().access() : Life.KEEP;
       if (lease != null) {
-        return lease.op(Kind.RELEASE).ttl(life);
+        // Unless the source changes only through a writer, a refusal for want of an entry voids
+        // all that a removal does.
+        boolean voids =
+            prior == null
+                && step.intent.processor == null
+                && parts.definition().writeThrough() == null;
+        return voids ? lease.op(Kind.WRITE_LOCKED) : lease.op(Kind.RELEASE).ttl(life);
       }
       // No entry has version 0, so this has only the consequences of a refused condition.
       return prior == null || life == Life.KEEP

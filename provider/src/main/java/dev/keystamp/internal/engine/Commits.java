@@ -70,7 +70,14 @@ final class Commits<K, V> {
       return concludeFill(step, reply);
     }
     if (step.decided && !step.changes()) {
-      return outcome(step, Effect.NONE, false, step.prior != null, null, 0);
+      // A load may have ended since the read found nothing, with a row that the caller has
+      // replaced.
+      boolean filledSince =
+          step.lease == null
+              && step.prior == null
+              && step.ignoredVersion == 0
+              && (reply.notes(Reply.EXISTED) || reply.status() == Status.BUSY);
+      return filledSince ? null : outcome(step, Effect.NONE, false, step.prior != null, null, 0);
     }
     boolean undelivered =
         step.lease != null && reply.failure() != null && step.intent.processor == null;

@@ -56,7 +56,7 @@ while i <= count + 1 do
     end
 
     local status, stamp, shown
-    if plain and kind == Format.VERSION * 256 and version < 2 ^ 53 then
+    if plain and kind - band(kind, Flag.LOADED) == Format.VERSION * 256 and version < 2 ^ 53 then
       local live = its_epoch == epoch
       status = Status.REFUSED
       if code == Op.TOUCH then

@@ -5,7 +5,8 @@ local function apply_write(record, live, is_load, body)
   if body == '' and op.flags == 0 and not source then
     body = nil
   end
-  return commit(record, live, is_load, op.flags, body, live and op.update_ttl or op.ttl, source)
+  local flags = is_load and body and body ~= '' and op.flags + Flag.LOADED or op.flags
+  return commit(record, live, is_load, flags, body, live and op.update_ttl or op.ttl, source)
 end
 
 local function release(record)
@@ -87,6 +88,12 @@ local function write_held(record, lease, body)
   return Status.REFUSED
 end
 
+-- Removes all but the source's version of a deleted row.
+local function void(record, live)
+  local deleted_row = not record.valued and record.epoch == epoch and record.source
+  commit(record, live, false, 0, deleted_row and '' or nil, Life.KEEP)
+end
+
 local function write(record, live, body)
   local code, lease = op.code, record.lease and active_lease(record)
   if lease and lease.kind == Lease.HOLD then
@@ -98,12 +105,19 @@ local function write(record, live, body)
     return Status.REFUSED
   elseif code == Op.WRITE_LOCKED then
     if not has_token(record, op.stamp) then
-      -- An eviction or expiry that took the lease has told neither near caches nor the journal.
-      announce(Subject.KEY, sub(record.key, NAME_AT))
-      if journal_until > now then
-        journal(sub(record.key, NAME_AT), now)
+      -- A later write or lock stands. But whatever was loaded since the lease went may be older than
+      -- this change, and an eviction has told neither near caches nor the journal.
+      local status, locked = lost_or_voided(op.second_stamp), lease and lease.kind == Lease.LOCK
+      local loaded = band(record.flags, Flag.LOADED) ~= 0
+      if locked and loaded and status == Status.REFUSED or not locked and (loaded or not record.valued) then
+        void(record, live)
+      else
+        announce(Subject.KEY, sub(record.key, NAME_AT))
+        if journal_until > now then
+          journal(sub(record.key, NAME_AT), now)
+        end
       end
-      return lost_or_voided(op.second_stamp)
+      return status
     end
   elseif code == Op.WRITE_IF_NEWER then
     if record.epoch == epoch and record.source then
@@ -125,10 +139,8 @@ local function write(record, live, body)
     return apply_write(record, live, false, body)
   end
   -- The caller was told that there is no entry, so no load, near cache or other deploy may keep one.
-  -- The source's version of a deleted row stays.
   if not live then
-    local deleted_row = not record.valued and record.epoch == epoch and record.source
-    commit(record, false, false, 0, deleted_row and '' or nil, Life.KEEP)
+    void(record, false)
   end
   return Status.REFUSED
 end
