@@ -1,5 +1,6 @@
 package dev.keystamp.faults;
 
+import dev.keystamp.testkit.ChildJvm;
 import dev.keystamp.testkit.RedisOptions;
 import dev.keystamp.testkit.RedisSentinels;
 import dev.keystamp.testkit.RedisServer;
@@ -35,14 +36,20 @@ final class SentinelTopology implements Topology {
     return faults;
   }
 
-  /** The old master goes on serving, so a client that stays with it reads stale values. */
+  /**
+   * The old master goes on serving, so a client that stays with it reads stale values. One client
+   * sleeps through the failover.
+   */
   private void replaceRunning(Run run) {
     RedisServer old = redis.master();
     long safe = CommonFaults.replicatedUntil(old);
+    ChildJvm sleeper = run.fleet.jvm(0);
+    sleeper.pause();
     redis.failover();
     run.failover(safe, NOTICE);
+    run.sleep(NOTICE.plusMillis(500));
+    sleeper.resume();
     run.awaitRecovery();
-    run.sleep(NOTICE);
     rejoin(old);
   }
 

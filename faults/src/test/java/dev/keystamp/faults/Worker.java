@@ -24,7 +24,8 @@ import javax.cache.CacheException;
  */
 final class Worker {
   private static final int COUNTERS = 4;
-  private static final long PACE_NANOS = 500_000;
+  private static final int READS_BETWEEN = 3;
+  private static final long PACE_NANOS = 1_000_000;
   private static final long SLOW_LOAD_NANOS = 5_000_000;
 
   private final Caches caches;
@@ -51,22 +52,32 @@ final class Worker {
         case LOADED -> useDatabase();
         case COUNTERS -> count();
       }
+      for (int i = 0; i < READS_BETWEEN; i++) {
+        glance();
+      }
       LockSupport.parkNanos(PACE_NANOS);
     }
   }
 
+  /** Most calls to a cache are plain reads. */
+  private void glance() {
+    int key = random.nextInt(Database.KEYS);
+    boolean plain = random.nextBoolean();
+    KeystampCache<Integer, Row> cache = plain ? caches.plain() : caches.indexed();
+    Space space = plain ? Space.PLAIN : Space.INDEXED;
+    call(Op.READ, space, key, NOTHING, () -> found(cache.get(key), key, NOTHING));
+  }
+
   private void useOwnRows(Space space, KeystampCache<Integer, Row> cache) {
-    int dice = random.nextInt(200);
+    int dice = random.nextInt(100);
     int any = random.nextInt(Database.KEYS);
     int own = ownKey();
-    if (dice < 100) {
-      call(Op.READ, space, any, NOTHING, () -> found(cache.get(any), any, NOTHING));
-    } else if (dice < 130) {
+    if (dice < 40) {
       call(Op.READ, space, any, NOTHING, () -> found(cache.getVersioned(any), any));
-    } else if (dice < 145) {
+    } else if (dice < 60) {
       Set<Integer> keys = someKeys();
       call(Op.READ, space, NOTHING, NOTHING, () -> cache.getAll(keys).forEach(this::alsoFound));
-    } else if (dice < 180) {
+    } else if (dice < 85) {
       Row row = Row.moving(own, database.update(space, own));
       call(
           Op.PUT,
@@ -74,9 +85,9 @@ final class Worker {
           own,
           row.revision(),
           () -> history.note(row.revision(), cache.putVersioned(own, row)));
-    } else if (dice < 188) {
+    } else if (dice < 91) {
       call(Op.BULK, space, NOTHING, NOTHING, () -> cache.putAll(newOwnRows(space)));
-    } else if (dice < 199 || random.nextInt(4) > 0) {
+    } else if (dice < 99 || random.nextInt(4) > 0) {
       call(Op.REMOVE, space, own, NOTHING, () -> cache.remove(own));
     } else {
       call(Op.CLEAR, space, NOTHING, NOTHING, cache::clear);
@@ -97,7 +108,7 @@ final class Worker {
     KeystampCache<Integer, Row> cache = caches.indexed();
     int dice = random.nextInt(200);
     int team = random.nextInt(Row.TEAMS);
-    if (dice < 140) {
+    if (dice < 100) {
       useOwnRows(Space.INDEXED, cache);
     } else if (dice < 190) {
       String email = Row.emailOf(random.nextInt(Database.KEYS), random.nextInt(2));

@@ -29,6 +29,10 @@ final class Directory {
   private final long timeout;
   private final String configured;
   private final Breaker breaker;
+
+  /** Only behind sentinels, where a replaced master goes on serving for as long as it is asked. */
+  private final @Nullable Pauses pauses;
+
   private final AtomicBoolean started = new AtomicBoolean();
   private final Semaphore urged = new Semaphore(0);
   private final Queue<Consumer<@Nullable TransportException>> waiting =
@@ -48,6 +52,7 @@ final class Directory {
     configured =
         "Redis at " + addresses.stream().map(Address::toString).collect(Collectors.joining(", "));
     breaker = new Breaker(configured);
+    pauses = master == null ? null : new Pauses(System.nanoTime());
   }
 
   /** What all calls fail with at once, or null. */
@@ -58,6 +63,11 @@ final class Directory {
   boolean breakerOpen() {
     return breaker.failure() != null
         || table.nodes().stream().anyMatch(node -> node.failure() != null);
+  }
+
+  /** Whether calls must wait for the next survey, which is then on its way. */
+  boolean inDoubt(long now) {
+    return pauses != null && pauses.mayHaveMissedNews(now);
   }
 
   /** Asks for a survey soon. */
@@ -94,7 +104,17 @@ final class Directory {
     return failure;
   }
 
+  private void beat() {
+    if (pauses != null && !background.closed()) {
+      if (pauses.beat(System.nanoTime())) {
+        refresh();
+      }
+      background.schedule(this::beat, Pauses.BEAT_NANOS);
+    }
+  }
+
   private void watch() {
+    beat();
     for (long limit = timeout; !background.closed(); limit = Connector.BACKGROUND_NANOS) {
       urged.drainPermits();
       survey(limit);
@@ -111,7 +131,11 @@ final class Directory {
   private void survey(long nanos) {
     int askedBefore = waiting.size();
     try {
+      long began = System.nanoTime();
       scout.survey(nanos);
+      if (pauses != null) {
+        pauses.surveyed(began);
+      }
       synchronized (this) {
         breaker.close("answers again");
       }

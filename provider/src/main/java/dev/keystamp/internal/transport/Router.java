@@ -50,6 +50,11 @@ final class Router implements Node.Owner {
           });
       return null;
     }
+    if (directory.inDoubt(now)) {
+      ticket.delay = "the sentinels have not confirmed the master since this JVM was paused";
+      submitAfterPause(ticket);
+      return null;
+    }
     int slot = ticket.batcher.slot();
     Node node = ticket.askAt == null ? table.masterOf(slot) : table.nodeAt(ticket.askAt);
     if (!Objects.equals(node, ticket.node)) {
