@@ -20,6 +20,10 @@ record Key(Selector selector, Setting setting) {
       Pattern.compile("(?is)keystamp\\.cache\\.?\\[(.*)]\\.([^]]*)");
   private static final Pattern ENDS_LIKE_A_GROUP = Pattern.compile("(?is).*\\.(near|load|lease)");
 
+  /** What other Redis clients call the parts of an address. */
+  private static final Pattern PART_OF_A_URL =
+      Pattern.compile("(?i)((redis|cluster|sentinel)[._-])?(hosts?|port|address|nodes|ssl)");
+
   static boolean isOurs(String key) {
     return startsWith(key, ROOT);
   }
@@ -134,6 +138,9 @@ record Key(Selector selector, Setting setting) {
   /** The valid key that an invalid one most resembles. */
   static String nearest(String key) {
     String bare = key.replaceFirst("(?i)^keystamp[._-]", "");
+    if (PART_OF_A_URL.matcher(bare).matches()) {
+      return Setting.URL.key();
+    }
     Matcher named = Pattern.compile("(?i)(?:^|\\.)caches?\\.(.+)").matcher(bare);
     if (named.find() && longestEnding(named.group(1)).isPresent()) {
       return CACHE + named.group(1);

@@ -78,6 +78,9 @@ class SourcesTest {
             (key, nearest) ->
                 assertThat(properties(key + "=1").error())
                     .contains(key, "manager's properties", "one is " + nearest));
+    for (String name : new String[] {"host", "port", "redis.host", "cluster.nodes", "ssl"}) {
+      assertThat(properties("keystamp." + name + "=1").error()).contains("one is keystamp.url.");
+    }
     assertThat(properties("keystamp.cache.ttl=1m").error()).contains("names no cache");
     assertThat(properties("keystamp.cache.*.a.ttl=1m").error()).contains("* may only end it");
     assertThat(properties("keystamp.defaults.timeout=1m").error())
