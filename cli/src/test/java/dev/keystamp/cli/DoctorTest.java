@@ -44,7 +44,7 @@ class DoctorTest {
   @ParameterizedTest
   @ValueSource(strings = {"-@scripting", "resetchannels", "-publish", "resetkeys ~other:*"})
   void findsAMissingPermission(String rule) {
-    Run doctor = Run.of(urlOfUserWith(ADVISED + " " + rule), "doctor", "-Dtimeout=1s").exits(1);
+    Run doctor = Run.of(urlOfUserWith(ADVISED + " " + rule), "doctor").exits(1);
 
     assertThat(doctor.out()).containsPattern("fail +acl").contains("&keystamp:*");
   }

@@ -10,7 +10,7 @@ import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.observation.ObservationRegistry;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -27,7 +27,7 @@ public final class KeystampMetrics implements MeterBinder, AutoCloseable {
   private final Host host;
   private final Tags tags;
   private final LoadObservations observations;
-  private final Map<MeterRegistry, ManagerMeters> bound = new IdentityHashMap<>();
+  private final Map<MeterRegistry, ManagerMeters> bound = new HashMap<>();
 
   /** Creates a binder that makes no observations. */
   public KeystampMetrics(KeystampCacheManager manager) {
