@@ -24,6 +24,7 @@
     <module>metrics</module>
     <module>cli</module>
     <module>hibernate</module>
+    <module>spring-boot</module>
     <module>src-examples/plain</module>
     <module>tck-runner</module>
     <module>faults</module>

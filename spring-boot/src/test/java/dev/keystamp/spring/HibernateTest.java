@@ -1,0 +1,116 @@
+package dev.keystamp.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.keystamp.KeystampCacheManager;
+import dev.keystamp.testkit.RedisExtension;
+import dev.keystamp.testkit.RedisServer;
+import jakarta.persistence.ElementCollection;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.Id;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.hibernate.Hibernate;
+import org.hibernate.annotations.Cache;
+import org.hibernate.annotations.CacheConcurrencyStrategy;
+import org.hibernate.resource.jdbc.spi.StatementInspector;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
+
+class HibernateTest {
+  @RegisterExtension static final RedisExtension<RedisServer> redis = RedisExtension.server();
+
+  private static final List<String> SQL = new CopyOnWriteArrayList<>();
+
+  public static class Recorder implements StatementInspector {
+    @Override
+    public String inspect(String sql) {
+      SQL.add(sql);
+      return sql;
+    }
+  }
+
+  @Entity(name = "Book")
+  @Cache(usage = CacheConcurrencyStrategy.READ_WRITE, region = "books")
+  static class Book {
+    @Id long id = 71;
+    @ElementCollection List<String> tags = new ArrayList<>(List.of("maths"));
+  }
+
+  @EnableAutoConfiguration
+  @Import({Apps.Caching.class, Shop.class})
+  static class Application {
+    @Bean
+    PersistenceManagedTypes entities() {
+      return PersistenceManagedTypes.of(Book.class.getName());
+    }
+  }
+
+  /** The stock adapter and the region factory would each fall back on this, without the starter. */
+  private static final String DEFAULT_URL = "keystamp.url";
+
+  @ParameterizedTest
+  @ValueSource(strings = {"keystamp", "jcache"})
+  void hibernateUsesTheApplicationsManager(String regions) {
+    redis.get().flushAll();
+    System.setProperty(DEFAULT_URL, redis.url());
+    try (var app =
+        Apps.boot(
+            Application.class,
+            "keystamp.prefix=shared",
+            "keystamp.cache.books.ttl=5m",
+            "spring.jpa.properties.hibernate.cache.region.factory_class=" + regions,
+            "spring.jpa.properties.hibernate.javax.cache.missing_cache_strategy=create",
+            "spring.jpa.properties.hibernate.session_factory.statement_inspector=" + Recorder.class.getName())) {
+      EntityManagerFactory factory = app.getBean(EntityManagerFactory.class);
+      try (EntityManager session = factory.createEntityManager()) {
+        session.getTransaction().begin();
+        session.persist(new Book());
+        session.getTransaction().commit();
+      }
+      factory.getCache().evictAll();
+      factory.getCache().evict(Book.class, 71L);
+      find(factory);
+      SQL.clear();
+      assertThat(find(factory)).isNotNull();
+      assertThat(SQL).isEmpty();
+      List<Long> lives =
+          redis.get().call(client -> client.keys("shared*books*").stream().map(client::ttl).toList());
+      assertThat(lives).anyMatch(seconds -> seconds > 200 && seconds <= 300);
+
+      entitiesWithCollectionsAreCacheable(app.getBean(Shop.class), factory);
+
+      factory.close();
+      assertThat(app.getBean(KeystampCacheManager.class).isClosed()).isFalse();
+    } finally {
+      System.clearProperty(DEFAULT_URL);
+    }
+  }
+
+  private static Book find(EntityManagerFactory factory) {
+    try (EntityManager session = factory.createEntityManager()) {
+      return session.find(Book.class, 71L);
+    }
+  }
+
+  private static void entitiesWithCollectionsAreCacheable(Shop shop, EntityManagerFactory factory) {
+    try (EntityManager session = factory.createEntityManager()) {
+      Book book = shop.find("unloaded", () -> session.find(Book.class, 71L));
+      assertThat(SQL).isEmpty();
+      Hibernate.initialize(book.tags);
+      shop.find("loaded", () -> book);
+    }
+    SQL.clear();
+    assertThat(Hibernate.isInitialized(shop.<Book>find("unloaded", () -> null).tags)).isFalse();
+    assertThat(shop.<Book>find("loaded", () -> null).tags).containsExactly("maths");
+    assertThat(SQL).isEmpty();
+  }
+}
