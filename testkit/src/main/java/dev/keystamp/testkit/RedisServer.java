@@ -13,6 +13,7 @@ import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.JedisClientConfig;
+import redis.clients.jedis.RedisProtocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /**
@@ -110,7 +111,7 @@ public final class RedisServer implements RedisDeployment {
   public Jedis client() {
     JedisClientConfig config =
         DefaultJedisClientConfig.builder()
-            .serverDefaultProtocol()
+            .protocol(RedisProtocol.RESP2)
             .timeoutMillis(CLIENT_TIMEOUT_MILLIS)
             .password(password())
             .build();
