@@ -25,6 +25,7 @@
     <module>cli</module>
     <module>hibernate</module>
     <module>spring-boot</module>
+    <module>src-examples/spring-boot</module>
     <module>src-examples/plain</module>
     <module>tck-runner</module>
     <module>faults</module>

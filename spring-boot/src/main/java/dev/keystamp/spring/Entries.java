@@ -95,7 +95,8 @@ final class Entries {
   }
 
   /** Completes a reading, with one load among all JVMs if it is a miss. */
-  @Nullable Object complete(Object key, Reading<Object> reading, Supplier<@Nullable Object> loader) {
+  @Nullable Object complete(
+      Object key, Reading<Object> reading, Supplier<@Nullable Object> loader) {
     if (satisfies(reading)) {
       return unwrap(reading.value());
     }
@@ -104,8 +105,7 @@ final class Entries {
             .complete(
                 key,
                 reading,
-                Source.<Object, Object>of(
-                    ignored -> wrap(loader.get()), Expiry.BY_POLICY)));
+                Source.<Object, Object>of(ignored -> wrap(loader.get()), Expiry.BY_POLICY)));
   }
 
   Ticket<Object, Object> ticket(Object key, Reading<Object> miss) {

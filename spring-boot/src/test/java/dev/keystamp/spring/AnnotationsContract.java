@@ -101,7 +101,15 @@ interface AnnotationsContract {
   @Test
   default void aSyncMethodsExceptionArrivesAsItIs() throws Exception {
     for (Exception thrown : List.of(new IOException("checked"), new IllegalStateException("not"))) {
-      assertThatThrownBy(() -> shop().findOnce(1L, () -> { throw thrown; })).isSameAs(thrown);
+      assertThatThrownBy(
+              () ->
+                  shop()
+                      .findOnce(
+                          1L,
+                          () -> {
+                            throw thrown;
+                          }))
+          .isSameAs(thrown);
     }
     assertThat(other().findOnce(1L, () -> "next")).isEqualTo("next");
   }
@@ -121,7 +129,14 @@ interface AnnotationsContract {
 
   @Test
   default void jcacheAnnotationsCacheAnException() {
-    assertThatThrownBy(() -> shop().result(1L, () -> { throw new ArithmeticException("cached"); }))
+    assertThatThrownBy(
+            () ->
+                shop()
+                    .result(
+                        1L,
+                        () -> {
+                          throw new ArithmeticException("cached");
+                        }))
         .hasMessage("cached");
     assertThatThrownBy(() -> other().result(1L, () -> "ran"))
         .isInstanceOf(ArithmeticException.class)

@@ -55,7 +55,8 @@ final class Apps {
     return boot(new SpringApplicationBuilder(application), properties);
   }
 
-  static ConfigurableApplicationContext boot(SpringApplicationBuilder builder, String... properties) {
+  static ConfigurableApplicationContext boot(
+      SpringApplicationBuilder builder, String... properties) {
     return builder
         .web(WebApplicationType.NONE)
         .bannerMode(Banner.Mode.OFF)

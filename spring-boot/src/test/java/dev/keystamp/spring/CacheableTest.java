@@ -118,7 +118,14 @@ class CacheableTest implements AnnotationsContract {
 
   @Test
   void aPutAfterAnAbandonedMissReplaces() {
-    assertThatThrownBy(() -> shop().find(1L, () -> { throw new IllegalStateException("no row"); }))
+    assertThatThrownBy(
+            () ->
+                shop()
+                    .find(
+                        1L,
+                        () -> {
+                          throw new IllegalStateException("no row");
+                        }))
         .hasMessage("no row");
     shop().findUnlessDraft(2L, () -> "draft");
     Cache direct = cache("items");
@@ -194,7 +201,10 @@ class CacheableTest implements AnnotationsContract {
           return row;
         };
     List<CompletableFuture<String>> calls =
-        List.of(shop().findLaterOnce(1L, load), other().findLaterOnce(1L, load), shop().findLaterOnce(1L, load));
+        List.of(
+            shop().findLaterOnce(1L, load),
+            other().findLaterOnce(1L, load),
+            shop().findLaterOnce(1L, load));
     Apps.eventually(() -> loads.get() > 0);
     assertThat(calls).noneMatch(CompletableFuture::isDone);
     row.complete("once");
@@ -230,9 +240,12 @@ class CacheableTest implements AnnotationsContract {
   @Test
   void aHitIsOnePlainRead() {
     shop().find(1L, () -> "row");
-    assertThat(Apps.commandsOf(redis.get(), () -> shop().find(1L, () -> "ran"))).containsExactly("mget=1");
+    assertThat(Apps.commandsOf(redis.get(), () -> shop().find(1L, () -> "ran")))
+        .containsExactly("mget=1");
     assertThat(
-            Apps.commandsOf(redis.get(), () -> await(Apps.inBackground(() -> shop().findOnce(1L, () -> "ran")))))
+            Apps.commandsOf(
+                redis.get(),
+                () -> await(Apps.inBackground(() -> shop().findOnce(1L, () -> "ran")))))
         .containsExactly("mget=1");
   }
 
@@ -257,7 +270,10 @@ class CacheableTest implements AnnotationsContract {
   @Test
   void theDirectMethodsKeepSpringsContract() {
     Cache items = cache("items");
-    assertThat(items).isEqualTo(cache("items")).hasSameHashCodeAs(cache("items")).isNotEqualTo(cache("copies"));
+    assertThat(items)
+        .isEqualTo(cache("items"))
+        .hasSameHashCodeAs(cache("items"))
+        .isNotEqualTo(cache("copies"));
     assertThat(items.putIfAbsent(1L, null)).isNull();
     assertThat(items.putIfAbsent(1L, "second").get()).isNull();
     assertThat(items.evictIfPresent(1L)).isTrue();
@@ -284,7 +300,8 @@ class CacheableTest implements AnnotationsContract {
 
   @Test
   void aDecoratorKeepsTheLease() {
-    try (var decorated = behind(new TransactionAwareCacheManagerProxy(here.getBean(CacheManager.class)))) {
+    try (var decorated =
+        behind(new TransactionAwareCacheManagerProxy(here.getBean(CacheManager.class)))) {
       decorated.getBean(Shop.class).find(1L, overtakenBy(() -> other().save(1L, "new")));
       assertThat(cached("items", 1L)).isEqualTo("new");
     }
@@ -294,7 +311,9 @@ class CacheableTest implements AnnotationsContract {
   void aKeptHandleNeverDropsAPutInFavourOfAnOlderValue() {
     SimpleCacheManager keeping = new SimpleCacheManager();
     keeping.setCaches(
-        List.of(new KeystampSpringCacheManager(here.getBean(KeystampCacheManager.class)).getCache("items")));
+        List.of(
+            new KeystampSpringCacheManager(here.getBean(KeystampCacheManager.class))
+                .getCache("items")));
     try (var context = behind(keeping)) {
       Shop kept = context.getBean(Shop.class);
       kept.findUnlessDraft(1L, () -> "draft");

@@ -69,7 +69,8 @@ class HibernateTest {
             "keystamp.cache.books.ttl=5m",
             "spring.jpa.properties.hibernate.cache.region.factory_class=" + regions,
             "spring.jpa.properties.hibernate.javax.cache.missing_cache_strategy=create",
-            "spring.jpa.properties.hibernate.session_factory.statement_inspector=" + Recorder.class.getName())) {
+            "spring.jpa.properties.hibernate.session_factory.statement_inspector="
+                + Recorder.class.getName())) {
       EntityManagerFactory factory = app.getBean(EntityManagerFactory.class);
       try (EntityManager session = factory.createEntityManager()) {
         session.getTransaction().begin();
@@ -83,7 +84,9 @@ class HibernateTest {
       assertThat(find(factory)).isNotNull();
       assertThat(SQL).isEmpty();
       List<Long> lives =
-          redis.get().call(client -> client.keys("shared*books*").stream().map(client::ttl).toList());
+          redis
+              .get()
+              .call(client -> client.keys("shared*books*").stream().map(client::ttl).toList());
       assertThat(lives).anyMatch(seconds -> seconds > 200 && seconds <= 300);
 
       entitiesWithCollectionsAreCacheable(app.getBean(Shop.class), factory);

@@ -15,14 +15,17 @@ import org.springframework.boot.json.JsonParserFactory;
 
 /** Keeps what IDEs show in step with the catalogue of settings. */
 class MetadataTest {
-  private static final Path FILE = Path.of("src/main/resources/META-INF/spring-configuration-metadata.json");
+  private static final Path FILE =
+      Path.of("src/main/resources/META-INF/spring-configuration-metadata.json");
 
   @Test
   void theMetadataIsTheCatalogue() throws IOException {
     String expected =
-        "{\n  \"properties\": [\n%s\n  ],\n  \"hints\": [\n%s\n  ]\n}\n".formatted(properties(), hints());
+        "{\n  \"properties\": [\n%s\n  ],\n  \"hints\": [\n%s\n  ]\n}\n"
+            .formatted(properties(), hints());
     Path fresh = Files.writeString(Path.of("target").resolve(FILE.getFileName()), expected);
-    assertThat(JsonParserFactory.getJsonParser().parseMap(expected)).containsOnlyKeys("properties", "hints");
+    assertThat(JsonParserFactory.getJsonParser().parseMap(expected))
+        .containsOnlyKeys("properties", "hints");
     assertThat(FILE).as("Copy %s over it", fresh).hasContent(expected);
   }
 
@@ -58,13 +61,17 @@ class MetadataTest {
   private static String property(String name, String type, String description, String value) {
     String literal = type.endsWith("String") ? '"' + value + '"' : value;
     return "    {\"name\": \"%s\", \"type\": \"%s\", \"description\": \"%s\"%s}"
-        .formatted(name, type, description, value.isEmpty() ? "" : ", \"defaultValue\": " + literal);
+        .formatted(
+            name, type, description, value.isEmpty() ? "" : ", \"defaultValue\": " + literal);
   }
 
   private static String hints() {
     return Arrays.stream(Setting.values())
         .filter(setting -> !setting.choices().isEmpty())
-        .map(setting -> "    {\"name\": \"%s\", \"values\": [%s]}".formatted(setting.key(), values(setting.choices())))
+        .map(
+            setting ->
+                "    {\"name\": \"%s\", \"values\": [%s]}"
+                    .formatted(setting.key(), values(setting.choices())))
         .collect(Collectors.joining(",\n"));
   }
 

@@ -24,7 +24,8 @@ class Peer {
   static final int TOKENS = 100;
 
   public static void main(String[] properties) throws Exception {
-    BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    BufferedReader commands =
+        new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     try (ConfigurableApplicationContext context = Apps.boot(Peer.class, properties)) {
       Shop shop = context.getBean(Shop.class);
       for (String command = commands.readLine(); command != null; command = commands.readLine()) {
@@ -66,13 +67,16 @@ class Peer {
             registry.get("cache.gets").tag("result", "miss"),
             registry.get("cache.puts"),
             registry.get("cache.removals"))
-        .map(search -> (long) search.tag("cache", cache).meter().measure().iterator().next().getValue())
+        .map(
+            search ->
+                (long) search.tag("cache", cache).meter().measure().iterator().next().getValue())
         .toList();
   }
 
   /** Four threads ask for as many tokens as the bucket holds. Returns how many they got. */
   static long consume(ApplicationContext context) {
-    javax.cache.Cache<String, byte[]> buckets = context.getBean(CacheManager.class).getCache("buckets");
+    javax.cache.Cache<String, byte[]> buckets =
+        context.getBean(CacheManager.class).getCache("buckets");
     Bucket bucket =
         Bucket4jJCache.entryProcessorBasedBuilder(buckets)
             .build()
@@ -80,10 +84,13 @@ class Peer {
                 "api",
                 () ->
                     BucketConfiguration.builder()
-                        .addLimit(limit -> limit.capacity(TOKENS).refillIntervally(1, Duration.ofDays(1)))
+                        .addLimit(
+                            limit -> limit.capacity(TOKENS).refillIntervally(1, Duration.ofDays(1)))
                         .build());
     return Stream.generate(
-            () -> Apps.inBackground(() -> IntStream.range(0, TOKENS / 4).filter(i -> bucket.tryConsume(1)).count()))
+            () ->
+                Apps.inBackground(
+                    () -> IntStream.range(0, TOKENS / 4).filter(i -> bucket.tryConsume(1)).count()))
         .limit(4)
         .toList()
         .stream()

@@ -34,7 +34,11 @@ class RestartTest {
   private static void compile(String version, String fields) throws Exception {
     Path source = Files.createDirectory(directory.resolve(version)).resolve("User.java");
     Files.writeString(source, "public class User { " + fields + " }");
-    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", "-cp", directory.toString(), source.toString())).isZero();
+    assertThat(
+            ToolProvider.getSystemJavaCompiler()
+                .run(
+                    null, null, null, "-proc:none", "-cp", directory.toString(), source.toString()))
+        .isZero();
   }
 
   @BeforeEach
@@ -44,7 +48,9 @@ class RestartTest {
 
   private static ConfigurableApplicationContext start(String version) throws Exception {
     ClassLoader loader =
-        new URLClassLoader(new URL[] {directory.resolve(version).toUri().toURL()}, RestartTest.class.getClassLoader());
+        new URLClassLoader(
+            new URL[] {directory.resolve(version).toUri().toURL()},
+            RestartTest.class.getClassLoader());
     return Apps.boot(
         new SpringApplicationBuilder(new DefaultResourceLoader(loader), StarterTest.Lean.class),
         "keystamp.url=" + redis.url(),
@@ -67,15 +73,19 @@ class RestartTest {
     }
     try (var second = start("v1")) {
       for (int read = 0; read < 20; read++) {
-        assertThat(find(second, "ran").getClass()).isSameAs(newUser(second).getClass()).isNotSameAs(earlier);
+        assertThat(find(second, "ran").getClass())
+            .isSameAs(newUser(second).getClass())
+            .isNotSameAs(earlier);
       }
       CompletableFuture<ClassLoader> inBackground = new CompletableFuture<>();
       second
           .getBean(Shop.class)
-          .findLaterOnce(2L, () -> {
-            inBackground.complete(Thread.currentThread().getContextClassLoader());
-            return CompletableFuture.completedFuture("row");
-          })
+          .findLaterOnce(
+              2L,
+              () -> {
+                inBackground.complete(Thread.currentThread().getContextClassLoader());
+                return CompletableFuture.completedFuture("row");
+              })
           .join();
       assertThat(Apps.await(inBackground)).isSameAs(second.getClassLoader());
     }
@@ -88,7 +98,9 @@ class RestartTest {
       find(older, newUser(older));
       Object reloaded = newUser(newer);
       assertThat(find(newer, reloaded)).isSameAs(reloaded);
-      assertThat(find(newer, "ran")).hasSameClassAs(reloaded).hasFieldOrPropertyWithValue("age", 36);
+      assertThat(find(newer, "ran"))
+          .hasSameClassAs(reloaded)
+          .hasFieldOrPropertyWithValue("age", 36);
       older.getBean(Shop.class).delete(1L);
       assertThat(find(newer, "ran")).isEqualTo("ran");
     }

@@ -86,14 +86,16 @@ class SettingsTest {
     assertThat(cache(settings, "catalog.books").ttl()).hasMinutes(4);
     assertThat(cache(settings, "Stock.books").ttl()).hasMinutes(5);
     assertThat(cache(settings, "any").nearMaxEntries()).isEqualTo(5);
-    assertThat(cache(settings, "any").allowedClasses()).containsExactly("com.acme.*", "com.shop.Order");
+    assertThat(cache(settings, "any").allowedClasses())
+        .containsExactly("com.acme.*", "com.shop.Order");
   }
 
   @Test
   void springsOrderOfSourcesDecides(@TempDir Path classes) throws IOException {
     Files.writeString(
         classes.resolve("keystamp.properties"), "keystamp.prefix=file\nkeystamp.timeout=7s\n");
-    try (URLClassLoader withFile = new URLClassLoader(new URL[] {classes.toUri().toURL()}, loader)) {
+    try (URLClassLoader withFile =
+        new URLClassLoader(new URL[] {classes.toUri().toURL()}, loader)) {
       loader = withFile;
       Settings settings =
           read(
@@ -104,7 +106,8 @@ class SettingsTest {
                 defaults.near.max-entries: 1
                 cache.com.acme.User.ttl: 1m
               """,
-              new MapPropertySource("commandLine", Map.of("keystamp.url", "redis://line.invalid:1")),
+              new MapPropertySource(
+                  "commandLine", Map.of("keystamp.url", "redis://line.invalid:1")),
               variables(
                   Map.of(
                       "KEYSTAMP_URL", "redis://variable.invalid:1",
@@ -122,8 +125,10 @@ class SettingsTest {
   @Test
   void mistakesAreNamedWithTheirSourceAndWithoutSecrets() {
     assertThatThrownBy(() -> read("keystamp.defaults.tll: 1m"))
-        .hasMessageContainingAll("keystamp.defaults.tll", "application.yml", "keystamp.defaults.ttl");
-    assertThatThrownBy(() -> read("keystamp.cache.users.ttl: 600")).hasMessageContaining("Add a unit");
+        .hasMessageContainingAll(
+            "keystamp.defaults.tll", "application.yml", "keystamp.defaults.ttl");
+    assertThatThrownBy(() -> read("keystamp.cache.users.ttl: 600"))
+        .hasMessageContaining("Add a unit");
     assertThatThrownBy(() -> read("keystamp.waitReplicas: 1\nkeystamp.wait-replicas: 2"))
         .hasMessageContaining("two ways");
     assertThatThrownBy(() -> read("keystamp.url: redis://:hunter2@${NOT_SET}"))
@@ -151,7 +156,8 @@ class SettingsTest {
     assertThat(single.tls()).isNotNull();
 
     ConnectionSettings url =
-        read("spring.data.redis: {url: 'redis://p%40ss@b_1.invalid:7002/4', password: unused}").connection();
+        read("spring.data.redis: {url: 'redis://p%40ss@b_1.invalid:7002/4', password: unused}")
+            .connection();
     assertThat(url.addresses()).hasToString("[b_1.invalid:7002]");
     assertThat(url.database()).isEqualTo(4);
     assertThat(url.login().get()).isEqualTo(new Login(null, "p@ss"));
@@ -169,7 +175,10 @@ class SettingsTest {
     assertThat(sentinels.login().get().password()).isEqualTo("data");
     assertThat(sentinels.sentinelLogin().get().password()).isEqualTo("watch");
 
-    assertThat(read("spring.data.redis.cluster.nodes: ['e.invalid:1', 'f.invalid:2']").connection().addresses())
+    assertThat(
+            read("spring.data.redis.cluster.nodes: ['e.invalid:1', 'f.invalid:2']")
+                .connection()
+                .addresses())
         .hasToString("[e.invalid:1, f.invalid:2]");
   }
 

@@ -42,7 +42,9 @@ class Shop {
     return row.get();
   }
 
-  @Cacheable(cacheNames = {"items", "copies"}, key = "#p0")
+  @Cacheable(
+      cacheNames = {"items", "copies"},
+      key = "#p0")
   public String findInBoth(Object id, Supplier<String> row) {
     return row.get();
   }
@@ -60,7 +62,8 @@ class Shop {
   }
 
   @Cacheable(cacheNames = "items", key = "#p0", sync = true)
-  public CompletableFuture<String> findLaterOnce(Object id, Supplier<CompletableFuture<String>> row) {
+  public CompletableFuture<String> findLaterOnce(
+      Object id, Supplier<CompletableFuture<String>> row) {
     return row.get();
   }
 
@@ -95,7 +98,10 @@ class Shop {
   @CacheEvict(cacheNames = "items", allEntries = true, beforeInvocation = true)
   public void deleteAllFirst() {}
 
-  @CacheResult(cacheName = "items", exceptionCacheName = "copies", cachedExceptions = ArithmeticException.class)
+  @CacheResult(
+      cacheName = "items",
+      exceptionCacheName = "copies",
+      cachedExceptions = ArithmeticException.class)
   public String result(@CacheKey Object id, Supplier<String> row) {
     return row.get();
   }

@@ -70,7 +70,9 @@ class StarterTest {
     CacheDeclaration users() {
       return new CacheDeclaration(
           "Shop.users",
-          new KeystampConfiguration<Long, User>().setTypes(Long.class, User.class).addIndex(BY_EMAIL));
+          new KeystampConfiguration<Long, User>()
+              .setTypes(Long.class, User.class)
+              .addIndex(BY_EMAIL));
     }
   }
 
@@ -115,7 +117,9 @@ class StarterTest {
 
   /** By name, because the types are not the same in both lines of Boot. */
   private static Object evaluate(Object bean, String expression) {
-    return new SpelExpressionParser().parseExpression(expression).getValue(new StandardEvaluationContext(bean));
+    return new SpelExpressionParser()
+        .parseExpression(expression)
+        .getValue(new StandardEvaluationContext(bean));
   }
 
   private static Object health(ApplicationContext context) {
@@ -141,8 +145,10 @@ class StarterTest {
   void aDeclaredIndexFollowsTheAnnotations() {
     Users users = app.getBean(Users.class);
     KeystampCache<Long, User> cache =
-        app.getBean(KeystampCacheManager.class).getOrCreateCache(
-            "Shop.users", new KeystampConfiguration<Long, User>().setTypes(Long.class, User.class));
+        app.getBean(KeystampCacheManager.class)
+            .getOrCreateCache(
+                "Shop.users",
+                new KeystampConfiguration<Long, User>().setTypes(Long.class, User.class));
     User ada = users.find(1, () -> new User(1, "ada@example.org"));
     assertThat(cache.getBy(BY_EMAIL, "ada@example.org")).isEqualTo(ada);
     cache.removeAllBy(BY_EMAIL, "ada@example.org");
@@ -166,14 +172,16 @@ class StarterTest {
     app.getBean(CacheManager.class).getCache("eu:late").evict(1L);
     assertThat(Peer.counts(app, "eu:late")).containsExactly(3L, 2L, 2L, 1L);
     MeterRegistry registry = app.getBean(MeterRegistry.class);
-    assertThat(registry.find("keystamp.fills.refused").tag("cache", "eu:late").counter()).isNotNull();
+    assertThat(registry.find("keystamp.fills.refused").tag("cache", "eu:late").counter())
+        .isNotNull();
     app.getBean(KeystampCacheManager.class).destroyCache("eu:late");
     assertThat(registry.find("cache.gets").tag("cache", "eu:late").meters()).isEmpty();
   }
 
   @Test
   void theHealthEndpointListsKeystamp() {
-    assertThat(evaluate(app.getBean("healthEndpoint"), "healthForPath('keystamp').status.code")).isEqualTo("UP");
+    assertThat(evaluate(app.getBean("healthEndpoint"), "healthForPath('keystamp').status.code"))
+        .isEqualTo("UP");
   }
 
   @Test
@@ -213,12 +221,20 @@ class StarterTest {
         assertThat(health(context)).isEqualTo("DOWN");
         assertThat(shop.find(1L, () -> "plain")).isEqualTo("plain");
         assertThat(shop.findOnce(1L, () -> "sync")).isEqualTo("sync");
-        assertThat(await(shop.findLaterOnce(1L, () -> CompletableFuture.completedFuture("later")))).isEqualTo("later");
+        assertThat(await(shop.findLaterOnce(1L, () -> CompletableFuture.completedFuture("later"))))
+            .isEqualTo("later");
         network.heal();
         Apps.eventually(() -> health(context).equals("UP"));
         shop.save(1L, "old");
 
-        assertThat(shop.find(2L, () -> { network.cut(); return "cut off"; })).isEqualTo("cut off");
+        assertThat(
+                shop.find(
+                    2L,
+                    () -> {
+                      network.cut();
+                      return "cut off";
+                    }))
+            .isEqualTo("cut off");
         assertThatThrownBy(() -> shop.delete(1L)).isInstanceOf(CacheException.class);
         // Its miss had no ticket, so Redis's return must not let it store.
         shop.find(
@@ -242,7 +258,8 @@ class StarterTest {
       assertThat(context.getBeansOfType(KeystampCacheManager.class)).isEmpty();
     }
     KeystampCacheManager manager;
-    try (var context = Apps.boot(OwnManager.class, url, "management.health.keystamp.enabled=false")) {
+    try (var context =
+        Apps.boot(OwnManager.class, url, "management.health.keystamp.enabled=false")) {
       assertThat(context.getBean(CacheManager.class)).isInstanceOf(ConcurrentMapCacheManager.class);
       assertThat(context.containsBean("keystampHealthIndicator")).isFalse();
       manager = context.getBean(KeystampCacheManager.class);

@@ -42,7 +42,11 @@ class StockAdapterTest implements AnnotationsContract {
   static void start(@TempDir Path directory) throws IOException {
     peer =
         ChildJvm.start(
-            List.of("-cp", providerOnly(), "-Dkeystamp.url=" + redis.url(), "-Dkeystamp.defaults.statistics=true"),
+            List.of(
+                "-cp",
+                providerOnly(),
+                "-Dkeystamp.url=" + redis.url(),
+                "-Dkeystamp.defaults.statistics=true"),
             Peer.class,
             Apps.NO_DATABASE,
             TYPE,
@@ -56,11 +60,19 @@ class StockAdapterTest implements AnnotationsContract {
             keystamp.cache.items.ttl=10m
             """
                 .formatted(redis.url()));
-    here = Apps.boot(Peer.class, Apps.NO_DATABASE, TYPE, NAMES, "spring.cache.jcache.config=" + file.toUri());
+    here =
+        Apps.boot(
+            Peer.class,
+            Apps.NO_DATABASE,
+            TYPE,
+            NAMES,
+            "spring.cache.jcache.config=" + file.toUri());
 
     javax.cache.CacheManager second =
-        new dev.keystamp.KeystampCachingProvider().getCacheManager(java.net.URI.create(redis.url()), null);
-    List.of("items", "copies").forEach(name -> second.createCache(name, new MutableConfiguration<>()));
+        new dev.keystamp.KeystampCachingProvider()
+            .getCacheManager(java.net.URI.create(redis.url()), null);
+    List.of("items", "copies")
+        .forEach(name -> second.createCache(name, new MutableConfiguration<>()));
     there = new AnnotationConfigApplicationContext();
     there.registerBean(javax.cache.CacheManager.class, () -> second);
     there.registerBean(JCacheCacheManager.class, () -> new JCacheCacheManager(second));
@@ -81,7 +93,9 @@ class StockAdapterTest implements AnnotationsContract {
             .map(location -> Path.of(java.net.URI.create(location)).toString())
             .toList();
     assertThat(all).containsAll(modules);
-    return all.stream().filter(entry -> !modules.contains(entry)).collect(Collectors.joining(File.pathSeparator));
+    return all.stream()
+        .filter(entry -> !modules.contains(entry))
+        .collect(Collectors.joining(File.pathSeparator));
   }
 
   @AfterAll

@@ -27,7 +27,8 @@ class TransactionsTest {
   @RegisterExtension static final RedisExtension<RedisServer> redis = RedisExtension.server();
 
   private static final DataSourceTransactionManager DATABASE =
-      new DataSourceTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:tx;DB_CLOSE_DELAY=-1"));
+      new DataSourceTransactionManager(
+          new DriverManagerDataSource("jdbc:h2:mem:tx;DB_CLOSE_DELAY=-1"));
 
   private static ConfigurableApplicationContext here;
   private static ConfigurableApplicationContext there;
@@ -58,7 +59,8 @@ class TransactionsTest {
   /** What another client sees, on a thread without a transaction. */
   private static Object cached(Object key) {
     return Apps.await(
-        Apps.inBackground(() -> there.getBean(CacheManager.class).getCache("items").get(key, Object.class)));
+        Apps.inBackground(
+            () -> there.getBean(CacheManager.class).getCache("items").get(key, Object.class)));
   }
 
   private static void elsewhere(Consumer<Shop> call) {
@@ -106,7 +108,9 @@ class TransactionsTest {
           assertThat(shop.find(1L, () -> "own")).isEqualTo("own");
           assertThat(cached(1L)).isEqualTo("old");
         });
-    assertThat(List.of(1L, 2L, 3L)).extracting(id -> cached(id)).containsExactly(null, "after", null);
+    assertThat(List.of(1L, 2L, 3L))
+        .extracting(id -> cached(id))
+        .containsExactly(null, "after", null);
   }
 
   @Test

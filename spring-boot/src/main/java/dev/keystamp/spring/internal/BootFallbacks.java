@@ -56,7 +56,8 @@ final class BootFallbacks {
   private Map<String, String> connection(Predicate<Setting> isSet) {
     Map<String, String> settings = new HashMap<>();
     String bundle = text(REDIS + "ssl.bundle");
-    boolean tls = binder.bind(REDIS + "ssl.enabled", Boolean.class).orElseGet(() -> !bundle.isEmpty());
+    boolean tls =
+        binder.bind(REDIS + "ssl.enabled", Boolean.class).orElseGet(() -> !bundle.isEmpty());
     String url = text(REDIS + "url");
     String address;
     String database;
@@ -67,16 +68,27 @@ final class BootFallbacks {
               + ":"
               + binder.bind(REDIS + "port", Integer.class).orElseGet(() -> REDIS_PORT);
       database = text(REDIS + "database");
-      login(settings, Setting.USER, text(REDIS + "username"), Setting.PASSWORD, text(REDIS + "password"));
+      login(
+          settings,
+          Setting.USER,
+          text(REDIS + "username"),
+          Setting.PASSWORD,
+          text(REDIS + "password"));
     } else {
       URI uri = parse(url);
       tls |= uri.getScheme().equals("rediss");
       address = uri.getRawAuthority().substring(uri.getRawAuthority().lastIndexOf('@') + 1);
       database = uri.getPath().replaceFirst("^/", "");
       // A word alone before the @ is a password.
-      String login = uri.getAuthority().substring(0, Math.max(0, uri.getAuthority().lastIndexOf('@')));
+      String login =
+          uri.getAuthority().substring(0, Math.max(0, uri.getAuthority().lastIndexOf('@')));
       int colon = login.indexOf(':');
-      login(settings, Setting.USER, login.substring(0, Math.max(0, colon)), Setting.PASSWORD, login.substring(colon + 1));
+      login(
+          settings,
+          Setting.USER,
+          login.substring(0, Math.max(0, colon)),
+          Setting.PASSWORD,
+          login.substring(colon + 1));
     }
     String scheme = tls ? "rediss" : "redis";
     String master = text(REDIS + "sentinel.master");
@@ -84,7 +96,12 @@ final class BootFallbacks {
     if (!master.isEmpty()) {
       scheme += "-sentinel";
       address = nodes("sentinel") + "/" + URLEncoder.encode(master, UTF_8).replace("+", "%20");
-      login(settings, Setting.SENTINEL_USER, text(REDIS + "sentinel.username"), Setting.SENTINEL_PASSWORD, text(REDIS + "sentinel.password"));
+      login(
+          settings,
+          Setting.SENTINEL_USER,
+          text(REDIS + "sentinel.username"),
+          Setting.SENTINEL_PASSWORD,
+          text(REDIS + "sentinel.password"));
     } else if (!cluster.isEmpty()) {
       address = cluster;
       database = "";
@@ -109,12 +126,17 @@ final class BootFallbacks {
       // Its message would quote the password.
     }
     throw new CacheException(
-        REDIS + "url is not a URL like redis://user:password@host:6379. Correct it, or set keystamp.url");
+        REDIS
+            + "url is not a URL like redis://user:password@host:6379. Correct it, or set keystamp.url");
   }
 
   /** Boot sends no user without a password. */
   private static void login(
-      Map<String, String> settings, Setting userKey, String user, Setting passwordKey, String password) {
+      Map<String, String> settings,
+      Setting userKey,
+      String user,
+      Setting passwordKey,
+      String password) {
     if (!password.isEmpty()) {
       settings.put(userKey.key(), user);
       settings.put(passwordKey.key(), password);
@@ -161,7 +183,9 @@ final class BootFallbacks {
   private String nodes(String topology) {
     return String.join(
         ",",
-        binder.bind(REDIS + topology + ".nodes", Bindable.listOf(String.class)).orElseGet(List::of));
+        binder
+            .bind(REDIS + topology + ".nodes", Bindable.listOf(String.class))
+            .orElseGet(List::of));
   }
 
   private String text(String key) {

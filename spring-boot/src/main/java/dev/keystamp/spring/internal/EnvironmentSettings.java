@@ -41,7 +41,8 @@ public final class EnvironmentSettings {
     EnvironmentSettings reader = new EnvironmentSettings(environment);
     List<Layer> layers = new ArrayList<>();
     environment.getPropertySources().stream()
-        .filter(source -> !ConfigurationPropertySources.isAttachedConfigurationPropertySource(source))
+        .filter(
+            source -> !ConfigurationPropertySources.isAttachedConfigurationPropertySource(source))
         .flatMap(EnvironmentSettings::flatten)
         .forEachOrdered(source -> layers.add(reader.layerOf(source)));
     layers.add(Layer.ofDefaultFile(loader));

@@ -24,7 +24,8 @@ public final class HealthConfigurations {
 
     @Bean(BEAN)
     @ConditionalOnMissingBean(name = BEAN)
-    org.springframework.boot.actuate.health.HealthIndicator indicator(KeystampCacheManager manager) {
+    org.springframework.boot.actuate.health.HealthIndicator indicator(
+        KeystampCacheManager manager) {
       return () -> {
         Checkup checkup = Checkup.of(manager);
         return org.springframework.boot.actuate.health.Health.status(checkup.status())
@@ -43,7 +44,8 @@ public final class HealthConfigurations {
 
     @Bean(BEAN)
     @ConditionalOnMissingBean(name = BEAN)
-    org.springframework.boot.health.contributor.HealthIndicator indicator(KeystampCacheManager manager) {
+    org.springframework.boot.health.contributor.HealthIndicator indicator(
+        KeystampCacheManager manager) {
       return () -> {
         Checkup checkup = Checkup.of(manager);
         return org.springframework.boot.health.contributor.Health.status(checkup.status())
