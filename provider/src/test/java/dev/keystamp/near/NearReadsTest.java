@@ -34,6 +34,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a near cache serves, for how long, and in which form. */
 class NearReadsTest {
@@ -83,10 +85,12 @@ class NearReadsTest {
     assertNull(cache.get(1L));
   }
 
-  @Test
+  @ParameterizedTest
+  @ValueSource(strings = {"0", "1h"})
   @SideBySide
-  void endsAnEntryAtItsOwnDeadline() {
-    KeystampCache<Long, Member> writer = fleet.open(plain());
+  void endsAnEntryAtItsOwnDeadline(String grace) {
+    KeystampCache<Long, Member> writer =
+        fleet.open(Fleet.<Long, Member>plain().set("stale-if-error", grace));
     KeystampCache<Long, Member> holder = fleet.open(near());
     writer.put(2L, ADA);
     hold(holder, 2L);

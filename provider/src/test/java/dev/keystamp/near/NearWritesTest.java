@@ -28,7 +28,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import javax.cache.expiry.ExpiryPolicy;
 import javax.cache.processor.MutableEntry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -119,6 +121,48 @@ class NearWritesTest {
       assertNotEquals(ADA, holder.get(1L), change.name());
       assertNotEquals(ADA, writer.get(1L), change.name());
     }
+  }
+
+  @Test
+  @SideBySide
+  void destroyingTheCacheReachesItsHolders() {
+    KeystampCache<Long, Member> holder = fleet.open(lateFeed(100).url(), near());
+    KeystampCache<Long, Member> writer = fleet.open(plain());
+    writer.put(1L, ADA);
+    hold(holder, 1L);
+    writer.getCacheManager().destroyCache(Fleet.CACHE);
+    assertNull(holder.get(1L));
+  }
+
+  /** Gives an entry one millisecond more after a read. */
+  record ReadOnce() implements ExpiryPolicy {
+    @Override
+    public javax.cache.expiry.Duration getExpiryForCreation() {
+      return javax.cache.expiry.Duration.ONE_HOUR;
+    }
+
+    @Override
+    public javax.cache.expiry.Duration getExpiryForAccess() {
+      return new javax.cache.expiry.Duration(TimeUnit.MILLISECONDS, 1);
+    }
+
+    @Override
+    public javax.cache.expiry.Duration getExpiryForUpdate() {
+      return null;
+    }
+  }
+
+  @Test
+  @SideBySide
+  void aLifeThatAPolicyShortensReachesTheHolders() {
+    KeystampCache<Long, Member> holder = fleet.open(lateFeed(100).url(), near());
+    KeystampCache<Long, Member> reader =
+        fleet.open(Fleet.<Long, Member>plain().setExpiryPolicyFactory(ReadOnce::new));
+    reader.put(1L, ADA);
+    hold(holder, 1L);
+    assertEquals(ADA, reader.get(1L));
+    sleep(5);
+    assertNull(holder.get(1L));
   }
 
   /** A value whose decoding can be held up, which is between Redis's reply and the near cache. */
