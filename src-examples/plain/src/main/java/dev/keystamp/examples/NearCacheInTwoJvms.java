@@ -27,8 +27,8 @@ public final class NearCacheInTwoJvms {
 
   public static void main(String[] args) throws IOException, InterruptedException {
     Process reader = startReader();
-    try (CacheManager manager = Caching.getCachingProvider().getCacheManager();
-        PrintWriter questions = new PrintWriter(reader.outputWriter(UTF_8), true)) {
+    try (PrintWriter questions = new PrintWriter(reader.outputWriter(UTF_8), true);
+        CacheManager manager = Caching.getCachingProvider().getCacheManager()) {
       Cache<String, Integer> stock = stockOf(manager);
       BufferedReader answers = reader.inputReader(UTF_8);
 

@@ -64,9 +64,12 @@ public final class SlowReader {
     CompletableFuture<?> slowReader =
         CompletableFuture.supplyAsync(() -> String.valueOf(read.apply(database)));
     CompletableFuture.anyOf(database.hasRead, slowReader).join();
-    database.price = 120;
-    prices.invalidate(SKU);
-    database.mayReturn.complete(true);
+    try {
+      database.price = 120;
+      prices.invalidate(SKU);
+    } finally {
+      database.mayReturn.complete(true);
+    }
     slowReader.join();
 
     Integer next = read.apply(database);

@@ -144,6 +144,8 @@ class ManualTest extends ManualFixture {
     apply(users, new Change(7, RENAMED, 2));
     apply(users, new Change(7, ADA, 1));
     assertThat(users.get(7L)).isEqualTo(RENAMED);
+    users.put(7L, RENAMED);
+    assertThat(users.putIfNewer(7L, ADA, 2)).as("a plain put keeps the row version").isFalse();
 
     apply(users, new Change(7, null, 4));
     apply(users, new Change(7, ADA, 3));
@@ -210,12 +212,45 @@ class ManualTest extends ManualFixture {
     lenient.put(7L, ADA);
     lenient.invalidate(7L);
     lenient.clear();
+    lenient.removeAll();
+    assertThat(lenient.removeAllBy(Index.nonUnique("team", User::team), "core")).isZero();
     assertThat(lenient.remove(7L)).isFalse();
     assertThat(lenient.putVersioned(7L, ADA)).isZero();
     assertThatThrownBy(() -> lenient.getAndPut(7L, ADA)).isInstanceOf(CacheException.class);
     assertThatThrownBy(() -> lenient.putIfNewer(7L, ADA, 1)).isInstanceOf(CacheException.class);
     assertThatThrownBy(() -> lenient.invoke(7L, (entry, arguments) -> 1))
         .isInstanceOf(CacheException.class);
+  }
+
+  @Test
+  void aFullRedis() {
+    var users = users();
+    users.put(7L, RENAMED);
+    users.put(8L, RENAMED);
+    try (var client = redis.get().client()) {
+      client.configSet("maxmemory", "1");
+    }
+
+    assertThat(users.get(7L)).isEqualTo(RENAMED);
+    assertThatThrownBy(() -> users.put(7L, ADA)).hasMessageContaining("out of memory (OOM)");
+    assertThat(users.getOrLoad(7L, database::findUser)).isEqualTo(ADA);
+    assertThat(users.get(7L)).isNull();
+    assertThat(users.remove(8L)).isTrue();
+  }
+
+  @Test
+  void whatDecidesAnEntrysLife() {
+    var users =
+        manager.createCache(
+            "users",
+            new KeystampConfiguration<Long, User>().set("ttl", "none").set("ttl-jitter", "10%"));
+
+    users.getOrLoad(7L, database::findUser);
+    assertThat(secondsLeft()).isBetween(3200L, 3600L);
+    users.put(7L, ADA);
+    assertThat(secondsLeft()).as("never expires").isEqualTo(-1);
+    users.put(7L, ADA, Duration.ofDays(1));
+    assertThat(secondsLeft()).as("without jitter").isBetween(86_360L, 86_400L);
   }
 
   private long secondsLeft() {
