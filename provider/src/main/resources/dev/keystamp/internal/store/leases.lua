@@ -104,13 +104,15 @@ local function hold(record, live)
   local own_deadline = joined.deadline
   joined.marks, joined.count, joined.deadline = Mark.SHARED, 2, math.max(lease.deadline, own_deadline)
   set_hold(record, joined)
-  if lease.count == 1 then
-    side('ZADD', holders, lease.deadline, pack('>I8', lease.token))
-  elseif side('EXISTS', holders) == 0 then
-    side('ZADD', holders, lease.deadline, '') -- stands in for those who were lost with the set
+  if not slot_is_moving() or side('EXISTS', holders) == 1 then
+    if lease.count == 1 then
+      side('ZADD', holders, lease.deadline, pack('>I8', lease.token))
+    elseif side('EXISTS', holders) == 0 then
+      side('ZADD', holders, lease.deadline, '') -- stands in for those who were lost with the set
+    end
+    side('ZADD', holders, own_deadline, pack('>I8', joined.token))
+    side('PEXPIRE', holders, math.ceil((joined.deadline - now) / 1000))
   end
-  side('ZADD', holders, own_deadline, pack('>I8', joined.token))
-  side('PEXPIRE', holders, math.ceil((joined.deadline - now) / 1000))
   announce(Subject.KEY, name)
   return Status.APPLIED, joined.token
 end
