@@ -10,9 +10,14 @@ import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisDeployment;
 import dev.keystamp.testkit.RedisServer;
 import dev.keystamp.testkit.SlotMove;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,26 +32,31 @@ import redis.clients.jedis.util.SafeEncoder;
 
 /** The manual's ACL is enough for every feature, and Keystamp uses each command in it. */
 class LeastAclTest {
-  private static final List<String> CLUSTER_ONLY = List.of("cluster", "asking");
+  private static final Path SCRIPTS =
+      Path.of("../provider/src/main/resources/dev/keystamp/internal/store");
+  private static final Pattern CALLED = Pattern.compile("\\(\\s*'([A-Z]+)'\\s*[,)]");
   private static final Pattern COUNTED = Pattern.compile("cmdstat_([a-z]+)[^:]*:calls=[1-9]");
 
   @TempDir Path directory;
 
   @Test
-  void onAServer() {
+  void onAServer() throws IOException {
     try (RedisServer redis = RedisServer.start(LeastAcl.options(directory))) {
       useEverything(redis, "database=1", "wait-replicas=1");
 
+      List<String> unused = new ArrayList<>(allowedCommands());
+      unused.removeAll(commandsRun(redis));
+      unused.removeAll(commandsInScripts());
       // ConnectionsTest shows what INFO is for.
-      assertThat(commandsRun(redis))
-          .containsAll(
-              LeastAcl.rulesOf(LeastAcl.USER).stream()
-                  .filter(rule -> rule.startsWith("+") && !rule.equals("+info"))
-                  .map(rule -> rule.substring(1).split("\\|")[0])
-                  .filter(command -> !CLUSTER_ONLY.contains(command))
-                  .toList());
+      assertThat(unused).containsOnly("cluster", "asking", "info");
       assertNothingDenied(redis);
     }
+  }
+
+  /** Covers the paths that only Hibernate or a fault takes. */
+  @Test
+  void allowsEveryCommandThatAScriptNames() throws IOException {
+    assertThat(commandsInScripts()).contains("time").isSubsetOf(allowedCommands());
   }
 
   @Test
@@ -55,7 +65,7 @@ class LeastAclTest {
       useEverything(redis);
       followASlotThatMoves(redis);
 
-      assertThat(commandsRun(redis)).containsAll(CLUSTER_ONLY);
+      assertThat(commandsRun(redis)).contains("cluster", "asking");
       assertNothingDenied(redis);
     }
   }
@@ -141,6 +151,26 @@ class LeastAclTest {
 
   private static Row row(int key) {
     return Row.settled(key, 1);
+  }
+
+  private static List<String> allowedCommands() {
+    return LeastAcl.rulesOf(LeastAcl.USER).stream()
+        .filter(rule -> rule.startsWith("+"))
+        .map(rule -> rule.substring(1).split("\\|")[0])
+        .toList();
+  }
+
+  private static List<String> commandsInScripts() throws IOException {
+    List<String> commands = new ArrayList<>();
+    try (DirectoryStream<Path> scripts = Files.newDirectoryStream(SCRIPTS, "*.lua")) {
+      for (Path script : scripts) {
+        CALLED
+            .matcher(Files.readString(script))
+            .results()
+            .forEach(found -> commands.add(found.group(1).toLowerCase(Locale.ROOT)));
+      }
+    }
+    return commands;
   }
 
   /** Redis counts the commands of scripts too. */

@@ -4,12 +4,17 @@ import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisDeployment;
 import dev.keystamp.testkit.RedisOptions;
 import dev.keystamp.testkit.RedisServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.platform.launcher.LauncherSession;
 import org.junit.platform.launcher.LauncherSessionListener;
 
 /**
- * Points the provider's default URI at a private Redis for one run of the TCK, and fails the run if
- * its tests do not add up.
+ * Points the provider's default URI at a private Redis, as a user with the least ACL, for one run
+ * of the TCK, and fails the run if its tests do not add up.
  */
 public final class TckSession implements LauncherSessionListener {
   private final TckTally tally = new TckTally();
@@ -18,7 +23,9 @@ public final class TckSession implements LauncherSessionListener {
   @Override
   public void launcherSessionOpened(LauncherSession session) {
     redis = start(System.getProperty("tck.topology", "server"));
-    System.setProperty("keystamp.url", redis.url());
+    String[] rules = leastAcl();
+    redis.masters().forEach(master -> master.call(admin -> admin.aclSetUser("app", rules)));
+    System.setProperty("keystamp.url", redis.url().replace("://", "://app:secret@"));
     session.getLauncher().registerTestExecutionListeners(tally);
   }
 
@@ -28,6 +35,18 @@ public final class TckSession implements LauncherSessionListener {
     boolean wholeKit = System.getProperty("test") == null; // -Dtest picks a part.
     if (wholeKit) {
       tally.verify();
+    }
+  }
+
+  /** The rules that the manual gives for the user {@code app}. */
+  private static String[] leastAcl() {
+    try (Stream<String> lines = Files.lines(Path.of("..", "docs", "deployment.md"))) {
+      return lines
+          .filter(line -> line.startsWith("ACL SETUSER app "))
+          .flatMap(line -> Stream.of(line.split(" ")).skip(3))
+          .toArray(String[]::new);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
