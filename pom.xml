@@ -27,6 +27,7 @@
     <module>spring-boot</module>
     <module>src-examples/spring-boot</module>
     <module>src-examples/plain</module>
+    <module>src-examples/hibernate</module>
     <module>tck-runner</module>
     <module>faults</module>
     <module>benchmarks</module>

@@ -62,6 +62,7 @@
         <configuration>
           <systemPropertyVariables>
             <expected.hibernate>${hibernate6.version}</expected.hibernate>
+            <h2.bindAddress>127.0.0.1</h2.bindAddress>
           </systemPropertyVariables>
         </configuration>
         <executions>

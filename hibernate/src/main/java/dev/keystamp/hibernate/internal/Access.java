@@ -1,6 +1,8 @@
 package dev.keystamp.hibernate.internal;
 
+import jakarta.transaction.Synchronization;
 import org.hibernate.CacheMode;
+import org.hibernate.StatelessSession;
 import org.hibernate.cache.spi.DomainDataRegion;
 import org.hibernate.cache.spi.access.AccessType;
 import org.hibernate.cache.spi.access.CachedDomainDataAccess;
@@ -83,14 +85,34 @@ abstract class Access implements CachedDomainDataAccess {
     entries.release(Keys.of(key), tokenOf(lock), null);
   }
 
-  /** The hold that Hibernate takes first has removed the entry. */
   @Override
-  public final void remove(SharedSessionContractImplementor session, Object key) {}
+  public final void remove(SharedSessionContractImplementor session, Object key) {
+    evict(key);
+  }
 
-  /** The hold that Hibernate takes first has removed the entries. */
+  /**
+   * Hibernate holds the region first, which has removed the entries. But a stateless session lets
+   * go before its SQL has run, so its transaction gets a hold that lasts.
+   */
   @Override
   public final void removeAll(SharedSessionContractImplementor session) {
     Work.of(session).noteWrite();
+    if (session instanceof StatelessSession && session.isTransactionInProgress()) {
+      long token = entries.holdAll();
+      session
+          .getTransactionCoordinator()
+          .getLocalSynchronizations()
+          .registerSynchronization(
+              new Synchronization() {
+                @Override
+                public void beforeCompletion() {}
+
+                @Override
+                public void afterCompletion(int status) {
+                  entries.releaseAll(token);
+                }
+              });
+    }
   }
 
   @Override

@@ -93,7 +93,7 @@ public abstract class Regions implements RegionFactory {
   @Override
   public CacheTransactionSynchronization createTransactionContext(
       SharedSessionContractImplementor session) {
-    return new Work(tables);
+    return new Work(session, tables);
   }
 
   /** Not a time: only Redis's clock orders changes. It says that a table's change is complete. */

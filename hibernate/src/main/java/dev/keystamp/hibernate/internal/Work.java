@@ -16,6 +16,7 @@ final class Work implements CacheTransactionSynchronization {
   /** Bounds the memory of a batch job. Further loads are not cached. */
   private static final int MAX_DEFERRED = 1000;
 
+  private final SharedSessionContractImplementor session;
   private final @Nullable TableChanges tables;
 
   /**
@@ -35,7 +36,8 @@ final class Work implements CacheTransactionSynchronization {
     final List<Runnable> deferredFills = new ArrayList<>();
   }
 
-  Work(@Nullable TableChanges tables) {
+  Work(SharedSessionContractImplementor session, @Nullable TableChanges tables) {
+    this.session = session;
     this.tables = tables;
   }
 
@@ -93,7 +95,7 @@ final class Work implements CacheTransactionSynchronization {
   /** The time that a query's result carries, on the clock of the tables' changes. */
   @Override
   public long getCachingTimestamp() {
-    return tables == null ? 0 : tables.timeAt(earliestSnapshot);
+    return tables == null ? 0 : tables.timeAt(of(session).earliestSnapshot);
   }
 
   @Override
