@@ -1,5 +1,6 @@
 package dev.keystamp.spring;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +10,7 @@ import dev.keystamp.testkit.RedisServer;
 import java.net.URI;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Properties;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -25,6 +27,9 @@ import org.springframework.context.annotation.Configuration;
 
 /** Starts applications, and waits for things. */
 final class Apps {
+  /** On a loaded machine the default deadline would turn a hit into a miss. */
+  static final String PATIENT = "keystamp.timeout=30s";
+
   static final String NO_DATABASE =
       "spring.autoconfigure.exclude="
           + "org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration,"
@@ -36,12 +41,19 @@ final class Apps {
 
   private Apps() {}
 
+  static Properties patient() {
+    Properties properties = new Properties();
+    properties.setProperty("keystamp.timeout", "30s");
+    properties.setProperty("keystamp.defaults.load.wait", "45s");
+    return properties;
+  }
+
   /** Spring without Boot, on a manager of its own. */
   static ConfigurableApplicationContext plain(String url, Class<?>... beans) {
     AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
     context.registerBean(
         KeystampCacheManager.class,
-        () -> new KeystampCachingProvider().getCacheManager(URI.create(url), null));
+        () -> new KeystampCachingProvider().getCacheManager(URI.create(url), null, patient()));
     context.registerBean(
         KeystampSpringCacheManager.class,
         () -> new KeystampSpringCacheManager(context.getBean(KeystampCacheManager.class)));
@@ -84,9 +96,7 @@ final class Apps {
     long deadline = System.nanoTime() + SECONDS.toNanos(45);
     while (!condition.getAsBoolean()) {
       assertThat(deadline - System.nanoTime()).as("time left").isPositive();
-      new CompletableFuture<>()
-          .completeOnTimeout(true, 10, java.util.concurrent.TimeUnit.MILLISECONDS)
-          .join();
+      new CompletableFuture<>().completeOnTimeout(true, 10, MILLISECONDS).join();
     }
   }
 

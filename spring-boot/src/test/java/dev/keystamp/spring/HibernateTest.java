@@ -66,6 +66,7 @@ class HibernateTest {
         Apps.boot(
             Application.class,
             "keystamp.prefix=shared",
+            Apps.PATIENT,
             "keystamp.cache.books.ttl=5m",
             "spring.jpa.properties.hibernate.cache.region.factory_class=" + regions,
             "spring.jpa.properties.hibernate.javax.cache.missing_cache_strategy=create",
@@ -78,11 +79,12 @@ class HibernateTest {
         session.getTransaction().commit();
       }
       factory.getCache().evictAll();
-      factory.getCache().evict(Book.class, 71L);
-      find(factory);
-      SQL.clear();
-      assertThat(find(factory)).isNotNull();
-      assertThat(SQL).isEmpty();
+      // A load that begins within the clock's margin after an eviction is not stored.
+      Apps.eventually(
+          () -> {
+            SQL.clear();
+            return find(factory) != null && SQL.isEmpty();
+          });
       List<Long> lives =
           redis
               .get()

@@ -54,6 +54,7 @@ class RestartTest {
     return Apps.boot(
         new SpringApplicationBuilder(new DefaultResourceLoader(loader), StarterTest.Lean.class),
         "keystamp.url=" + redis.url(),
+        Apps.PATIENT,
         "keystamp.defaults.near.max-entries=10");
   }
 

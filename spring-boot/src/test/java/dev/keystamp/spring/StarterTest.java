@@ -10,6 +10,7 @@ import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.testkit.ChildJvm;
 import dev.keystamp.testkit.FaultProxy;
+import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -94,11 +95,13 @@ class StarterTest {
 
   @BeforeAll
   static void start() {
-    peer = ChildJvm.start(Peer.class, Apps.NO_DATABASE, "keystamp.url=" + redis.url());
+    peer =
+        ChildJvm.start(Peer.class, Apps.NO_DATABASE, Apps.PATIENT, "keystamp.url=" + redis.url());
     app =
         Apps.boot(
             Application.class,
             Apps.NO_DATABASE,
+            Apps.PATIENT,
             "spring.config.name=starter",
             "spring.data.redis.host=" + redis.get().host(),
             "spring.data.redis.port=" + redis.get().port());
@@ -248,6 +251,24 @@ class StarterTest {
         assertThat(shop.find(1L, () -> "new")).isEqualTo("new");
         assertThat(shop.find(3L, () -> "ran")).isEqualTo("new");
       }
+    }
+  }
+
+  @Test
+  void findsAClusterAndChecksEachMaster() {
+    try (RedisCluster cluster = RedisCluster.start(3);
+        var context =
+            Apps.boot(
+                Lean.class,
+                "spring.data.redis.cluster.nodes=" + cluster.masters().get(0).address(),
+                "keystamp.defaults.allowed-classes=org.springframework.cache.**,dev.keystamp.spring.*")) {
+      Shop shop = context.getBean(Shop.class);
+      assertThat(Peer.origin(shop)).isEqualTo(ProcessHandle.current().pid());
+      shop.find(1L, () -> null);
+      assertThat(shop.find(1L, () -> "ran")).isNull();
+      assertThat(health(context)).isEqualTo("UP");
+      cluster.masters().get(2).kill();
+      assertThat(health(context)).isEqualTo("DOWN");
     }
   }
 

@@ -2,11 +2,15 @@ package dev.keystamp.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.KeystampCachingProvider;
+import dev.keystamp.hibernate.KeystampRegionFactory;
+import dev.keystamp.micrometer.KeystampMetrics;
 import dev.keystamp.testkit.ChildJvm;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -45,6 +49,7 @@ class StockAdapterTest implements AnnotationsContract {
             List.of(
                 "-cp",
                 providerOnly(),
+                "-D" + Apps.PATIENT,
                 "-Dkeystamp.url=" + redis.url(),
                 "-Dkeystamp.defaults.statistics=true"),
             Peer.class,
@@ -56,6 +61,7 @@ class StockAdapterTest implements AnnotationsContract {
             Files.createDirectory(directory.resolve("my app")).resolve("cache.properties"),
             """
             keystamp.url=%s
+            keystamp.timeout=30s
             keystamp.defaults.statistics=true
             keystamp.cache.items.ttl=10m
             """
@@ -69,8 +75,8 @@ class StockAdapterTest implements AnnotationsContract {
             "spring.cache.jcache.config=" + file.toUri());
 
     javax.cache.CacheManager second =
-        new dev.keystamp.KeystampCachingProvider()
-            .getCacheManager(java.net.URI.create(redis.url()), null);
+        new KeystampCachingProvider()
+            .getCacheManager(URI.create(redis.url()), null, Apps.patient());
     List.of("items", "copies")
         .forEach(name -> second.createCache(name, new MutableConfiguration<>()));
     there = new AnnotationConfigApplicationContext();
@@ -86,11 +92,11 @@ class StockAdapterTest implements AnnotationsContract {
         Arrays.stream(
                 new Class<?>[] {
                   KeystampSpringCacheManager.class,
-                  dev.keystamp.micrometer.KeystampMetrics.class,
-                  dev.keystamp.hibernate.KeystampRegionFactory.class
+                  KeystampMetrics.class,
+                  KeystampRegionFactory.class
                 })
             .map(type -> type.getProtectionDomain().getCodeSource().getLocation().toString())
-            .map(location -> Path.of(java.net.URI.create(location)).toString())
+            .map(location -> Path.of(URI.create(location)).toString())
             .toList();
     assertThat(all).containsAll(modules);
     return all.stream()
