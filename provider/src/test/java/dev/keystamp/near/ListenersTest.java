@@ -57,6 +57,23 @@ class ListenersTest {
 
   @Test
   @SideBySide
+  void invalidationsAndLostUniqueKeysAreRemovals() {
+    KeystampCache<Long, Member> writer = fleet.open(Member.indexed(plain()));
+    Ears<Long, Member> ears = new Ears<Long, Member>().on(fleet.open(plain()));
+    Ears<Long, Member> own = new Ears<Long, Member>().on(writer);
+    writer.put(1L, Member.ADA);
+    writer.invalidate(1L);
+    writer.put(2L, Member.ADA);
+    writer.put(3L, Member.ADA);
+    writer.removeAllBy(Member.BY_TEAM, Member.ADA.team());
+    assertEquals(ears.await(6), own.await(6));
+    assertEquals(
+        List.of("CREATED 1", "REMOVED 1", "CREATED 2", "REMOVED 2", "CREATED 3", "REMOVED 3"),
+        ears.await(6).stream().map(event -> event.split(" Member")[0]).toList());
+  }
+
+  @Test
+  @SideBySide
   void oldValuesGoOnlyToListenersThatAsk() {
     KeystampCache<String, String> writer = fleet.open(plain());
     Ears<String, String> asking = new Ears<String, String>().on(fleet.open(plain()));
@@ -109,12 +126,14 @@ class ListenersTest {
     KeystampCache<String, String> here = fleet.open(feed.url(), plain());
     Ears<String, String> ears =
         new Ears<String, String>()
-            .first(event -> Fleet.sleep(event.getValue().equals("1") ? 100 : 0))
+            .first(event -> Fleet.sleep(event.getValue().equals("1") ? 250 : 0))
             .on(here, synchronous);
 
-    fleet.<String, String>open(plain()).put("k", "1");
+    KeystampCache<String, String> there = fleet.open(plain());
+    here.put("warm", "0");
+    there.put("k", "1");
     here.put("k", "2");
-    ears.expect("CREATED k 1 -", "UPDATED k 2 1");
+    ears.expect("CREATED warm 0 -", "CREATED k 1 -", "UPDATED k 2 1");
   }
 
   @Test

@@ -60,6 +60,7 @@ class TopologiesTest {
       assertEquals(member(taker - 100, 3), holder.getBy(BY_EMAIL, (taker - 100) + "@example.org"));
       assertNull(holder.get(taker - 100));
     }
+    assertEquals(5, ears.await(110).stream().filter(e -> e.startsWith("REMOVED")).count());
     writer.removeAllBy(BY_TEAM, "core");
     assertEquals(Map.of(), holder.getAll(keys));
     writer.put(7L, member(7, 4), Duration.ofMillis(50));

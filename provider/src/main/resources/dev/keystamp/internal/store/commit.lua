@@ -62,9 +62,19 @@ local function detach(record, successor)
   end
 end
 
+local NOBODY = '\0\0\0\0\0\0\0\0'
+
 local function tell_listeners(from, event, name, raw, old)
   old = band(roles, Role.OLD_VALUES) ~= 0 and old or ''
   call('PUBLISH', channel('events'), from .. pack('>BI4I4', event, #name, #raw) .. name .. raw .. old)
+end
+
+-- Reports an entry that goes because another took its unique key. The writer knows nothing of it,
+-- so the event is nobody's, and reaches the writer's listeners too.
+local function report_loser(record, index)
+  if band(roles, Role.LISTENER) ~= 0 and is_live(record, index) then
+    tell_listeners(NOBODY, Event.REMOVED, sub(record.key, NAME_AT), '', record.raw)
+  end
 end
 
 -- Keeps a copy that outlives the entry, so that its expiry can be reported with its value.
@@ -82,7 +92,7 @@ local function report_expiry(name)
     local copy = parse(shadow, side('GET', shadow))
     side('DEL', shadow)
     if copy.epoch == epoch then
-      tell_listeners(string.rep('\0', 8), Event.EXPIRED, name, '', copy.raw)
+      tell_listeners(NOBODY, Event.EXPIRED, name, '', copy.raw)
     end
   end
 end
@@ -157,6 +167,7 @@ local function commit(record, live, is_load, flags, body, ttl, source)
         announce(Subject.INDEX, index)
         local loser = owner and owner ~= name and load(entry_key(owner))
         if loser and lists(loser, index) then
+          report_loser(loser, index)
           commit(loser, false, true)
         end
       end

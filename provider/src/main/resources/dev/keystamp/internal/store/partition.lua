@@ -76,6 +76,7 @@ local function apply(body)
     local record = owner and load(entry_key(owner))
     if record and lists(record, body) then
       local live = is_live(record)
+      report_loser(record, body)
       commit(record, false, true)
       return live and Status.PRESENT or Status.APPLIED
     end
