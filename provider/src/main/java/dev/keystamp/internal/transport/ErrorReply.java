@@ -62,7 +62,10 @@ record ErrorReply(Meaning meaning, String text) {
   }
 
   TransportException toFailure(Address from) {
-    return toFailure(from, Kind.REFUSED);
+    // A script that deletes a key of a moving slot cannot make it again. It has half run, so it is
+    // not sent again, but the trouble ends with the move.
+    boolean brokeOff = text.contains("non local key") || text.contains("during rehashing");
+    return toFailure(from, brokeOff ? Kind.OUTAGE : Kind.REFUSED);
   }
 
   /** The failure of a command that Redis refuses only when it or Keystamp is set up wrongly. */

@@ -8,7 +8,8 @@ local grown = nil -- sorted sets that gained or lost members, with how long each
 local function side(...)
   local reply = try(...)
   if type(reply) == 'table' and reply.err then
-    if string.find(reply.err, 'non local key') or string.find(reply.err, 'OOM ') then
+    if string.find(reply.err, 'non local key') or string.find(reply.err, 'during rehashing')
+        or string.find(reply.err, 'OOM ') then
       return nil
     elseif string.find(reply.err, 'WRONGTYPE') then
       call('UNLINK', (select(2, ...)))

@@ -33,4 +33,14 @@ class ErrorReplyTest {
     assertThat(ErrorReply.of(text).target(new Address("asked", 7000)))
         .isEqualTo(new Address(host, 7001));
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "OUTAGE, ERR Script attempted to access a non local key in a cluster node",
+    "OUTAGE, ERR undeclared keys were accessed during rehashing of the slot",
+    "REFUSED, ERR syntax error"
+  })
+  void aScriptThatAMovingSlotBreaksOffIsAnOutage(TransportException.Kind kind, String text) {
+    assertThat(ErrorReply.of(text).toFailure(new Address("asked", 7000)).kind()).isEqualTo(kind);
+  }
 }
