@@ -209,7 +209,7 @@ class GoldenBytesTest extends Contract {
     assertThat(redis.<Double>on(group, master -> master.zscore(group, "7"))).isInfinite();
 
     cache.put(7L, "Ada", Duration.ofHours(1));
-    long deadline = redis.on(stem() + ":7", master -> master.pexpireTime(stem() + ":7"));
+    long deadline = redis.on(stem() + ":7", master -> Deadlines.of(master, stem() + ":7"));
     assertThat(redis.<Double>on(group, master -> master.zscore(group, "7")))
         .isBetween(deadline - 5000.0, deadline + 5000.0);
   }

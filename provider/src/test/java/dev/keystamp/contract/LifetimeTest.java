@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 class LifetimeTest extends Contract {
   private long deadline() {
     String key = keyOf(7);
-    return redis.on(key, master -> master.pexpireTime(key));
+    return redis.on(key, master -> Deadlines.of(master, key));
   }
 
   @Test

@@ -21,6 +21,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.Versioned;
+import dev.keystamp.contract.Deadlines;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -131,7 +132,7 @@ class NearReadsTest {
     long hour = TimeUnit.HOURS.toMillis(1);
     await(
         "the touch",
-        () -> fleet.redis().call(jedis -> jedis.pexpireTime(key)) >= before * 1000 + hour - 10);
+        () -> fleet.redis().call(jedis -> Deadlines.of(jedis, key)) >= before * 1000 + hour - 10);
     assertTrue(fleet.redis().call(jedis -> jedis.pttl(key)) <= hour);
   }
 
