@@ -11,6 +11,7 @@ public final class Main {
       case "extended" -> CoreSuite.extended();
       case "cluster" -> CoreSuite.cluster();
       case "near" -> NearSuite.run();
+      case "frameworks" -> FrameworkSuite.run();
       case "wide" -> WideSuite.run();
       case "shapes" -> ShapeSuite.run();
       case "scale" -> ScaleSuite.run();

@@ -8,12 +8,17 @@ import static dev.keystamp.bench.Users.key;
 import static dev.keystamp.bench.Users.value;
 import static java.util.Objects.requireNonNull;
 
+import dev.keystamp.AsyncKeystampCache;
 import dev.keystamp.Index;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.bench.Table.Peer;
 import dev.keystamp.testkit.RedisServer;
 import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import javax.cache.Cache;
 import javax.cache.configuration.MutableCacheEntryListenerConfiguration;
 import javax.cache.event.CacheEntryUpdatedListener;
@@ -21,6 +26,7 @@ import javax.cache.expiry.Duration;
 import javax.cache.expiry.ExpiryPolicy;
 import javax.cache.expiry.TouchedExpiryPolicy;
 import javax.cache.integration.CacheWriter;
+import org.redisson.api.CacheAsync;
 
 /** The rest of the API, and the configurations that change a call's path. */
 final class WideSuite {
@@ -35,6 +41,7 @@ final class WideSuite {
         Pair<Long, User> users = providers.<Long, User>pair().each(Users::fill);
         methods(users);
         extended(table, providers, users.redisson());
+        async(table, users);
         configurations(providers);
         users
             .job(
@@ -121,6 +128,33 @@ final class WideSuite {
         ONE,
         n -> grouped.getAllBy(byTeam, value(n).team),
         new Peer("Redisson getAll", CoreSuite.getAll(redisson)));
+  }
+
+  @SuppressWarnings("unchecked")
+  private static void async(Table table, Pair<Long, User> users) {
+    AsyncKeystampCache<Long, User> ours = users.keystamp().unwrap(KeystampCache.class).async();
+    CacheAsync<Long, User> theirs = users.redisson().unwrap(CacheAsync.class);
+    for (int inFlight : List.of(1, 100)) {
+      table.compare(
+          "async get, " + inFlight + " at once",
+          ONE,
+          together(inFlight, n -> ours.get(key(n))),
+          new Peer(Pair.REDISSON, together(inFlight, n -> theirs.getAsync(key(n)))));
+      table.compare(
+          "async put, " + inFlight + " at once",
+          ONE,
+          together(inFlight, n -> ours.put(key(n), value(n))),
+          new Peer(Pair.REDISSON, together(inFlight, n -> theirs.putAsync(key(n), value(n)))));
+    }
+  }
+
+  private static Call together(int count, IntFunction<CompletionStage<?>> start) {
+    return Call.of(
+        n ->
+            IntStream.range(0, count)
+                .mapToObj(i -> start.apply(n / 2 + i))
+                .toList()
+                .forEach(stage -> stage.toCompletableFuture().join()));
   }
 
   private static void configurations(Providers providers) {
