@@ -58,7 +58,7 @@ final class NearCache<V> {
         List.of(
             new Ticker(workers, TICK, holder::renewAll),
             new Ticker(workers, TICK, this::tidy),
-            new Ticker(workers, IDLE_CHECK, this::restIdle));
+            new Ticker(workers, IDLE_CHECK, holder::restIdle));
   }
 
   /** Whether a key stands for itself here, so that a hit need not encode it. */
@@ -103,11 +103,6 @@ final class NearCache<V> {
     if (holder.attend(partition)) {
       chores.forEach(Ticker::start);
     }
-  }
-
-  /** Leaves the partitions that nobody reads, so that their writers stop announcing and waiting. */
-  void restIdle() {
-    holder.restIdle();
   }
 
   Ticket ticket() {
