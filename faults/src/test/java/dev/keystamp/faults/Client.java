@@ -28,6 +28,7 @@ final class Client {
 
   private final List<Thread> threads = new ArrayList<>();
   private final BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+  private final Ambush ambush = new Ambush();
   private volatile boolean working = true;
 
   /** Takes the URL, the run's directory, the client's number, its seat and the seed. */
@@ -66,8 +67,7 @@ final class Client {
     for (int i = 0; i < WORKERS; i++) {
       Recorder history = new Recorder(historyOf(directory, number, i));
       long own = seed + (long) number * WORKERS + i;
-      Worker worker =
-          new Worker(caches, database, history, seat * WORKERS + i, Fleet.SIZE * WORKERS, own);
+      Worker worker = new Worker(caches, database, history, ambush, seat * WORKERS + i, own);
       start(() -> worker.run(() -> working));
     }
     System.out.println(before.line());
@@ -87,6 +87,9 @@ final class Client {
         order = orders.readLine()) {
       if (order.equals("usage")) {
         System.out.println(Usage.now().line());
+      } else if (order.equals("ambush")) {
+        ambush.lay();
+        System.out.println("laid");
       } else {
         probeUntilNextOrder(probe, Integer.parseInt(order));
       }

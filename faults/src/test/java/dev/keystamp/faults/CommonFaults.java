@@ -53,8 +53,9 @@ final class CommonFaults {
   /** Longer than any lease. */
   private static void pauseClient(Run run) {
     ChildJvm jvm = run.fleet.jvm(run.pick(List.of(1, 2)));
+    jvm.ask("ambush");
     jvm.pause();
-    run.sleep(Limits.LEASE.plusMillis(300));
+    run.sleep(Limits.LEASE.plusMillis(500));
     jvm.resume();
   }
 

@@ -23,24 +23,26 @@ import javax.cache.CacheException;
  * only its own, which gives each key's writes an order.
  */
 final class Worker {
+  private static final int SEATS = Fleet.SIZE * Client.WORKERS;
   private static final int COUNTERS = 4;
+  private static final int LOADED_KEYS = 5;
   private static final int READS_BETWEEN = 3;
   private static final long PACE_NANOS = 1_000_000;
-  private static final long SLOW_LOAD_NANOS = 5_000_000;
+  private static final long SLOW_LOAD_NANOS = 15_000_000;
 
   private final Caches caches;
   private final Database database;
   private final Recorder history;
+  private final Ambush ambush;
   private final int seat;
-  private final int seats;
   private final SplittableRandom random;
 
-  Worker(Caches caches, Database database, Recorder history, int seat, int seats, long seed) {
+  Worker(Caches caches, Database database, Recorder history, Ambush ambush, int seat, long seed) {
     this.caches = caches;
     this.database = database;
     this.history = history;
     this.seat = seat;
-    this.seats = seats;
+    this.ambush = ambush;
     this.random = new SplittableRandom(seed);
   }
 
@@ -96,7 +98,7 @@ final class Worker {
 
   private Map<Integer, Row> newOwnRows(Space space) {
     Map<Integer, Row> rows = new HashMap<>();
-    for (int key = seat; key < Database.KEYS; key += seats) {
+    for (int key = seat; key < Database.KEYS; key += SEATS) {
       Row row = Row.moving(key, database.update(space, key));
       history.part(Op.PUT, key, row.revision());
       rows.put(key, row);
@@ -143,8 +145,8 @@ final class Worker {
   private void useDatabase() {
     KeystampCache<Integer, Row> cache = caches.loaded();
     int dice = random.nextInt(100);
-    int key = random.nextInt(Database.KEYS / 3);
-    if (dice < 15) {
+    int key = random.nextInt(LOADED_KEYS);
+    if (dice < 25) {
       long revision = database.update(Space.LOADED, key);
       call(Op.INVALIDATE, Space.LOADED, key, revision, () -> dropSomehow(key));
       return;
@@ -175,6 +177,7 @@ final class Worker {
   /** Some loads dawdle after their read, so that an update overtakes them. */
   private Row load(int key) {
     Row row = Row.settled(key, database.revision(Space.LOADED, key));
+    ambush.pass(Ambush.Prey.LOADER);
     if (random.nextInt(3) == 0) {
       LockSupport.parkNanos(SLOW_LOAD_NANOS);
     }
@@ -199,6 +202,7 @@ final class Worker {
             (entry, arguments) -> {
               runs.incrementAndGet();
               entry.setValue(after(entry.getValue()));
+              ambush.pass(Ambush.Prey.PROCESSOR);
               return null;
             });
     require(runs.get() == 1, runs + " runs of a processor", "one");
@@ -257,7 +261,7 @@ final class Worker {
   }
 
   private int ownKey() {
-    return seat + seats * random.nextInt(Database.KEYS / seats);
+    return seat + SEATS * random.nextInt(Database.KEYS / SEATS);
   }
 
   private Set<Integer> someKeys() {
