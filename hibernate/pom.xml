@@ -82,6 +82,8 @@
                 <exclude>org.jboss.logging:*</exclude>
                 <exclude>org.antlr:*</exclude>
                 <exclude>org.glassfish.jaxb:*</exclude>
+                <exclude>org.eclipse.angus:*</exclude>
+                <exclude>com.sun.istack:*</exclude>
                 <exclude>net.bytebuddy:*</exclude>
               </classpathDependencyExcludes>
               <additionalClasspathDependencies>

@@ -21,6 +21,7 @@ enum Adapter {
     if (this == STOCK) {
       Properties settings = new Properties();
       settings.put("keystamp.prefix", name());
+      settings.put("keystamp.timeout", "20s");
       properties.put(FACTORY, "jcache");
       properties.put(
           "hibernate.javax.cache.cache_manager",
@@ -28,6 +29,7 @@ enum Adapter {
     } else {
       properties.put(FACTORY, "keystamp");
       properties.put(KeystampRegionFactory.URI, redis);
+      properties.put("hibernate.keystamp.timeout", "20s");
       properties.put("hibernate.keystamp.prefix", name());
       properties.put("keystamp.defaults.near.max-entries", this == KEYSTAMP ? 0 : 1000);
     }

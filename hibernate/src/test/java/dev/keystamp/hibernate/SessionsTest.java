@@ -215,7 +215,8 @@ class SessionsTest {
   }
 
   @Test
-  void refreshModeReplacesAnEntryAndAPlainLoadDoesNot() {
+  void refreshModeReplacesAnEntryAndAPlainLoadDoesNot() throws Exception {
+    pause();
     b.warm(App.stock(id));
     b.jdbc("update Item set stock = 2 where id = " + id);
     Function<EntityManager, ?> query =
@@ -233,20 +234,25 @@ class SessionsTest {
 
   @Test
   void aCachedFindIsOneMgetAndASessionCostsNothing() throws Exception {
-    a.warm(App.stock(id));
-    pause();
-    try (Jedis jedis = redis.get().client()) {
+    try (RedisServer quiet = RedisServer.start();
+        Jedis jedis = quiet.client();
+        App app =
+            new App(
+                App.newDatabase(), Adapter.KEYSTAMP.properties(quiet.url()), List.of(Item.class))) {
+      Function<Session, Integer> find = App.stock(app.newItem());
+      app.warm(find);
+      pause();
       jedis.configResetStat();
       for (int i = 0; i < 50; i++) {
-        App.commit(a.begin());
-        a.hit(App.stock(id));
-        assertThat(a.sqlOf(() -> a.write(App.stock(id)::apply))).isEmpty();
+        App.commit(app.begin());
+        app.hit(find);
+        assertThat(app.sqlOf(() -> app.write(find::apply))).isEmpty();
       }
       assertThat(
               jedis
                   .info("commandstats")
                   .lines()
-                  .filter(line -> line.matches("cmdstat_(?!config|ping|get:).*")))
+                  .filter(line -> line.matches("cmdstat_(?!config|ping).*")))
           .singleElement()
           .asString()
           .startsWith("cmdstat_mget:calls=100,");

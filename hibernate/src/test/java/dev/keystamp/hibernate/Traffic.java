@@ -3,6 +3,7 @@ package dev.keystamp.hibernate;
 import dev.keystamp.hibernate.Model.Item;
 import jakarta.persistence.EntityManager;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
@@ -11,10 +12,12 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.Session;
+import org.hibernate.SessionEventListener;
 import redis.clients.jedis.Jedis;
 
 /**
@@ -22,11 +25,20 @@ import redis.clients.jedis.Jedis;
  * notes in Redis what it has committed. A read is stale if it is behind a note read before it.
  */
 final class Traffic {
-  static final int ITEMS = 8;
+  static final int ITEMS = 4;
 
   private static final int THREADS = 2;
-  private static final int ROUNDS = 20;
-  private static final int READS_PER_ROUND = 60;
+  private static final int ROUNDS = 15;
+  private static final int READS_PER_ROUND = 80;
+
+  /** Leaves writers time to get between a load and its store. */
+  private static final SessionEventListener DAWDLING =
+      new SessionEventListener() {
+        @Override
+        public void cachePutStart() {
+          LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+        }
+      };
 
   record Result(long stale, long reads, long misses) {
     static Result parse(String line) {
@@ -74,7 +86,7 @@ final class Traffic {
     Random random = new Random(writer);
     try (Jedis notes = new Jedis(URI.create(redis))) {
       for (int round = 1; round <= ROUNDS; round++) {
-        write(notes, firstId + writer * 2L + round % 2, round);
+        write(notes, firstId + writer, round);
         for (int i = 0; i < READS_PER_ROUND; i++) {
           check(notes, firstId + random.nextInt(ITEMS), i % 3 == 0, i % 2 == 0);
         }
@@ -84,14 +96,17 @@ final class Traffic {
 
   /** A note is the least stock that a read may find, negated while the row may be absent. */
   private void write(Jedis notes, long id, int round) {
-    int stock = round + 1;
+    int stock = 2 * round + 1;
     if (round % 7 == 0) {
       notes.set("note" + id, Integer.toString(-note(notes, id)));
       app.write(session -> session.remove(session.find(Item.class, id)));
       notes.set("note" + id, Integer.toString(-stock));
       check(notes, id, false, false);
       app.write(session -> session.persist(new Item(id, stock)));
-    } else if (round % 5 == 0) {
+    } else if (round % 3 == 0) {
+      // The first empties the cache, so that the second meets loads in flight.
+      app.write(session -> App.bulkSetStock(session, id, stock - 1));
+      LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
       app.write(session -> App.bulkSetStock(session, id, stock));
     } else {
       app.setStock(id, stock);
@@ -104,7 +119,11 @@ final class Traffic {
   }
 
   private void check(Jedis notes, long id, boolean byQuery, boolean inTransaction) {
-    Function<Session, Integer> read = byQuery ? session -> listed(session, id) : App.stock(id);
+    Function<Session, Integer> read =
+        session -> {
+          session.addEventListeners(DAWDLING);
+          return byQuery ? listed(session, id) : App.stock(id).apply(session);
+        };
     AtomicReference<Integer> found = new AtomicReference<>();
     int before = note(notes, id);
     List<String> sql =
