@@ -36,7 +36,8 @@ public final class RedisOptions {
 
   /** Adds an ACL user with rules such as {@code "~app:*", "&app:*", "+@all"}. */
   public RedisOptions user(String name, String password, String... rules) {
-    return args("--user", name, "on", ">" + password).args(rules);
+    // Only on Redis 6.2 does a new user start with all channels.
+    return args("--user", name, "on", ">" + password, "resetchannels").args(rules);
   }
 
   /** Serves TLS alone, and asks clients for no certificate. */
