@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import redis.clients.jedis.args.ClusterFailoverOption;
 
 /** Three masters with a replica each. */
 final class ClusterTopology implements Topology {
@@ -33,6 +34,7 @@ final class ClusterTopology implements Topology {
     faults.add(Fault.always("reshard", this::reshard));
     faults.add(Fault.always("handover", this::handOver));
     faults.add(Fault.always("failover of a killed master", this::replaceKilled));
+    faults.add(Fault.always("failover of a running master", this::replaceRunning).soakOnly());
     faults.add(Fault.always("failover of a frozen master", this::replaceFrozen).soakOnly());
     CommonFaults.others(redis).forEach(fault -> faults.add(fault.soakOnly()));
     return faults;
@@ -60,6 +62,17 @@ final class ClusterTopology implements Topology {
     RedisServer old = run.pick(redis.masters());
     CommonFaults.replicatedUntil(old);
     redis.failover(old);
+  }
+
+  /** The old master takes writes, and loses them, until it hears of the election. */
+  private void replaceRunning(Run run) {
+    RedisServer old = run.pick(redis.masters());
+    long safe = CommonFaults.replicatedUntil(old);
+    redis.replicasOf(old).get(0).call(admin -> admin.clusterFailover(ClusterFailoverOption.FORCE));
+    Managers.await("the election", () -> !redis.masters().contains(old));
+    run.failover(safe, Duration.ZERO);
+    run.awaitRecovery();
+    redis.awaitHealthy();
   }
 
   private void replaceKilled(Run run) {

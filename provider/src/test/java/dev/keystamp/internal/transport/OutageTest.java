@@ -89,6 +89,14 @@ class OutageTest {
   @Test
   void aWriteWhoseReplyIsLostIsNotSentAgain() {
     increment(patient, "k");
+    // A write that had to open a connection would lose the greeting's reply, and never be sent.
+    eventually(
+        () -> {
+          int connections = proxy.acceptedConnections();
+          get(patient, "k");
+          get(patient, "k");
+          assertThat(proxy.acceptedConnections()).isEqualTo(connections);
+        });
     proxy.dropReplies();
     Future<TransportException> write =
         inBackground(() -> assertFails(Kind.OUTAGE, () -> increment(patient, "k")));
