@@ -12,8 +12,14 @@ final class Limits {
   static final Duration WAIT = Duration.ofMillis(1500);
   static final Duration RECOVERY = Duration.ofSeconds(5);
 
-  /** What a JVM may have at the end beyond the most that it had in the first half of the run. */
-  static final Usage GROWTH = new Usage(16, 16, 2 << 20);
+  /**
+   * What a JVM may have at the end beyond the most that it had in the first half of its life. Any
+   * burst may start a thread for each connection, which then idles for a minute.
+   */
+  static final Usage GROWTH = new Usage(32, 16, 2 << 20);
+
+  /** A JVM that has seen fewer recoveries is still filling its pools. */
+  static final int SAMPLES_FOR_GROWTH = 10;
 
   /** For threads that wait for a processor while their JVM as a whole runs. */
   private static final Duration SLACK = Duration.ofMillis(500);

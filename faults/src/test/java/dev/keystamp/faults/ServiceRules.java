@@ -65,7 +65,7 @@ final class ServiceRules {
   }
 
   private void checkGrowth(int client, List<Usage> samples) {
-    if (samples.size() > 1) {
+    if (samples.size() >= Limits.SAMPLES_FOR_GROWTH) {
       Usage early = samples.subList(0, samples.size() / 2).stream().reduce(Usage::max).get();
       Usage last = samples.get(samples.size() - 1);
       if (last.exceeds(early, Limits.GROWTH)) {

@@ -17,6 +17,8 @@ import dev.keystamp.faults.Call.Outcome;
 import dev.keystamp.faults.Call.Space;
 import dev.keystamp.faults.Verdict.Violation;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -188,11 +190,13 @@ class VerdictTest {
   @Test
   void nothingGrows() {
     Usage early = new Usage(20, 20, 1 << 20);
-    history.usage.put(0, List.of(early, new Usage(99, 99, 9 << 20), early));
+    List<Usage> samples = new ArrayList<>(Collections.nCopies(Limits.SAMPLES_FOR_GROWTH, early));
+    history.usage.put(0, samples);
+    samples.set(samples.size() - 2, new Usage(99, 99, 9 << 20));
     expect();
     for (Usage late :
         List.of(new Usage(99, 20, 0), new Usage(20, 99, 0), new Usage(20, 20, 9 << 20))) {
-      history.usage.put(0, List.of(early, late));
+      samples.set(samples.size() - 1, late);
       expect(Violation.GROWTH);
     }
   }
