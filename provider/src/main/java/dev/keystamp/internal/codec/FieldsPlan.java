@@ -25,6 +25,8 @@ final class FieldsPlan extends ObjectPlan {
   private final @Nullable Field hash;
 
   private final SlotCompiler.Lazy filler;
+  private final SlotCompiler.Lazy copier;
+  private final boolean plain;
 
   FieldsPlan(Class<?> type) {
     super(type);
@@ -47,6 +49,28 @@ final class FieldsPlan extends ObjectPlan {
     }
     hash = suspect;
     filler = new SlotCompiler.Lazy(slots.size(), () -> SlotCompiler.filler(slots));
+    copier = new SlotCompiler.Lazy(slots.size(), () -> SlotCompiler.copier(slots));
+    plain = !hasTransient && hash == null && !resolves() && replacer() == null;
+  }
+
+  /** Whether an object is its stored fields and nothing else. */
+  boolean isPlain() {
+    return plain;
+  }
+
+  /** Copies a plain object. */
+  Object copy(Object original, Copier parts) throws Throwable {
+    Object copy = allocator.newInstance();
+    MethodHandle compiled = copier.use();
+    if (compiled != null) {
+      compiled.invokeExact(copy, parts, original);
+      return copy;
+    }
+    for (Slot slot : slots) {
+      Object part = slot.field().get(original);
+      slot.field().set(copy, slot.kind() == Slot.Kind.OBJECT ? parts.copy(part) : part);
+    }
+    return copy;
   }
 
   @Override

@@ -71,6 +71,27 @@ final class SlotCompiler {
     return inOrder(steps);
   }
 
+  /** Returns {@code (Object copy, Copier, Object original) -> void}. */
+  static MethodHandle copier(List<Slot> slots) throws ReflectiveOperationException {
+    MethodHandles.Lookup lookup = MethodHandles.lookup();
+    MethodHandle copy =
+        lookup.findVirtual(Copier.class, "copy", methodType(Object.class, Object.class));
+    List<MethodHandle> steps = new ArrayList<>();
+    for (Slot slot : slots) {
+      Class<?> type = slot.kind() == Slot.Kind.OBJECT ? Object.class : slot.field().getType();
+      MethodHandle get =
+          lookup.unreflectGetter(slot.field()).asType(methodType(type, Object.class));
+      MethodHandle set =
+          lookup.unreflectSetter(slot.field()).asType(methodType(void.class, Object.class, type));
+      MethodHandle part =
+          slot.kind() == Slot.Kind.OBJECT
+              ? MethodHandles.filterArguments(copy, 1, get)
+              : MethodHandles.dropArguments(get, 0, Copier.class);
+      steps.add(MethodHandles.collectArguments(set, 1, part));
+    }
+    return inOrder(steps);
+  }
+
   /** Returns {@code (GraphReader) -> Object}. */
   static MethodHandle builder(Constructor<?> constructor, List<Slot> slots)
       throws ReflectiveOperationException {

@@ -3,6 +3,7 @@ package dev.keystamp.internal.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.esotericsoftware.kryo.io.Input;
+import java.util.Objects;
 
 /**
  * Turns values into payloads and back. What comes back equals what went in, or encoding refuses;
@@ -13,11 +14,13 @@ import com.esotericsoftware.kryo.io.Input;
  */
 public final class ValueCodec {
   private final Catalog catalog;
+  private final Copier copier;
   private final int compressAbove;
 
   /** Creates a codec and looks up the loader's {@link KryoCustomizer}s. */
   public ValueCodec(CodecOptions options) {
     catalog = new Catalog(options);
+    copier = new Copier(catalog);
     compressAbove = options.compressAbove();
   }
 
@@ -60,6 +63,22 @@ public final class ValueCodec {
       return new GraphReader(catalog, buffer, offset, length).readRoot(declaredType);
     } catch (RuntimeException | StackOverflowError e) {
       throw Fault.of(e).undecodable();
+    }
+  }
+
+  /** Whether a decoded value can be copied, given a second one from the same bytes. */
+  public boolean canCopy(Object value, Object twin) {
+    return copier.suits(value, twin);
+  }
+
+  /**
+   * Returns what decoding would, faster. Nobody may have changed the value since {@link #canCopy}.
+   */
+  public Object copy(Object value) {
+    try {
+      return Objects.requireNonNull(copier.copy(value));
+    } catch (Throwable e) {
+      throw Fault.of(e).refusal("value", value);
     }
   }
 

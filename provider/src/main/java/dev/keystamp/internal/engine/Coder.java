@@ -29,6 +29,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Coder<K, V> {
   private static final Logger LOG = LoggerFactory.getLogger(Coder.class);
+  private static final int MAX_TEMPLATE_BYTES = 64 * 1024;
   private static final int MAX_INDEX_KEYS = 1000;
   private static final int MAX_INDEX_KEY_BYTES = 8192;
 
@@ -182,6 +183,18 @@ final class Coder<K, V> {
       count(e);
       return null;
     }
+  }
+
+  /**
+   * A private twin of a decoded value from which to make copies, or null if that cannot be done.
+   */
+  @Nullable V template(V value, Envelope envelope) {
+    V twin = envelope.bytes().length > MAX_TEMPLATE_BYTES ? null : decode(envelope);
+    return twin != null && codecs.values().canCopy(twin, value) ? twin : null;
+  }
+
+  V copy(V template) {
+    return valueType.cast(codecs.values().copy(template));
   }
 
   private void count(UndecodableException e) {

@@ -88,6 +88,7 @@ final class NearCache<V> {
         || held.expiresAt - now <= (slides ? SLIDING_MARGIN_NANOS : 0)) {
       return null;
     }
+    entries.noteHit(held, now);
     if (slides) {
       held.accessedAt = now;
       if (!held.touchQueued) {
@@ -110,14 +111,16 @@ final class NearCache<V> {
   }
 
   /** Keeps what a read has found, unless it may have been replaced since the ticket. */
-  void admit(Ticket ticket, Object key, Found found, V value) {
+  void admit(Ticket ticket, Object key, Found found, V value, Coder<?, V> coder) {
     Slot slot = found.slot();
     Envelope envelope = found.envelope();
     NearLease lease = holder.leaseOf(slot.partition());
     if (envelope != null && lease != null && lease.covers(ticket.number, ticket.takenAt)) {
-      V shared = ValueCodec.isDeeplyImmutable(value) ? value : null;
+      boolean shared = ValueCodec.isDeeplyImmutable(value);
+      V kept = shared ? value : coder.template(value, envelope);
       Held<V> held =
-          new Held<>(isPlain(key) ? key : slot.key(), slot, envelope, shared, lease, ticket.number);
+          new Held<>(
+              isPlain(key) ? key : slot.key(), slot, envelope, kept, shared, lease, ticket.number);
       held.expiresAt = endOf(found.life(), ticket.takenAt);
       entries.admit(held);
     }

@@ -2,6 +2,7 @@ package dev.keystamp.internal.engine;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Policy;
 import dev.keystamp.internal.codec.Envelope;
 import dev.keystamp.internal.codec.ValueCodec;
 import dev.keystamp.internal.store.Bytes;
@@ -27,15 +28,33 @@ import org.jspecify.annotations.Nullable;
 final class NearEntries<V> {
   private static final int STRIPES = 1024;
   private static final int OVERHEAD_BYTES = 320;
+  private static final int EXACT_REPORTS = 16;
+  private static final long REPORT_NANOS = 100_000_000;
 
   /** One entry. Its names are its key in Redis and its index keys. */
   static final class Held<V> {
     final Object key;
     final Slot slot;
     final Envelope envelope;
-    final @Nullable V shared;
+
+    /** The decoded value, unless each hit has to decode its own. */
+    final @Nullable V value;
+
+    /** Whether callers get that very object, and not a copy of it. */
+    final boolean shared;
+
     final NearLease lease;
     final long ticket;
+
+    /** These two repeat what other objects hold, since each further one may cost a cache miss. */
+    final long version;
+
+    private final int partition;
+
+    /** How often and when Caffeine heard of a hit. Races only make it miss one. */
+    private int reports;
+
+    private long reportedAt;
     volatile long expiresAt;
     volatile long accessedAt;
     volatile boolean touchQueued;
@@ -44,25 +63,29 @@ final class NearEntries<V> {
         Object key,
         Slot slot,
         Envelope envelope,
-        @Nullable V shared,
+        @Nullable V value,
+        boolean shared,
         NearLease lease,
         long ticket) {
       this.key = key;
       this.slot = slot;
       this.envelope = envelope;
+      this.value = value;
       this.shared = shared;
+      this.version = envelope.version();
+      this.partition = slot.partition().number();
       this.lease = lease;
       this.ticket = ticket;
     }
 
-    /** A shared value is held twice: as stored, and decoded, which may be far larger. */
+    /** A value may be held twice: as stored, and decoded, which may be far larger. */
     private long bytes() {
       byte[] stored = envelope.bytes();
       int at = envelope.payloadAt();
       return OVERHEAD_BYTES * (1L + envelope.indexKeys().size())
           + 2L * slot.key().array().length
           + stored.length
-          + (shared == null ? 0 : ValueCodec.plainLength(stored, at, stored.length - at));
+          + (value == null ? 0 : ValueCodec.plainLength(stored, at, stored.length - at));
     }
 
     private List<Bytes> names() {
@@ -74,6 +97,7 @@ final class NearEntries<V> {
   }
 
   private final Cache<Object, Held<V>> entries;
+  private final Policy<Object, Held<V>> quietly;
 
   /** Sets of one are immutable. Larger ones are only touched inside the map's compute methods. */
   private final Map<Bytes, Set<Held<V>>> byName = new ConcurrentHashMap<>();
@@ -98,6 +122,7 @@ final class NearEntries<V> {
                 .<Object, Held<V>>weigher(
                     (key, held) -> (int) Math.min(Integer.MAX_VALUE, Math.max(share, held.bytes())))
                 .build();
+    quietly = entries.policy();
   }
 
   long ticket() {
@@ -111,7 +136,16 @@ final class NearEntries<V> {
   }
 
   @Nullable Held<V> get(Object key) {
-    return current(entries.getIfPresent(key));
+    return current(quietly.getIfPresentQuietly(key));
+  }
+
+  /** Counts a hit for eviction. That costs more than the hit, so a hot entry reports only some. */
+  void noteHit(Held<V> held, long now) {
+    if (held.reports < EXACT_REPORTS || now - held.reportedAt > REPORT_NANOS) {
+      held.reports = Math.min(held.reports + 1, EXACT_REPORTS);
+      held.reportedAt = now;
+      var unused = entries.getIfPresent(held.key);
+    }
   }
 
   /** The entry that has this unique index key. */
@@ -125,9 +159,7 @@ final class NearEntries<V> {
   }
 
   private @Nullable Held<V> current(@Nullable Held<V> held) {
-    return held != null && held.ticket >= partitionDropped.get(held.slot.partition().number())
-        ? held
-        : null;
+    return held != null && held.ticket >= partitionDropped.get(held.partition) ? held : null;
   }
 
   synchronized void admit(Held<V> held) {

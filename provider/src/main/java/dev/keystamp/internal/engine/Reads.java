@@ -102,12 +102,16 @@ public final class Reads<K, V> {
     if (held == null) {
       return null;
     }
-    V value = held.shared != null ? held.shared : parts.coder().decode(held.envelope);
+    V kept = held.value;
+    V value =
+        kept == null
+            ? parts.coder().decode(held.envelope)
+            : held.shared ? kept : parts.coder().copy(kept);
     if (value == null) {
       return null;
     }
     parts.observer().nearHit();
-    return new Reading<>(Result.HIT, held.slot, value, held.envelope.version());
+    return new Reading<>(Result.HIT, held.slot, value, held.version);
   }
 
   /** A read that counts as an access, and whose result the near cache can keep. */
@@ -142,7 +146,7 @@ public final class Reads<K, V> {
     if (near != null && ticket != null) {
       K known = key != null ? key : parts.coder().decodeKey(found.slot());
       if (known != null) {
-        near.admit(ticket, known, found, value);
+        near.admit(ticket, known, found, value, parts.coder());
       }
     }
     return new Reading<>(Result.HIT, found.slot(), value, envelope.version());

@@ -17,6 +17,9 @@ public final class Wire {
     /** The size of a control record's fixed fields. */
     public static final int CONTROL = 44;
 
+    /** The size of a lease in a record. */
+    public static final int LEASE = 20;
+
     public static final int NEAR_LEASE_MILLIS = 1000;
     public static final int LISTENER_LEASE_MILLIS = 10_000;
 

@@ -72,14 +72,19 @@ local function store(key, flags, version, body, ttl, force)
   end
 end
 
+-- A version or token: above all that the key has had and not below the clock, so that it needs no
+-- counter that could be lost.
+local function next_stamp(key, above)
+  local stamp = (stamps[key] or 0) + 1
+  stamp = stamp > above and stamp or above + 1
+  stamp = stamp > now and stamp or now
+  stamps[key] = stamp
+  return stamp
+end
+
 -- Stores a body under a new version. Without a body, or if Redis is full, deletes what is there.
--- A version is above all that the key has had and not below the clock, so no counter can be lost.
 local function replace(key, old, old_version, flags, body, ttl)
-  local version = (stamps[key] or old_version) + 1
-  if version < now then
-    version = now
-  end
-  stamps[key] = version
+  local version = next_stamp(key, old_version)
   local raw = body and store(key, flags, version, body, ttl)
   if old and not raw then
     call('DEL', key)

@@ -84,9 +84,7 @@ end
 
 -- Publishes what was announced, and saves the control record.
 local function finish()
-  if grown then
-    tidy_sets()
-  end
+  tidy_sets()
   local holders = ''
   if announced then
     local previous = sequence

@@ -2,7 +2,8 @@
 --
 -- Lua builds every function anew on each call, and for all the rules that costs more than a write
 -- does. So they are built only once something needs them. Nothing does while a partition has no
--- members and no journal, and a plain write meets a record that is just a header and a value.
+-- members and no journal, and a plain write or lock meets a record that is just a header and a
+-- value.
 
 --#include names
 --#include batch
@@ -38,43 +39,67 @@ if not quiet then
   apply, finish = rules()
 end
 
+-- Returns nothing unless the record is plain, or has only the caller's lock, which nobody awaits.
+local function apply_plainly(key, raw, body, code)
+  local kind, its_epoch, version, value_at = Format.VERSION * 256, 0, 0, Format.HEADER + 1
+  if raw then
+    if #raw < value_at then
+      return
+    end
+    kind, its_epoch, version = read('>HI8I8', raw)
+  end
+  local flags, live, status, stamp = kind - Format.VERSION * 256, its_epoch == epoch, Status.APPLIED, 0
+  if code == Op.WRITE_LOCKED or code == Op.RELEASE then
+    local own = pack('>BBHI8', Lease.LOCK, 0, 0, op.stamp)
+    if sub(raw or '', value_at, value_at + #own - 1) ~= own or #raw < value_at + Format.LEASE then
+      return
+    end
+    flags, value_at = flags - Flag.LEASED, value_at + Format.LEASE
+  end
+  if flags ~= 0 and flags ~= Flag.LOADED or version >= 2 ^ 53 or code > Op.WRITE_IF_VERSION and not live then
+    return
+  elseif code == Op.LOCK then
+    stamp = next_stamp(key, version)
+    local lease = pack('>BBHI8I8', Lease.LOCK, 0, 0, stamp, now + op.ttl * 1000)
+    store(key, flags + Flag.LEASED, version, lease .. sub(raw, value_at), Life.KEEP, true)
+  elseif code == Op.RELEASE then
+    store(key, flags, version, sub(raw, value_at), Life.KEEP, true)
+  elseif code == Op.TOUCH then
+    if version == op.stamp then
+      call('PEXPIRE', key, op.ttl)
+    end
+  elseif code == Op.WRITE or holds(code, live, version, op.stamp) then
+    status, stamp = replace(key, raw, version, 0, body ~= '' and body, live and op.update_ttl or op.ttl)
+  else
+    status = Status.REFUSED
+  end
+  if live then
+    return status + Status.EXISTED, stamp, op.options == Option.RECORD and raw
+  end
+  return status, stamp
+end
+
 local i = 2
 while i <= count + 1 do
   local last = i + read_fields(op) - 1
-  local code, shows = op.code, band(op.options, Option.RECORD) ~= 0
+  local code = op.code
   local plain = quiet and op.flags == 0 and schema == 0
-    and (code <= Op.WRITE_IF_VERSION or code == Op.TOUCH and op.ttl > 0)
+    and (code <= Op.WRITE_IF_VERSION or code == Op.LOCK or code == Op.WRITE_LOCKED
+      or code == Op.RELEASE and op.ttl == Life.KEEP or code == Op.TOUCH and op.ttl > 0)
   for n = i, last do
-    local key, body = KEYS[n], ARGV[n]
+    local key, status, stamp, shown = KEYS[n], nil, nil, nil
     local raw = written[key]
     if raw == nil then
       raw = fetched[n]
     end
-    local kind, its_epoch, version = raw and 0 or Format.VERSION * 256, 0, 0
-    if plain and raw and #raw > Format.HEADER then
-      kind, its_epoch, version = read('>HI8I8', raw)
+    if plain then
+      status, stamp, shown = apply_plainly(key, raw, ARGV[n], code)
     end
-
-    local status, stamp, shown
-    if plain and kind - band(kind, Flag.LOADED) == Format.VERSION * 256 and version < 2 ^ 53 then
-      local live = its_epoch == epoch
-      status = Status.REFUSED
-      if code == Op.TOUCH then
-        status = Status.APPLIED
-        if live and version == op.stamp then
-          call('PEXPIRE', key, op.ttl)
-        end
-      elseif code == Op.WRITE or holds(code, live, version, op.stamp) then
-        status, stamp = replace(key, raw, version, 0, body ~= '' and body, live and op.update_ttl or op.ttl)
-      end
-      if live then
-        status, shown = status + Status.EXISTED, shows and raw
-      end
-    else
+    if not status then
       if not apply then
         apply, finish = rules()
       end
-      status, stamp, shown = apply(key, raw, body)
+      status, stamp, shown = apply(key, raw, ARGV[n])
     end
     reply[3 * n - 2], reply[3 * n - 1], reply[3 * n] = status, stamp or 0, shown or false
   end

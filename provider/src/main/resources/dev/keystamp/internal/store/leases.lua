@@ -40,9 +40,8 @@ local function set_lease(record, lease, force)
 end
 
 local function new_lease(record, kind, ttl)
-  local last = stamps[record.key] or record.version
-  local token = math.max(now - 1, last, fence, record.lease and record.lease.token or 0) + 1
-  stamps[record.key] = token
+  local last = math.max(record.version, fence, record.lease and record.lease.token or 0)
+  local token = next_stamp(record.key, last)
   wake_waiters(record)
   return { kind = kind, marks = 0, count = 0, token = token, deadline = now + ttl * 1000 }
 end

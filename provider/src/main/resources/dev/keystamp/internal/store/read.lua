@@ -17,8 +17,6 @@ for i = 2, #KEYS + 1 do
   end
 end
 
---#include records
-
 local control, plan, reply, size = found[1], ARGV[1], {}, 0
 if control and #control >= Format.CONTROL and byte(control) == Format.VERSION then
   epoch = read('>I8', control, 2)
@@ -26,22 +24,15 @@ end
 local at
 schema, at = read('>I4', plan)
 
-for i = 2, #KEYS do
-  local options, life
-  options, life, at = read('>Bi8', plan, at)
-  local key, raw, name, followed = KEYS[i], found[i], false, nil
-  local looked_up = band(options, Read.LOOK_UP) ~= 0
-  if looked_up and raw then
-    name, followed = raw, sub(key, NAME_AT)
-    key = entry_key(name)
-    raw = side('GET', key)
-  end
+-- As in entries.lua, the rules are built only once a read needs them.
+local function rules()
+  --#include records
 
-  local result, left = false, 0
-  local record = raw and parse(key, raw)
-  if record and is_live(record, followed) then
-    result = band(options, Read.NO_VALUE) ~= 0 and sub(raw, 1, Format.HEADER) or raw
-    if life ~= Life.KEEP then
+  local function check(key, raw, followed, options, life)
+    local record, left = parse(key, raw), 0
+    if not is_live(record, followed) then
+      return record.epoch == epoch and band(record.flags, Flag.ABSENT) ~= 0 and raw, left
+    elseif life ~= Life.KEEP then
       if band(options, Read.ONLY_LONGER) ~= 0 then
         left = life_left(record)
       end
@@ -52,12 +43,44 @@ for i = 2, #KEYS do
     elseif band(options, Read.LIFE) ~= 0 then
       left = life_left(record)
     end
-  elseif record and record.epoch == epoch and band(record.flags, Flag.ABSENT) ~= 0 then
-    result = raw
+    return band(options, Read.NO_VALUE) ~= 0 and sub(raw, 1, Format.HEADER) or raw, left
+  end
+
+  return check, tidy_sets
+end
+
+-- A record of this epoch whose only field is the index key that led to it needs no further check.
+local function is_plainly_live(raw, followed)
+  local value_at = Format.HEADER + 5 + #followed
+  if #raw >= value_at and schema == 0 then
+    local format, flags, its_epoch, _, number, length = read('>BBI8I8HH', raw)
+    return format == Format.VERSION and its_epoch == epoch and number == 1 and length == #followed
+      and (flags == Flag.INDEXED or flags == Flag.INDEXED + Flag.LOADED)
+      and sub(raw, Format.HEADER + 5, value_at - 1) == followed
+  end
+end
+
+local check, tidy, entries
+for i = 2, #KEYS do
+  local options, life
+  options, life, at = read('>Bi8', plan, at)
+  local key, raw, name, followed, left = KEYS[i], found[i], false, nil, 0
+  local looked_up = band(options, Read.LOOK_UP) ~= 0
+  if looked_up and raw then
+    entries = entries or sub(CONTROL, 1, -2) .. ':'
+    name, followed, key = raw, sub(key, NAME_AT), entries .. raw
+    raw = try('GET', key)
+    raw = type(raw) == 'string' and raw -- out of reach or of another type, it counts as lost
+  end
+  if raw and not (options == Read.LOOK_UP and life == Life.KEEP and is_plainly_live(raw, followed)) then
+    if not check then
+      check, tidy = rules()
+    end
+    raw, left = check(key, raw, followed, options, life)
   end
 
   size = size + 1
-  reply[size] = result
+  reply[size] = raw
   if band(options, Read.LIFE) ~= 0 then
     size = size + 1
     reply[size] = left
@@ -68,7 +91,7 @@ for i = 2, #KEYS do
   end
 end
 
-if grown then
-  tidy_sets()
+if tidy then
+  tidy()
 end
 return reply

@@ -166,6 +166,9 @@ end
 
 -- A sorted set sheds expired members faster than a script can add any, and dies with its last one.
 local function tidy_sets()
+  if not grown then
+    return
+  end
   for set, outlive in pairs(grown) do
     local before = math.floor(clock() / 1000) - outlive
     local expired = side('ZRANGEBYSCORE', set, '-inf', before, 'LIMIT', 0, 512)
