@@ -12,10 +12,8 @@ import dev.keystamp.internal.store.Slot;
 import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.CRC32;
@@ -58,7 +56,6 @@ final class Coder<K, V> {
   private final Statistics statistics;
   private final List<Index<V, ?>> indexes;
   private final List<byte[]> prefixes = new ArrayList<>();
-  private final Map<IndexName, byte[]> prefixByName = new HashMap<>();
   private final int schema;
   private final int grace;
   private final Set<UndecodableException.Reason> logged = ConcurrentHashMap.newKeySet();
@@ -72,11 +69,7 @@ final class Coder<K, V> {
     this.codecs = codecs;
     this.grace = grace;
     this.statistics = statistics;
-    for (Index<V, ?> index : indexes) {
-      byte[] prefix = nameOf(index).keyPrefix();
-      prefixes.add(prefix);
-      prefixByName.put(nameOf(index), prefix);
-    }
+    indexes.forEach(index -> prefixes.add(nameOf(index).keyPrefix()));
   }
 
   @SuppressWarnings("unchecked")
@@ -99,7 +92,20 @@ final class Coder<K, V> {
   }
 
   boolean declares(Index<?, ?> index) {
-    return prefixByName.containsKey(nameOf(index));
+    return prefixOf(index) != null;
+  }
+
+  /** Null unless this cache declares that index, or one that Redis would take for it. */
+  @SuppressWarnings("ReferenceEquality")
+  private byte @Nullable [] prefixOf(Index<?, ?> index) {
+    for (int i = 0; i < indexes.size(); i++) {
+      Index<V, ?> declared = indexes.get(i);
+      if (declared == index
+          || (declared.name().equals(index.name()) && nameOf(declared).equals(nameOf(index)))) {
+        return prefixes.get(i);
+      }
+    }
+    return null;
   }
 
   byte[] encodeKey(K key) {
@@ -113,7 +119,7 @@ final class Coder<K, V> {
   }
 
   <I> byte[] indexKey(Index<V, I> index, I key) {
-    byte[] prefix = prefixByName.get(nameOf(index));
+    byte[] prefix = prefixOf(index);
     return indexKey(
         index, prefix != null ? prefix : nameOf(index).keyPrefix(), index.normalize(key));
   }
@@ -130,7 +136,7 @@ final class Coder<K, V> {
 
   /** Whether this JVM's definition of an index also puts the value under this key. */
   boolean standsUnder(Index<V, ?> index, V value, byte[] indexKey) {
-    byte[] prefix = prefixByName.get(nameOf(index));
+    byte[] prefix = prefixOf(index);
     for (Object key : index.keysOf(value)) {
       if (prefix != null && Arrays.equals(indexKey(index, prefix, key), indexKey)) {
         return true;

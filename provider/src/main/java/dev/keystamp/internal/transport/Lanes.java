@@ -39,6 +39,9 @@ final class Lanes {
   /** The average number of tickets a flight from which sharing saves more than waiting costs. */
   private static final double CROWDED = 1.5;
 
+  /** So many tickets leave beside a young flight, which keeps Redis busy while callers wake. */
+  private static final int SECOND_FLIGHT = 12;
+
   private static final long NO_GROWTH_NANOS = SECONDS.toNanos(1);
 
   /** A place for one connection. Its fields belong to the flight that has taken it. */
@@ -206,7 +209,9 @@ final class Lanes {
   }
 
   private boolean due(long now) {
-    return flying == 0 || now - departedAt >= spacing();
+    return flying == 0
+        || now - departedAt >= spacing()
+        || (flying == 1 && waiting.size() >= SECOND_FLIGHT);
   }
 
   /**
