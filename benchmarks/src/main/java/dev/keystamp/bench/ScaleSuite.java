@@ -99,6 +99,7 @@ public final class ScaleSuite {
     }
     providers
         .<Long, User>pair()
+        .each(Cache::clear)
         .job(
             "fill " + label + " entries",
             1,

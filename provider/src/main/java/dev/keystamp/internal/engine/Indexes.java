@@ -118,7 +118,7 @@ public final class Indexes<K, V> {
       long start = parts.statistics().start();
       List<Read> page =
           pages.next(parts.gateway()::excuseRead).stream()
-              .map(slot -> new Read(slot, 0, parts.expiry().sliding()))
+              .map(slot -> new Read(slot, Read.LISTED, parts.expiry().sliding()))
               .toList();
       List<Reading<V>> hits = new ArrayList<>(page.size());
       List<Op> prunes = new ArrayList<>();

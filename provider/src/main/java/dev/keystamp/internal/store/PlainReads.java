@@ -59,12 +59,13 @@ final class PlainReads implements Batcher<Read, Found> {
     long epoch = Control.epochOf((byte[]) records.get(0));
     List<Found> results = new ArrayList<>(items.size());
     for (int i = 0; i < items.size(); i++) {
-      results.add(judge(items.get(i).slot(), Envelope.parse((byte[]) records.get(i + 1)), epoch));
+      results.add(judge(items.get(i), Envelope.parse((byte[]) records.get(i + 1)), epoch));
     }
     return results;
   }
 
-  private Found judge(Slot slot, @Nullable Envelope envelope, long epoch) {
+  private Found judge(Read read, @Nullable Envelope envelope, long epoch) {
+    Slot slot = read.slot();
     if (envelope == null || epoch == 0 || envelope.epoch() != epoch) {
       return Found.missing(slot);
     }
@@ -75,7 +76,8 @@ final class PlainReads implements Batcher<Read, Found> {
     if (!envelope.hasValue() || envelope.schema() != caller.schema()) {
       return Found.missing(slot);
     }
-    State state = envelope.has(Flag.INDEXED | Flag.GRACED) ? State.UNCHECKED : State.LIVE;
+    int unchecked = envelope.indexKeys().size() - (read.has(Read.LISTED) ? 1 : 0);
+    State state = unchecked > 0 || envelope.has(Flag.GRACED) ? State.UNCHECKED : State.LIVE;
     return new Found(state, slot, envelope, 0, null);
   }
 }

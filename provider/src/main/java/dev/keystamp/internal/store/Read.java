@@ -21,11 +21,14 @@ public record Read(Slot slot, int options, long life) {
   /** Set the life only if that lengthens it. */
   public static final int ONLY_LONGER = 8;
 
+  /** A group has listed the key during this call, so an entry with no other index key counts. */
+  public static final int LISTED = 16;
+
   boolean has(int option) {
     return (options & option) != 0;
   }
 
   boolean plain() {
-    return options == 0 && life == Life.KEEP;
+    return (options & ~LISTED) == 0 && life == Life.KEEP;
   }
 }

@@ -112,8 +112,7 @@ public final class Store {
       if (found.state() != State.UNCHECKED) {
         return found;
       }
-      checksReads = true;
-      return roundTrips.call(readerOf(read), read);
+      return roundTrips.call(checkerOf(read), read);
     } catch (TransportException e) {
       return Found.failed(read.slot(), e);
     }
@@ -130,16 +129,11 @@ public final class Store {
         return reads.stream().map(read -> Found.failed(read.slot(), away)).toList();
       }
     }
-    Function<List<Read>, List<Found>> send =
-        some -> send(some, this::readerOf, (read, e) -> Found.failed(read.slot(), e));
     return repeatWhere(
         reads,
-        send.apply(reads),
+        sendReads(reads, this::readerOf),
         found -> found.state() == State.UNCHECKED,
-        again -> {
-          checksReads = true;
-          return send.apply(again);
-        });
+        again -> sendReads(again, this::checkerOf));
   }
 
   /** Runs any number of operations, in bounded batches; those on one key run in order. */
@@ -188,7 +182,17 @@ public final class Store {
 
   private Batcher<Read, Found> readerOf(Read read) {
     Partition partition = read.slot().partition();
-    return read.plain() && !checksReads ? partition.plainReads : partition.checkedReads;
+    boolean likelyPlain = read.has(Read.LISTED) ? caller.indexes().size() == 1 : !checksReads;
+    return read.plain() && likelyPlain ? partition.plainReads : partition.checkedReads;
+  }
+
+  private Batcher<Read, Found> checkerOf(Read read) {
+    checksReads = true;
+    return read.slot().partition().checkedReads;
+  }
+
+  private List<Found> sendReads(List<Read> reads, Function<Read, Batcher<Read, Found>> readers) {
+    return send(reads, readers, (read, e) -> Found.failed(read.slot(), e));
   }
 
   private static Batcher<Op, Reply> writerOf(Op op) {
