@@ -38,7 +38,11 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import javax.cache.CacheException;
+import javax.cache.expiry.AccessedExpiryPolicy;
+import javax.cache.expiry.CreatedExpiryPolicy;
 import javax.cache.expiry.EternalExpiryPolicy;
+import javax.cache.expiry.ModifiedExpiryPolicy;
+import javax.cache.expiry.TouchedExpiryPolicy;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -200,6 +204,30 @@ class KeystampMetricsTest {
     assertThat(count("undecodable", "cause", "class_changed")).isZero();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"created", "modified", "accessed", "touched"})
+  void aCallUnderABuiltInExpiryPolicyIsOneRoundTrip(String policy) {
+    javax.cache.expiry.Duration life = javax.cache.expiry.Duration.ONE_HOUR;
+    KeystampConfiguration<Long, String> configuration = new KeystampConfiguration<>();
+    configuration.setExpiryPolicyFactory(
+        switch (policy) {
+          case "created" -> CreatedExpiryPolicy.factoryOf(life);
+          case "modified" -> ModifiedExpiryPolicy.factoryOf(life);
+          case "accessed" -> AccessedExpiryPolicy.factoryOf(life);
+          default -> TouchedExpiryPolicy.factoryOf(life);
+        });
+    KeystampCache<Long, String> cache = manager.createCache("users", configuration);
+    cache.put(0L, "the first write also asks for the time");
+    new KeystampMetrics(manager).bindTo(registry);
+
+    cache.put(1L, "created");
+    cache.put(1L, "updated");
+    assertThat(cache.get(1L)).isEqualTo("updated");
+
+    assertThat(registry.get("keystamp.redis.calls").timers().stream().mapToLong(Timer::count).sum())
+        .isEqualTo(3);
+  }
+
   @Test
   void timesRedisAndShowsAnOutage() throws InterruptedException {
     KeystampCache<Long, String> cache = measured();
@@ -209,7 +237,9 @@ class KeystampMetricsTest {
     Timer reads = timer("redis.calls", "operation", "read", "result", "success");
     assertThat(reads.count()).isEqualTo(2);
     assertThat(reads.totalTime(SECONDS)).isPositive();
-    assertThat(timer("redis.calls", "operation", "write", "result", "success").count()).isOne();
+    // The first write also asks for the time.
+    assertThat(timer("redis.calls", "operation", "write", "result", "success").count())
+        .isEqualTo(2);
     assertThat(gauge("breaker.open")).isZero();
 
     redis.get().kill();

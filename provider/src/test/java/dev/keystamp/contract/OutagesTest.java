@@ -203,6 +203,45 @@ class OutagesTest {
   }
 
   @Test
+  void aLockedCommitThatFailedIsRememberedThoughItsLeaseHasGone() {
+    KeystampCache<Long, User> peer = direct.open(User.plain());
+    Backend cutsTheNetwork =
+        new Backend() {
+          @Override
+          public void write(Cache.Entry<? extends Long, ? extends User> row) {
+            network.cut();
+          }
+        };
+    KeystampCache<Long, User> cache =
+        connected(cutsTheNetwork.writing(User.plain("lease.time=50ms")));
+    peer.put(7L, OLD);
+
+    assertThatThrownBy(() -> cache.put(7L, NEW)).isInstanceOf(CacheException.class);
+    peer.invoke(7L, (it, none) -> it.exists());
+
+    network.heal();
+    awaitContact(cache.getCacheManager().unwrap(KeystampCacheManager.class));
+    assertThat(cache.get(7L)).isNull();
+  }
+
+  @Test
+  void aFirstWriteThatArrivesAfterItsTimeOutDoesNotUndoALaterOne() {
+    KeystampCache<Long, User> peer = direct.open(User.plain());
+    peer.put(7L, OLD);
+    KeystampCache<Long, User> cache = connected(User.plain());
+    sleep(100); // The connection must be free, or the write would open another.
+    network.stall();
+    assertThatThrownBy(() -> cache.put(7L, OLD)).isInstanceOf(CacheException.class);
+    distant.close();
+    peer.put(7L, NEW);
+
+    network.heal();
+
+    await("the delivery", () -> network.openConnections() == 0);
+    assertThat(peer.get(7L)).isEqualTo(NEW);
+  }
+
+  @Test
   void aProcessorWhoseReplyWasLostCountsOnce() {
     KeystampCache<Long, User> peer = direct.open(User.plain());
     KeystampCache<Long, User> cache = connected(User.plain());

@@ -99,6 +99,21 @@ class ValuesTest extends Contract {
   }
 
   @Test
+  void aComparisonThatCannotDecodeTheEntryRemovesItForTheOtherDeploy() throws Exception {
+    try (URLClassLoader before = loaderOf("old");
+        URLClassLoader after = loaderOf("new")) {
+      KeystampCache<Long, Object> old = openWith(before, untyped());
+      KeystampCache<Long, Object> current = openWith(after, untyped());
+      old.putAll(Map.of(7L, itemOf(before), 8L, itemOf(before)));
+
+      assertThat(current.remove(7L, itemOf(after))).isFalse();
+      assertThat(current.replace(8L, itemOf(after), "next")).isFalse();
+
+      assertThat(old.getAll(Set.of(7L, 8L))).isEmpty();
+    }
+  }
+
+  @Test
   void eachManagerGetsItsOwnClassFromTheNearCacheAndOnBackgroundThreads() throws Exception {
     try (URLClassLoader first = loaderOf("old");
         URLClassLoader second = loaderOf("old")) {

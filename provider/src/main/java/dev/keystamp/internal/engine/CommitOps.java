@@ -39,9 +39,10 @@ final class CommitOps<K, V> {
                 && parts.definition().writeThrough() == null;
         return voids ? lease.op(Kind.WRITE_LOCKED) : lease.op(Kind.RELEASE).ttl(life);
       }
-      // No entry has version 0, so this has only the consequences of a refused condition.
+      // This removes a value that cannot be decoded here. Otherwise the version is 0, which no
+      // entry has, so it has only the consequences of a refused condition.
       return prior == null || life == Life.KEEP
-          ? new Op(Kind.WRITE_IF_VERSION, step.slot)
+          ? new Op(Kind.WRITE_IF_VERSION, step.slot).stamp(step.ignoredVersion)
           : new Op(Kind.TOUCH, step.slot).stamp(prior.version()).ttl(life);
     }
     Op op;

@@ -49,7 +49,9 @@ final class Commits<K, V> {
         if (step.lease != null) {
           leases.forget(step.lease);
         }
-        Outcome<V> outcome = step.failure == null ? conclude(step, replies.get(i)) : null;
+        // A bulk writer may throw after it has taken the step, which then still changes its entry.
+        boolean givenUp = step.failure != null && !step.changes();
+        Outcome<V> outcome = givenUp ? null : conclude(step, replies.get(i));
         if (outcome != null) {
           step.outcome = outcome;
           outcomes.add(outcome);
@@ -57,8 +59,12 @@ final class Commits<K, V> {
       }
       parts.statistics().record(outcomes, start);
       RuntimeException broken = listeners.tell(outcomes);
-      if (broken != null && steps.get(0).failure == null) {
-        steps.get(0).failure = broken;
+      if (broken != null) {
+        // A step that has still to be decided again must not end with this.
+        steps.stream()
+            .filter(step -> step.outcome != null && step.failure == null)
+            .findFirst()
+            .ifPresent(step -> step.failure = broken);
       }
     } finally {
       turns.forEach(EventOrder.Turn::end);

@@ -89,6 +89,11 @@ final class Gateway {
     dropNear(op, null);
   }
 
+  /** Remembers a clear of these partitions, where it is unknown which entries a removal missed. */
+  void oweClears(List<Partition> partitions) {
+    partitions.forEach(partition -> owe(new Op(Kind.CLEAR, partition)));
+  }
+
   /** Lets a failed read count as a miss, or throws. */
   void excuseRead(TransportException failure) {
     if (onOutage == OnOutage.THROW || failure.kind() != TransportException.Kind.OUTAGE) {
@@ -100,6 +105,13 @@ final class Gateway {
   boolean excusesWrite(@Nullable TransportException failure) {
     return onOutage == OnOutage.CONTINUE
         && (failure == null || failure.kind() == TransportException.Kind.OUTAGE);
+  }
+
+  /** Lets a blind write return in spite of its failure, if it has one, or throws. */
+  void excuseWrite(@Nullable TransportException failure) {
+    if (failure != null && !excusesWrite(failure)) {
+      throw failure;
+    }
   }
 
   int debtCount() {

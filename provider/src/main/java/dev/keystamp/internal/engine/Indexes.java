@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import javax.cache.event.CacheEntryListenerException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads, loads and removals by secondary key. Each asks every partition. */
@@ -156,31 +157,22 @@ public final class Indexes<K, V> {
   public <I> long removeAll(Index<V, I> index, I key) {
     byte[] indexKey = parts.coder().indexKey(index, key);
     List<TransportException> failures = new ArrayList<>();
-    for (Reply reply :
-        parts
-            .gateway()
-            .writeAll(partition -> new Op(Kind.FENCE, partition).index(Coder.nameOf(index)))) {
-      Optional.ofNullable(reply.failure()).ifPresent(failures::add);
-      if (reply.status() == Reply.Status.REFUSED) {
-        sweeper.request();
-      }
-    }
+    List<Partition> fenced = fence(index, failures);
     long removed = 0;
-    Pages pages = parts.store().listedBy(indexKey);
+    Pages pages = parts.store().listedBy(indexKey, fenced);
     List<TransportException> unlisted = new ArrayList<>();
+    CacheEntryListenerException broken = null;
     while (!pages.finished()) {
       try {
         removed += writes.removeListed(pages.next(unlisted::add), indexKey);
       } catch (TransportException e) {
         unlisted.add(e);
+      } catch (CacheEntryListenerException e) {
+        broken = broken == null ? e : broken;
       }
     }
-    if (failures.isEmpty() && !unlisted.isEmpty()) {
-      // Which entries were missed is unknown.
-      parts
-          .store()
-          .partitions()
-          .forEach(partition -> parts.gateway().owe(new Op(Kind.CLEAR, partition)));
+    if (!unlisted.isEmpty()) {
+      parts.gateway().oweClears(fenced);
     }
     failures.addAll(unlisted);
     parts
@@ -188,12 +180,33 @@ public final class Indexes<K, V> {
         .writeAll(
             partition -> new Op(Kind.DISOWN, partition).indexKey(indexKey).with(Option.NEAR_ONLY))
         .forEach(reply -> Optional.ofNullable(reply.failure()).ifPresent(failures::add));
-    for (TransportException failure : failures) {
-      if (!parts.gateway().excusesWrite(failure)) {
-        throw failure;
-      }
+    failures.forEach(parts.gateway()::excuseWrite);
+    if (broken != null) {
+      throw broken;
     }
     return removed;
+  }
+
+  /** Returns the partitions that took the fence. Each of the others is owed a clear instead. */
+  private List<Partition> fence(Index<V, ?> index, List<TransportException> failures) {
+    List<Op> fences =
+        parts.store().partitions().stream()
+            .map(partition -> new Op(Kind.FENCE, partition).index(Coder.nameOf(index)))
+            .toList();
+    List<Reply> replies = parts.gateway().write(fences);
+    List<Partition> fenced = new ArrayList<>();
+    for (int i = 0; i < fences.size(); i++) {
+      TransportException failure = replies.get(i).failure();
+      if (failure == null) {
+        fenced.add(fences.get(i).partition());
+      } else {
+        failures.add(failure);
+      }
+      if (replies.get(i).status() == Reply.Status.REFUSED) {
+        sweeper.request();
+      }
+    }
+    return fenced;
   }
 
   /** Like {@link #get}, with one load among all JVMs on a miss. */

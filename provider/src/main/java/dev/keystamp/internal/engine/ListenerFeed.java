@@ -129,11 +129,7 @@ final class ListenerFeed {
     try {
       Pages pages = store.keys(partitions);
       while (!pages.finished() && (roles.getAsInt() & Role.EXPIRY) != 0) {
-        List<Slot> page =
-            pages.next(
-                failure -> {
-                  throw failure;
-                });
+        List<Slot> page = pages.next();
         store
             .write(page.stream().map(slot -> new Op(Kind.WATCH, slot)).toList())
             .forEach(Reply::orThrow);

@@ -160,11 +160,7 @@ final class Loads<K, V> {
     for (int from = 0; from < steps.size(); from += STEP) {
       commits.commit(steps.subList(from, Math.min(steps.size(), from + STEP)), 0);
     }
-    for (Step<K, V> step : steps) {
-      if (step.failure != null) {
-        throw step.failure;
-      }
-    }
+    Step.throwFirstFailure(steps);
   }
 
   /**

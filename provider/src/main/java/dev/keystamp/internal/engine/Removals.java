@@ -7,6 +7,7 @@ import dev.keystamp.internal.store.Pages;
 import dev.keystamp.internal.store.Partition;
 import dev.keystamp.internal.store.Read;
 import dev.keystamp.internal.store.Reply;
+import dev.keystamp.internal.store.Slot;
 import dev.keystamp.internal.store.Wire.Life;
 import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
@@ -17,7 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
+import javax.cache.event.CacheEntryListenerException;
 
 /** Invalidations, and the ways to empty a whole cache. */
 public final class Removals<K, V> {
@@ -80,7 +81,7 @@ public final class Removals<K, V> {
         parts.statistics().removed(count, start);
       } catch (TransportException e) {
         sweeper.request();
-        excuse(e);
+        parts.gateway().excuseWrite(e);
       }
     } else if (!heard.get()) {
       newEpoch(Kind.CLEAR_UNHEARD, () -> heard.set(true));
@@ -91,43 +92,47 @@ public final class Removals<K, V> {
     }
   }
 
+  /** A listener's failure is thrown at the end, so that it leaves no entry behind. */
   private void removeOneByOne() {
+    CacheEntryListenerException broken = null;
     try {
       Pages pages = parts.store().keys(parts.store().partitions());
       while (!pages.finished()) {
-        List<Read> page =
-            pages.next(Removals::rethrow).stream()
-                .map(slot -> new Read(slot, Read.NO_VALUE, Life.KEEP))
-                .toList();
-        List<Intent<K, V>> removals = new ArrayList<>(page.size());
-        for (Found found : parts.gateway().read(page)) {
-          rethrow(found.failure());
-          K key = found.state() == Found.State.LIVE ? parts.coder().decodeKey(found.slot()) : null;
-          if (key != null) {
-            removals.add(Intent.remove(key));
-          }
+        try {
+          writes.applyAll(removalsOf(pages.next()));
+        } catch (CacheEntryListenerException e) {
+          broken = broken == null ? e : broken;
         }
-        writes.applyAll(removals);
       }
+      // Loads in flight, near copies of evicted entries and other deploys' entries are left.
+      clear();
     } catch (TransportException e) {
-      parts
-          .store()
-          .partitions()
-          .forEach(partition -> parts.gateway().owe(new Op(Kind.CLEAR, partition)));
+      parts.gateway().oweClears(parts.store().partitions());
       if (parts.definition().writeThrough() != null) {
         throw e;
       }
-      excuse(e);
-      return;
+      parts.gateway().excuseWrite(e);
     }
-    // Loads in flight, near copies of evicted entries and other deploys' entries are left.
-    clear();
+    if (broken != null) {
+      throw broken;
+    }
   }
 
-  private static void rethrow(@Nullable TransportException failure) {
-    if (failure != null) {
-      throw failure;
+  private List<Intent<K, V>> removalsOf(List<Slot> page) {
+    List<Read> checks =
+        page.stream().map(slot -> new Read(slot, Read.NO_VALUE, Life.KEEP)).toList();
+    List<Intent<K, V>> removals = new ArrayList<>(checks.size());
+    for (Found found : parts.gateway().read(checks)) {
+      TransportException failure = found.failure();
+      if (failure != null) {
+        throw failure;
+      }
+      K key = found.state() == Found.State.LIVE ? parts.coder().decodeKey(found.slot()) : null;
+      if (key != null) {
+        removals.add(Intent.remove(key));
+      }
     }
+    return removals;
   }
 
   /** Deletes all that the cache has in Redis before it returns. */
@@ -146,19 +151,13 @@ public final class Removals<K, V> {
     Map<Partition, Long> ended = new HashMap<>();
     for (int i = 0; i < replies.size(); i++) {
       Reply reply = replies.get(i);
-      excuse(reply.failure());
+      parts.gateway().excuseWrite(reply.failure());
       if (reply.status() == Reply.Status.REFUSED) {
         ifRefused.run();
       }
       ended.put(partitions.get(i), reply.stamp());
     }
     return ended;
-  }
-
-  private void excuse(@Nullable TransportException failure) {
-    if (failure != null && !parts.gateway().excusesWrite(failure)) {
-      throw failure;
-    }
   }
 
   /**

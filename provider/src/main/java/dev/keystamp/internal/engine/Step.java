@@ -4,6 +4,7 @@ import dev.keystamp.internal.codec.Envelope;
 import dev.keystamp.internal.engine.Coder.Encoded;
 import dev.keystamp.internal.store.Reply;
 import dev.keystamp.internal.store.Slot;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One key on its way through the engine: read, decide, writer, expiry, commit. */
@@ -70,6 +71,14 @@ final class Step<K, V> {
 
   boolean changes() {
     return plan == Plan.STORE || plan == Plan.REMOVE;
+  }
+
+  static <K, V> void throwFirstFailure(List<Step<K, V>> steps) {
+    for (Step<K, V> step : steps) {
+      if (step.failure != null) {
+        throw step.failure;
+      }
+    }
   }
 
   /** Gives the step up. Its lease is still released. */

@@ -105,11 +105,7 @@ final class Sweeper {
     long count = 0;
     Pages pages = store.keys(List.copyOf(littered.keySet()));
     while (!pages.finished() && !stop.getAsBoolean()) {
-      List<Slot> page =
-          pages.next(
-              failure -> {
-                throw failure;
-              });
+      List<Slot> page = pages.next();
       for (int from = 0; from < page.size(); from += STEP) {
         count += delete(page.subList(from, Math.min(page.size(), from + STEP)), counted);
       }

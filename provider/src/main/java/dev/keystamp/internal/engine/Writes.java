@@ -94,11 +94,7 @@ public final class Writes<K, V> {
     for (int from = 0; from < steps.size(); from += STEP) {
       run(steps.subList(from, Math.min(steps.size(), from + STEP)), true);
     }
-    for (Step<K, V> step : steps) {
-      if (step.failure != null) {
-        throw step.failure;
-      }
-    }
+    Step.throwFirstFailure(steps);
   }
 
   private void run(List<Step<K, V>> steps, boolean bulk) {

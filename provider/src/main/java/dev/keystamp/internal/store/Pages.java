@@ -30,6 +30,14 @@ public final class Pages {
     return open.isEmpty();
   }
 
+  /** Takes one step, which may find nothing, and throws if a node fails. */
+  public List<Slot> next() {
+    return next(
+        failure -> {
+          throw failure;
+        });
+  }
+
   /** Takes one step, which may find nothing. A node that fails is reported and left out. */
   public List<Slot> next(Consumer<TransportException> onFailure) {
     TransportException away = open.isEmpty() ? null : open.get(0).partition.away;

@@ -84,13 +84,16 @@ final class ScriptWrites implements Batcher<Op, Reply> {
     return new Command.Eval(wholePartition ? Scripts.PARTITION : Scripts.ENTRIES, keys, arguments);
   }
 
-  /** A write that lingers in the network must not land after its caller has seen it fail. */
+  /**
+   * A write that lingers in the network must not land after its caller has seen it fail. While the
+   * server's clock is unknown the deadline lies in the past, so the script only tells the time.
+   */
   private byte[] plan(List<Op> ops) {
     long now = partition.clock().atLeast(System.nanoTime());
     ByteBuffer plan =
         ByteBuffer.allocate(36 + indexList.length + ops.size() * (2 + Op.FIELD_BYTES))
             .putLong(caller.id())
-            .putLong(now == 0 ? 0 : now + timeoutMicros)
+            .putLong(now + timeoutMicros)
             .putLong(caller.journalled() ? FOR_GOOD_MICROS : 0)
             .putInt(caller.schema())
             .putInt(caller.database())

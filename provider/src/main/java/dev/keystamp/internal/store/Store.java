@@ -144,8 +144,8 @@ public final class Store {
         return Collections.nCopies(ops.size(), Reply.failed(away));
       }
     }
-    // LATE with a caller still waiting means that the server's clock was misjudged. It no longer
-    // is.
+    // LATE with a caller still waiting means that the server's clock was unknown or misjudged. It
+    // no longer is.
     List<Reply> replies = repeatWhere(ops, sendOps(ops), Store::late, this::sendOps);
     replies.replaceAll(reply -> late(reply) ? Reply.failed(tooLate()) : reply);
     return replies;
@@ -175,8 +175,13 @@ public final class Store {
 
   /** Walks over the keys that an index key lists, live or not. */
   public Pages listedBy(byte[] indexKey) {
+    return listedBy(indexKey, partitions());
+  }
+
+  /** The same, in these partitions only. */
+  public Pages listedBy(byte[] indexKey, List<Partition> some) {
     List<Pages.Cursor> cursors = new ArrayList<>();
-    partitions().forEach(partition -> cursors.add(new Pages.Listed(partition, indexKey)));
+    some.forEach(partition -> cursors.add(new Pages.Listed(partition, indexKey)));
     return new Pages(transport, cursors);
   }
 

@@ -1,7 +1,7 @@
 -- Opens a script that writes, and holds the few steps that every write takes.
 --
 -- KEYS: the control record, one key an operation, then the index keys that they will write.
--- ARGV[1]: the caller's id, the time after which it has given up (or 0), for how long it wants the
+-- ARGV[1]: the caller's id, the time after which it has given up, for how long it wants the
 --   journal kept (or 0), its schema, its database, the number of operations, and the names of its
 --   indexes. Then the operations' fields, each set with the number of operations that share it.
 -- ARGV[2] onwards: one body an operation.
@@ -12,7 +12,7 @@ local plan = ARGV[1]
 local caller, too_late, journal_for, database, count, caller_indexes, plan_at
 caller, too_late, journal_for, schema, database, count, caller_indexes, plan_at =
   read('>c8I8I8I4I4HHc0', plan)
-if clock() > too_late and too_late ~= 0 then
+if clock() > too_late then
   return { now }
 end
 
