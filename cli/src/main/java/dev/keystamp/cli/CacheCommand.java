@@ -5,7 +5,10 @@ import picocli.CommandLine.Parameters;
 
 /** A command for one cache, which must exist. */
 abstract class CacheCommand extends Subcommand {
-  @Parameters(index = "0", paramLabel = "CACHE", description = "The name of a cache or region.")
+  @Parameters(
+      index = "0",
+      paramLabel = "CACHE",
+      description = "The cache's name, as list prints it.")
   String name = "";
 
   abstract Exit run(Session session, StoredCache cache) throws IOException, InterruptedException;

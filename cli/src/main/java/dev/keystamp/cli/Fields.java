@@ -1,5 +1,6 @@
 package dev.keystamp.cli;
 
+import com.google.gson.JsonPrimitive;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -16,6 +17,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +37,7 @@ final class Fields {
       return value;
     }
     if (value instanceof Number number && isJdk(value.getClass())) {
-      return Double.isFinite(number.doubleValue()) ? number : number.toString();
+      return Double.isFinite(number.doubleValue()) ? new JsonPrimitive(number) : number.toString();
     }
     if (value instanceof Enum<?> constant) {
       return constant.name();
@@ -47,6 +50,10 @@ final class Fields {
     }
     try {
       return compositeOf(value);
+    } catch (RuntimeException e) {
+      // As from a Hibernate collection that was never loaded.
+      return "(a %s, which throws %s)"
+          .formatted(value.getClass().getName(), e.getClass().getSimpleName());
     } finally {
       path.remove(value);
     }
@@ -72,11 +79,18 @@ final class Fields {
     if (value instanceof Map.Entry<?, ?> entry) {
       Map<String, @Nullable Object> pair = new LinkedHashMap<>();
       pair.put("key", entry.getKey());
-      pair.put("value", entry.getValue());
+      pair.put("value", unlessSecret(entry.getKey(), entry.getValue()));
       return namedOf(pair);
     }
     if (value instanceof Optional<?> optional) {
       return treeOf(optional.orElse(null));
+    }
+    // The text of these would show all of what they hold.
+    if (value instanceof AtomicReference<?> reference) {
+      return treeOf(reference.get());
+    }
+    if (value instanceof AtomicReferenceArray<?> array) {
+      return listOf(IntStream.range(0, array.length()).mapToObj(array::get).iterator());
     }
     if (value instanceof Calendar calendar) {
       return calendar.toInstant().toString();
@@ -103,10 +117,16 @@ final class Fields {
         break;
       }
       String name = String.valueOf(entry.getKey());
-      boolean secret = name.toLowerCase(Locale.ROOT).contains("password");
-      tree.put(name, secret && entry.getValue() != null ? "(hidden)" : treeOf(entry.getValue()));
+      tree.put(name, treeOf(unlessSecret(name, entry.getValue())));
     }
     return tree;
+  }
+
+  private static @Nullable Object unlessSecret(@Nullable Object name, @Nullable Object value) {
+    boolean secret =
+        (name instanceof String || name instanceof Enum)
+            && name.toString().toLowerCase(Locale.ROOT).contains("password");
+    return secret && value != null ? "(hidden)" : value;
   }
 
   private static Map<String, @Nullable Object> fieldsOf(Object value) {

@@ -61,7 +61,7 @@ final class WatchCommand extends CacheCommand {
   @Override
   Exit run(Session session, StoredCache cache) throws InterruptedException {
     Terminal terminal = session.terminal();
-    ChangeFeed feed = cache.follow(expiries, change -> offer(rowOf(change)));
+    ChangeFeed feed = cache.follow(expiries, this::hear);
     try (feed) {
       epochs = epochsOf(cache);
       terminal.note("Watching '" + name + "'.");
@@ -80,6 +80,13 @@ final class WatchCommand extends CacheCommand {
       }
     }
     return Exit.DONE;
+  }
+
+  /** Once any listener has asked for expiries, all get them. */
+  private void hear(Change change) {
+    if (expiries || change.kind() != Event.EXPIRED) {
+      offer(rowOf(change));
+    }
   }
 
   private void offer(Row row) {

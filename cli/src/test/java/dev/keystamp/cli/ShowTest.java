@@ -20,11 +20,15 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.atomic.LongAdder;
 import javax.cache.CacheManager;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
@@ -81,6 +85,56 @@ class ShowTest extends Application {
     assertThat(keystamp("show", "bell\007", "large", "--json").exits(0).out())
         .contains("(more is left out)")
         .hasSizeLessThan(25_000);
+  }
+
+  enum Attribute {
+    NAME,
+    PASSWORD
+  }
+
+  @Test
+  void aPasswordIsHiddenInEveryKindOfHolder() {
+    cache("holders")
+        .put(
+            "all",
+            List.of(
+                Map.of(Attribute.NAME, "ada", Attribute.PASSWORD, ADA.password()),
+                Map.of(1, "one", "password", ADA.password()),
+                new AtomicReference<>(ADA),
+                new AtomicReferenceArray<>(new User[] {ADA})));
+
+    assertThat(keystamp("show", "holders", "all").exits(0).out())
+        .contains("ada", "one", ADA.email(), "(hidden)")
+        .doesNotContain(ADA.password());
+  }
+
+  @Test
+  void showsANumberWhoseFieldsAreClosed() {
+    LongAdder visits = new LongAdder();
+    visits.add(42);
+    cache("numbers").put("visits", List.of(visits));
+
+    assertThat(keystamp("show", "numbers", "visits", "--json").exits(0).out())
+        .contains("\"value\":[42]");
+  }
+
+  @Test
+  void aCollectionThatCannotBeReadLeavesTheRestToBeShown() {
+    List<Object> unloaded =
+        new AbstractList<>() {
+          @Override
+          public Object get(int index) {
+            throw new IllegalStateException("no session");
+          }
+
+          @Override
+          public int size() {
+            throw new IllegalStateException("no session");
+          }
+        };
+
+    assertThat(new Fields().treeOf(List.of("before", unloaded, "after")).toString())
+        .contains("before", "throws IllegalStateException", "after");
   }
 
   @Test

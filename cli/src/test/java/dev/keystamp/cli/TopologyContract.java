@@ -9,6 +9,7 @@ import dev.keystamp.internal.engine.Definition.Purpose;
 import dev.keystamp.internal.engine.Engine;
 import dev.keystamp.internal.engine.Host;
 import dev.keystamp.internal.jcache.RedisCacheManager;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -89,9 +90,25 @@ abstract class TopologyContract extends Application {
     assertThat(watch.json().get(0).get("className").getAsString()).endsWith("User");
   }
 
+  @Test
+  void watchesExpiriesOnlyWhenAsked() {
+    KeystampCache<Long, User> users = users();
+    Run asked = keystamp("watch", "users", "--expiries", "--count", "2", "--json");
+    Run plain = keystamp("watch", "users", "--count", "2", "--json");
+    Run.until(() -> asked.err().contains("Watching") && plain.err().contains("Watching"));
+
+    users.put(4L, new User("x", "y", null), Duration.ofMillis(50));
+
+    assertThat(asked.exits(0).column("event")).containsExactly("created", "expired");
+    assertThat(asked.column("key")).containsOnly("4L");
+    users.remove(1L);
+    assertThat(plain.exits(0).column("event")).containsExactly("created", "removed");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "com.shop.Order, TRANSACTIONS",
+    "orders/com.shop.Order##NaturalId, TRANSACTIONS",
     "shop.default-update-timestamps-region, TRANSACTIONS_ON_ONE_CLOCK"
   })
   void reachesHibernateRegionsAndRefusesTheirOlderFills(String name, Purpose purpose) {
