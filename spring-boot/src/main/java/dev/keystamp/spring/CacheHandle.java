@@ -186,7 +186,16 @@ final class CacheHandle implements Cache {
 
   @Override
   public @Nullable ValueWrapper putIfAbsent(Object key, @Nullable Object value) {
-    ValueWrapper present = entries.putIfAbsent(requireNonNull(key, "key"), value);
+    requireNonNull(key, "key");
+    PendingChanges pending = PendingChanges.find(entries);
+    if (pending != null && pending.replaces(key)) {
+      ValueWrapper own = pending.written(key);
+      if (own == null) {
+        pending.put(key, value);
+      }
+      return own;
+    }
+    ValueWrapper present = entries.putIfAbsent(key, value);
     if (present == null) {
       PendingChanges.evictOnRollback(entries, key);
     }

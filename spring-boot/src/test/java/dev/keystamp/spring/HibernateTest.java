@@ -12,11 +12,13 @@ import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Id;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.hibernate.Hibernate;
 import org.hibernate.annotations.Cache;
 import org.hibernate.annotations.CacheConcurrencyStrategy;
 import org.hibernate.resource.jdbc.spi.StatementInspector;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -79,7 +81,8 @@ class HibernateTest {
         session.getTransaction().commit();
       }
       factory.getCache().evictAll();
-      // A load that begins within the clock's margin after an eviction is not stored.
+      // A load is stored only if it provably began after the eviction. The proof rests on the last
+      // reply from Redis, so a late one, as to the sweep that the eviction starts, costs a miss.
       Apps.eventually(
           () -> {
             SQL.clear();
@@ -97,6 +100,25 @@ class HibernateTest {
       assertThat(app.getBean(KeystampCacheManager.class).isClosed()).isFalse();
     } finally {
       System.clearProperty(DEFAULT_URL);
+    }
+  }
+
+  @Test
+  void aUriOfHibernatesOwnGivesItAPrivateManager() {
+    redis.get().flushAll();
+    try (var app =
+        Apps.boot(
+            Application.class,
+            "keystamp.url=" + redis.url(),
+            "keystamp.prefix=spring",
+            "spring.jpa.properties.hibernate.cache.region.factory_class=keystamp",
+            "spring.jpa.properties.hibernate.cache.keystamp.uri=" + redis.url(),
+            "spring.jpa.properties.hibernate.keystamp.prefix=own",
+            "spring.jpa.properties.hibernate." + Apps.PATIENT)) {
+      app.getBean(EntityManagerFactory.class).getCache().evictAll();
+
+      Set<String> keys = redis.get().call(client -> client.keys("*books*"));
+      assertThat(keys).isNotEmpty().allMatch(key -> key.startsWith("own:"));
     }
   }
 

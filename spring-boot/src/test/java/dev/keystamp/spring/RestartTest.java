@@ -16,6 +16,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.io.DefaultResourceLoader;
 
@@ -104,6 +106,18 @@ class RestartTest {
           .hasFieldOrPropertyWithValue("age", 36);
       older.getBean(Shop.class).delete(1L);
       assertThat(find(newer, "ran")).isEqualTo("ran");
+    }
+  }
+
+  @Test
+  void putIfAbsentReplacesAnotherShapeOfAClass() throws Exception {
+    try (var older = start("v1");
+        var newer = start("v2")) {
+      find(older, newUser(older));
+      Cache items = newer.getBean(CacheManager.class).getCache("items");
+
+      assertThat(Apps.await(Apps.inBackground(() -> items.putIfAbsent(1L, "first")))).isNull();
+      assertThat(items.putIfAbsent(1L, "second").get()).isEqualTo("first");
     }
   }
 }

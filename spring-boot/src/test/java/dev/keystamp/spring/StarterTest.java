@@ -1,6 +1,7 @@
 package dev.keystamp.spring;
 
 import static dev.keystamp.spring.Apps.await;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CachePut;
 import org.springframework.cache.annotation.Cacheable;
@@ -179,6 +181,28 @@ class StarterTest {
         .isNotNull();
     app.getBean(KeystampCacheManager.class).destroyCache("eu:late");
     assertThat(registry.find("cache.gets").tag("cache", "eu:late").meters()).isEmpty();
+  }
+
+  @Test
+  void startsAndCountsWithNamesAndUrlsThatJmxCannotTake() {
+    String name = "eu:a=b,c*";
+    try (RedisCluster cluster = RedisCluster.start(3);
+        var context =
+            Apps.boot(
+                Peer.class,
+                Apps.NO_DATABASE,
+                Apps.PATIENT,
+                "keystamp.url=redis://"
+                    + cluster.masters().stream().map(RedisServer::address).collect(joining(",")),
+                "spring.cache.cache-names[0]=" + name)) {
+      assertThat(Peer.counts(context, name)).containsOnly(0L);
+      Cache cache = context.getBean(CacheManager.class).getCache(name);
+      cache.get(1L);
+      cache.put(1L, "row");
+      cache.get(1L);
+      cache.get(1L);
+      assertThat(Peer.counts(context, name)).containsExactly(2L, 1L, 1L, 0L);
+    }
   }
 
   @Test

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
@@ -96,6 +97,20 @@ class TransactionsTest {
     assertThat(cached(1L)).isNull();
     assertThat(cached(2L)).isEqualTo("new");
     assertThat(TransactionSynchronizationManager.getResourceMap()).isEmpty();
+  }
+
+  @Test
+  void putIfAbsentSeesTheTransactionsOwnChanges() {
+    Cache items = here.getBean(CacheManager.class).getCache("items");
+    transaction(
+        status -> {
+          shop.delete(1L);
+          shop.save(2L, "new");
+          assertThat(items.putIfAbsent(1L, "own")).isNull();
+          assertThat(items.putIfAbsent(2L, "refused").get()).isEqualTo("new");
+          assertThat(List.of(cached(1L), cached(2L))).containsOnly("old");
+        });
+    assertThat(List.of(cached(1L), cached(2L))).containsExactly("own", "new");
   }
 
   @Test

@@ -28,6 +28,7 @@ import org.springframework.orm.jpa.AbstractEntityManagerFactoryBean;
 public final class HibernateSharing {
   static final String FACTORY = "hibernate.cache.region.factory_class";
   private static final String MANAGER = "hibernate.cache.keystamp.manager";
+  private static final String OWN_URI = "hibernate.cache.keystamp.uri";
   private static final String JCACHE = "hibernate.javax.cache.";
 
   HibernateSharing() {}
@@ -49,7 +50,9 @@ public final class HibernateSharing {
       Map<String, Object> properties, String factoryBean, ConfigurableListableBeanFactory beans) {
     String regions = String.valueOf(properties.getOrDefault(FACTORY, "")).toLowerCase(Locale.ROOT);
     if (regions.contains("keystamp")) {
-      properties.computeIfAbsent(MANAGER, key -> managerFor(factoryBean, beans));
+      if (!properties.containsKey(OWN_URI)) {
+        properties.computeIfAbsent(MANAGER, key -> managerFor(factoryBean, beans));
+      }
     } else if ((regions.isEmpty() || regions.contains("jcache")) && leavesJCacheOpen(properties)) {
       properties.computeIfAbsent(
           JCACHE + "cache_manager", key -> unclosable(managerFor(factoryBean, beans)));
