@@ -44,6 +44,23 @@ class ShardsTest {
                       .args("--cluster-node-timeout", "15000")));
 
   @Test
+  void anIndexedCacheSpreadsEvenlyWithItsIndexKeys() {
+    try (KeystampCacheManager manager = Managers.open(redis.url(), "timeout=30s")) {
+      KeystampCache<Integer, Row> cache = manager.createCache("spread", Managers.indexed());
+      cache.putAll(
+          IntStream.range(0, 3000)
+              .boxed()
+              .collect(Collectors.toMap(k -> k, k -> Row.settled(k, 1))));
+
+      for (RedisServer master : redis.get().masters()) {
+        Set<String> emails = master.call(admin -> admin.keys("keystamp:spread:*#u:email:*"));
+        assertThat(keysOn(master, "spread")).hasSizeBetween(850, 1150).hasSameSizeAs(emails);
+      }
+      manager.destroyCache("spread");
+    }
+  }
+
+  @Test
   void aDeadShardAffectsOnlyItsKeys() {
     RedisServer shard = redis.get().masters().get(0);
     try (KeystampCacheManager manager = Managers.open(redis.url(), "timeout=1s")) {
