@@ -4,6 +4,7 @@ import dev.keystamp.internal.codec.Envelope;
 import dev.keystamp.internal.store.Reply.Holder;
 import dev.keystamp.internal.store.Reply.Receipt;
 import dev.keystamp.internal.store.Reply.Status;
+import dev.keystamp.internal.store.Wire.Follows;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Command;
 import java.io.ByteArrayOutputStream;
@@ -120,17 +121,26 @@ final class ScriptWrites implements Batcher<Op, Reply> {
       return Collections.nCopies(
           ops.size(), new Reply(Status.LATE, 0, 0, null, Receipt.NONE, null));
     }
-    Receipt receipt =
-        new Receipt(now, (Long) values.get(1), holders((byte[]) values.get(2), now, nanos));
+    Receipt receipt = receipt(values, ops.size(), now, nanos);
     List<Reply> replies = new ArrayList<>(ops.size());
-    for (int at = 3; at < values.size(); at += 3) {
-      int code = ((Long) values.get(at)).intValue();
-      Envelope found = Envelope.parse((byte[]) values.get(at + 2));
-      replies.add(
-          new Reply(
-              STATUSES[code & STATUS_BITS], code, (Long) values.get(at + 1), found, receipt, null));
+    for (int at = 1; replies.size() < ops.size(); ) {
+      int code = ((Long) values.get(at++)).intValue();
+      long stamp = (code & Follows.STAMP) == 0 ? now : (Long) values.get(at++);
+      Envelope found =
+          (code & Follows.RECORD) == 0 ? null : Envelope.parse((byte[]) values.get(at++));
+      replies.add(new Reply(STATUSES[code & STATUS_BITS], code, stamp, found, receipt, null));
     }
     return replies;
+  }
+
+  private static Receipt receipt(List<?> values, int count, long now, long nanos) {
+    int at = 1;
+    for (int i = 0; i < count; i++) {
+      at += 1 + Long.bitCount((Long) values.get(at) & (Follows.STAMP | Follows.RECORD));
+    }
+    return at == values.size()
+        ? new Receipt(now, 0, List.of())
+        : new Receipt(now, (Long) values.get(at), holders((byte[]) values.get(at + 1), now, nanos));
   }
 
   private static List<Holder> holders(byte[] packed, long now, long nanos) {

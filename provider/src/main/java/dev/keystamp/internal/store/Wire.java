@@ -107,4 +107,12 @@ public final class Wire {
 
     private Option() {}
   }
+
+  /** What comes after a status in a script's reply, as bits above those of {@link Reply}. */
+  public static final class Follows {
+    public static final int STAMP = 128;
+    public static final int RECORD = 256;
+
+    private Follows() {}
+  }
 }

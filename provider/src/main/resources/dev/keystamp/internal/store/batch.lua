@@ -5,8 +5,9 @@
 --   journal kept (or 0), its schema, its database, the number of operations, and the names of its
 --   indexes. Then the operations' fields, each set with the number of operations that share it.
 -- ARGV[2] onwards: one body an operation.
--- Reply: the clock, the last sequence number, the holders that must acknowledge it, then a status,
---   a stamp and a record or nil for each operation.
+-- Reply: the clock. Then a status an operation, followed by its stamp unless that is the clock, and
+--   by a record if it shows one. Last, if the control record was read in full, the last sequence
+--   number and the holders that must acknowledge it.
 
 local plan = ARGV[1]
 local caller, too_late, journal_for, database, count, caller_indexes, plan_at
@@ -17,7 +18,7 @@ if clock() > too_late then
 end
 
 local fetched = call('MGET', unpack(KEYS, 1, count + 1))
-local reply = { now, 0, '', 0, 0, false }
+local reply, size = { now, 0 }, 1
 local written = {} -- records that this script has changed, false where deleted
 local stamps = {} -- the last version or token that it gave to a key
 local full = false
@@ -91,6 +92,19 @@ local function replace(key, old, old_version, flags, body, ttl)
     written[key] = false
   end
   return body and not raw and Status.FULL or Status.APPLIED, version, raw
+end
+
+local function report(status, stamp, shown)
+  local status_at = size + 1
+  size, reply[status_at] = status_at, status
+  if stamp ~= now then
+    size, status = size + 1, status + Follows.STAMP
+    reply[size], reply[status_at] = stamp or 0, status
+  end
+  if shown then
+    size = size + 1
+    reply[size], reply[status_at] = shown, status + Follows.RECORD
+  end
 end
 
 local function read_fields(op)

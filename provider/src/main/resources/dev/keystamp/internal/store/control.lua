@@ -105,5 +105,5 @@ local function finish()
     end
     set(true, CONTROL, record)
   end
-  reply[2], reply[3] = sequence, holders
+  reply[size + 1], reply[size + 2] = sequence, holders
 end

@@ -101,7 +101,7 @@ while i <= count + 1 do
       end
       status, stamp, shown = apply(key, raw, ARGV[n])
     end
-    reply[3 * n - 2], reply[3 * n - 1], reply[3 * n] = status, stamp or 0, shown or false
+    report(status, stamp, shown)
   end
   i = last + 1
 end

@@ -99,8 +99,7 @@ end
 local repeats = 0
 for n = 2, count + 1 do
   repeats = (repeats == 0 and read_fields(op) or repeats) - 1
-  local status, stamp = apply(ARGV[n])
-  reply[3 * n - 2], reply[3 * n - 1], reply[3 * n] = status, stamp or 0, false
+  report(apply(ARGV[n]))
 end
 finish()
 
