@@ -6,6 +6,8 @@ import dev.keystamp.KeystampCache;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.util.Iterator;
+import javax.cache.Cache;
 
 /** A second JVM with a near cache, which answers one line for each command. */
 public final class Peer {
@@ -14,6 +16,7 @@ public final class Peer {
   public static void main(String[] args) throws IOException {
     KeystampCache<String, String> cache = new Fleet().open(args[0], Fleet.near());
     Ears<String, String> ears = new Ears.ForExpiry<>();
+    Iterator<Cache.Entry<String, String>> walk = null;
     BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String line = commands.readLine(); line != null; line = commands.readLine()) {
       String[] words = line.split(" ");
@@ -24,6 +27,14 @@ public final class Peer {
             case "swap" -> cache.getAndPut(words[1], words[2]);
             case "listen" -> ears.on(cache).heard().toString();
             case "events" -> String.join(",", ears.await(Integer.parseInt(words[1])));
+            case "walk" -> {
+              walk = cache.iterator();
+              for (int step = Integer.parseInt(words[1]); step > 1; step--) {
+                walk.next();
+              }
+              yield walk.next().getValue();
+            }
+            case "step" -> walk.next().getValue();
             default -> throw new IllegalArgumentException(line);
           });
     }

@@ -4,7 +4,9 @@ import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.engine.Definition.Purpose;
 import dev.keystamp.internal.store.Caller;
 import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.Wire.Role;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -23,6 +25,8 @@ public final class Engine<K, V> implements AutoCloseable {
   private final Parts<K, V> parts;
   private final @Nullable NearEntries<V> nearEntries;
   private final @Nullable NearCache<V> near;
+  private final Drops drops;
+  private final NearHolder holder;
   private final Leases leases;
   private final WakeUps wakeUps;
   private final Sweeper sweeper;
@@ -73,12 +77,15 @@ public final class Engine<K, V> implements AutoCloseable {
         settings.nearMaxEntries() == 0
             ? null
             : new NearEntries<>(settings.nearMaxEntries(), settings.nearMaxBytes());
+    drops = nearEntries == null ? new Drops() : nearEntries;
+    int role = nearEntries != null && settings.nearEventual() ? Role.NEAR_EVENTUAL : Role.NEAR;
+    Duration stay = nearEntries == null ? NearHolder.SHORTEST_STAY : NearCache.STAY;
+    holder = new NearHolder(store, drops, id, role, stay, workers);
     near =
         nearEntries == null
             ? null
-            : new NearCache<>(
-                nearEntries, store, id, settings.nearEventual(), expiry.sliding(), workers);
-    Gateway gateway = new Gateway(store, settings.onOutage(), nearEntries, workers);
+            : new NearCache<>(nearEntries, store, holder, expiry.sliding(), workers);
+    Gateway gateway = new Gateway(store, settings.onOutage(), drops, workers);
     parts = new Parts<>(definition, store, gateway, coder, expiry, statistics, workers);
 
     leases = new Leases(store, settings.lease(), workers);
@@ -167,7 +174,7 @@ public final class Engine<K, V> implements AutoCloseable {
   }
 
   public Iterator<Cache.Entry<K, V>> iterator() {
-    return new EntryIterator<>(parts, reads, writes);
+    return new EntryIterator<>(parts, reads, writes, new ReadAhead(parts.gateway(), holder, drops));
   }
 
   /** How many invalidations wait for Redis to come back. */
@@ -201,6 +208,7 @@ public final class Engine<K, V> implements AutoCloseable {
     cacheAside.close();
     removals.close();
     listeners.close();
+    holder.close();
     if (near != null) {
       near.close();
     }

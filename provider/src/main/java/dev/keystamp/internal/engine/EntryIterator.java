@@ -20,8 +20,8 @@ import javax.cache.Cache;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks over a cache lazily, and needs no closing. Keys come in pages, but each value is read when
- * its turn comes, so that a step never yields what a write before it has replaced.
+ * Walks over a cache lazily, and needs no closing. Keys come in pages, but each value is as it is
+ * when its turn comes, so that a step never yields what a write before it has replaced.
  */
 final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
   private record Next<K, V>(CacheEntry<K, V> entry, Reading<V> reading) {}
@@ -29,6 +29,7 @@ final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
   private final Parts<K, V> parts;
   private final Reads<K, V> reads;
   private final Writes<K, V> writes;
+  private final ReadAhead values;
 
   /** SCAN may name a key twice. */
   private final Set<Bytes> seen = new HashSet<>();
@@ -39,10 +40,11 @@ final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
   private @Nullable Next<K, V> next;
   private @Nullable Slot last;
 
-  EntryIterator(Parts<K, V> parts, Reads<K, V> reads, Writes<K, V> writes) {
+  EntryIterator(Parts<K, V> parts, Reads<K, V> reads, Writes<K, V> writes, ReadAhead values) {
     this.parts = parts;
     this.reads = reads;
     this.writes = writes;
+    this.values = values;
   }
 
   @Override
@@ -77,8 +79,7 @@ final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
   }
 
   private void read(Slot slot) {
-    Reading<V> reading =
-        reads.decode(null, parts.gateway().read(new Read(slot, 0, Life.KEEP)), null);
+    Reading<V> reading = reads.decode(null, values.read(slot, page), null);
     V value = reading.value();
     K key = value == null ? null : parts.coder().decodeKey(slot);
     if (key != null && value != null) {

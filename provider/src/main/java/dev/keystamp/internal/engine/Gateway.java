@@ -37,14 +37,14 @@ import org.jspecify.annotations.Nullable;
 final class Gateway {
   private final Store store;
   private final OnOutage onOutage;
-  private final @Nullable NearEntries<?> near;
+  private final Drops drops;
   private final Debts debts;
   private final Acknowledgements acknowledgements;
 
-  Gateway(Store store, OnOutage onOutage, @Nullable NearEntries<?> near, Workers workers) {
+  Gateway(Store store, OnOutage onOutage, Drops drops, Workers workers) {
     this.store = store;
     this.onOutage = onOutage;
-    this.near = near;
+    this.drops = drops;
     this.acknowledgements = new Acknowledgements(store);
     this.debts = new Debts(store, workers, this::send);
   }
@@ -72,7 +72,7 @@ final class Gateway {
     for (int i = 0; i < ops.size(); i++) {
       if (replies.get(i).failure() != null) {
         debts.remember(ops.get(i));
-        dropNear(ops.get(i), replies.get(i));
+        dropCopies(ops.get(i), replies.get(i));
       }
     }
     return replies;
@@ -86,7 +86,7 @@ final class Gateway {
   /** Remembers an invalidation for a write that did not get as far as its commit. */
   void owe(Op op) {
     debts.owe(op);
-    dropNear(op, null);
+    dropCopies(op, null);
   }
 
   /** Remembers a clear of these partitions, where it is unknown which entries a removal missed. */
@@ -166,7 +166,7 @@ final class Gateway {
     for (int i = 0; i < ops.size(); i++) {
       Op op = ops.get(i);
       Reply reply = replies.get(i);
-      dropNear(op, reply);
+      dropCopies(op, reply);
       if (!reply.receipt().holders().isEmpty() && mayHaveReplaced(op, reply)) {
         awaited = awaited == null ? new IdentityHashMap<>() : awaited;
         awaited.put(reply.receipt(), op.partition());
@@ -184,20 +184,20 @@ final class Gateway {
         && (!isFill(op) || (reply.applied() && reply.notes(Reply.EXISTED | Reply.CLAIMS)));
   }
 
-  private void dropNear(Op op, @Nullable Reply reply) {
-    if (near == null || !op.invalidates()) {
+  private void dropCopies(Op op, @Nullable Reply reply) {
+    if (!op.invalidates()) {
       return;
     }
     Slot slot = op.slot();
     if (slot != null) {
-      near.drop(slot.key());
+      drops.drop(slot.key());
     } else if (op.kind() != Kind.DISOWN
         && !(op.kind() == Kind.FENCE && reply != null && reply.applied())) {
-      near.dropAll(op.partition());
+      drops.dropAll(op.partition());
     }
     for (byte[] indexKey : op.indexKeys()) {
       if (op.kind() == Kind.DISOWN || IndexName.isUnique(indexKey)) {
-        near.drop(new Bytes(indexKey));
+        drops.drop(new Bytes(indexKey));
       }
     }
   }

@@ -86,7 +86,7 @@ public final class Indexes<K, V> {
       for (Partition partition : parts.store().partitions()) {
         asks.add(reads.readOf(partition.side(indexKey), Read.LOOK_UP));
       }
-      NearCache.Ticket ticket = reads.ticket();
+      Drops.Ticket ticket = reads.ticket();
       reading = reads.decode(null, sole(parts.gateway().read(asks)), ticket);
     }
     V value = reading.value();

@@ -2,6 +2,7 @@ package dev.keystamp.internal.engine;
 
 import dev.keystamp.internal.codec.Envelope;
 import dev.keystamp.internal.codec.ValueCodec;
+import dev.keystamp.internal.engine.Drops.Ticket;
 import dev.keystamp.internal.engine.NearEntries.Held;
 import dev.keystamp.internal.store.Bytes;
 import dev.keystamp.internal.store.Found;
@@ -9,9 +10,7 @@ import dev.keystamp.internal.store.Partition;
 import dev.keystamp.internal.store.Read;
 import dev.keystamp.internal.store.Slot;
 import dev.keystamp.internal.store.Store;
-import dev.keystamp.internal.store.Wire.Format;
 import dev.keystamp.internal.store.Wire.Life;
-import dev.keystamp.internal.store.Wire.Role;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,42 +22,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves reads from this JVM's memory while a lease covers them and the entry lives. */
 final class NearCache<V> {
-  private static final Duration TICK = Duration.ofMillis(Format.NEAR_LEASE_MILLIS * 3 / 10);
-
-  /** A partition that is not read between two of these checks is given up. */
-  private static final Duration IDLE_CHECK = Duration.ofMinutes(2);
-
-  private static final long NO_END_MILLIS = TimeUnit.DAYS.toMillis(3650);
+  /** How long a partition's entries and lease are kept with no read, at least. */
+  static final Duration STAY = Duration.ofMinutes(2);
 
   /** A sliding entry this close to its end is read from Redis, as its touch could come too late. */
   private static final long SLIDING_MARGIN_NANOS = TimeUnit.SECONDS.toNanos(1);
-
-  /** Taken before a read goes to Redis. */
-  record Ticket(long number, long takenAt) {}
 
   private final NearEntries<V> entries;
   private final Store store;
   private final NearHolder holder;
   private final long sliding;
   private final Queue<Held<V>> touched = new ConcurrentLinkedQueue<>();
-  private final List<Ticker> chores;
+  private final Ticker tidying;
 
-  NearCache(
-      NearEntries<V> entries,
-      Store store,
-      long id,
-      boolean eventual,
-      long sliding,
-      Workers workers) {
+  NearCache(NearEntries<V> entries, Store store, NearHolder holder, long sliding, Workers workers) {
     this.entries = entries;
     this.store = store;
     this.sliding = sliding;
-    this.holder = new NearHolder(store, entries, id, eventual ? Role.NEAR_EVENTUAL : Role.NEAR);
-    this.chores =
-        List.of(
-            new Ticker(workers, TICK, holder::renewAll),
-            new Ticker(workers, TICK, this::tidy),
-            new Ticker(workers, IDLE_CHECK, holder::restIdle));
+    this.holder = holder;
+    this.tidying = new Ticker(workers, NearHolder.TICK, this::tidy);
   }
 
   /** Whether a key stands for itself here, so that a hit need not encode it. */
@@ -102,12 +84,12 @@ final class NearCache<V> {
   /** Makes sure of a lease in a partition that is about to be read. */
   void prepare(Partition partition) {
     if (holder.attend(partition)) {
-      chores.forEach(Ticker::start);
+      tidying.start();
     }
   }
 
   Ticket ticket() {
-    return new Ticket(entries.ticket(), System.nanoTime());
+    return entries.ticket();
   }
 
   /** Keeps what a read has found, unless it may have been replaced since the ticket. */
@@ -115,20 +97,21 @@ final class NearCache<V> {
     Slot slot = found.slot();
     Envelope envelope = found.envelope();
     NearLease lease = holder.leaseOf(slot.partition());
-    if (envelope != null && lease != null && lease.covers(ticket.number, ticket.takenAt)) {
+    if (envelope != null && lease != null && lease.covers(ticket.number(), ticket.takenAt())) {
       boolean shared = ValueCodec.isDeeplyImmutable(value);
       V kept = shared ? value : coder.template(value, envelope);
       Held<V> held =
           new Held<>(
-              isPlain(key) ? key : slot.key(), slot, envelope, kept, shared, lease, ticket.number);
-      held.expiresAt = endOf(found.life(), ticket.takenAt);
+              isPlain(key) ? key : slot.key(),
+              slot,
+              envelope,
+              kept,
+              shared,
+              lease,
+              ticket.number());
+      held.expiresAt = found.endsAt(ticket.takenAt());
       entries.admit(held);
     }
-  }
-
-  private static long endOf(long life, long askedAt) {
-    long millis = life == Life.ETERNAL ? NO_END_MILLIS : Math.min(life, NO_END_MILLIS);
-    return askedAt + TimeUnit.MILLISECONDS.toNanos(millis - 1);
   }
 
   private void tidy() {
@@ -157,16 +140,16 @@ final class NearCache<V> {
     List<Found> results = store.read(touches);
     for (int i = 0; i < results.size(); i++) {
       if (results.get(i).state() == Found.State.LIVE) {
-        due.get(i).expiresAt = endOf(results.get(i).life(), now);
+        due.get(i).expiresAt = results.get(i).endsAt(now);
       } else {
         entries.remove(due.get(i));
       }
     }
   }
 
+  /** Comes after the holder has closed, which leaves all entries to be freed. */
   void close() {
-    chores.forEach(Ticker::close);
-    holder.close();
+    tidying.close();
     tidy();
   }
 }

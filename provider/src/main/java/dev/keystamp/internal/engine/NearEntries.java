@@ -6,32 +6,26 @@ import com.github.benmanes.caffeine.cache.Policy;
 import dev.keystamp.internal.codec.Envelope;
 import dev.keystamp.internal.codec.ValueCodec;
 import dev.keystamp.internal.store.Bytes;
-import dev.keystamp.internal.store.Partition;
 import dev.keystamp.internal.store.Slot;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entries that a near cache holds. Hits take no lock.
- *
- * <p>An invalidation may overtake the reply to a read. So a reader takes a ticket before it asks
- * Redis, and what it got is admitted only if none of its names has been dropped since.
+ * The entries that a near cache holds. Hits take no lock. An invalidation may overtake the reply to
+ * a read, so an entry is admitted only if none of its names has been dropped since its ticket.
+ * Dropping a partition hides its entries at once, and {@link #purge} frees their memory.
  */
-final class NearEntries<V> {
-  private static final int STRIPES = 1024;
+final class NearEntries<V> extends Drops {
   private static final int OVERHEAD_BYTES = 320;
   private static final int EXACT_REPORTS = 16;
   private static final long REPORT_NANOS = 100_000_000;
 
-  /** One entry. Its names are its key in Redis and its index keys. */
+  /** One entry. */
   static final class Held<V> {
     final Object key;
     final Slot slot;
@@ -89,10 +83,7 @@ final class NearEntries<V> {
     }
 
     private List<Bytes> names() {
-      List<Bytes> names = new ArrayList<>(1 + envelope.indexKeys().size());
-      names.add(slot.key());
-      envelope.indexKeys().forEach(indexKey -> names.add(new Bytes(indexKey)));
-      return names;
+      return namesOf(slot, envelope);
     }
   }
 
@@ -102,9 +93,6 @@ final class NearEntries<V> {
   /** Sets of one are immutable. Larger ones are only touched inside the map's compute methods. */
   private final Map<Bytes, Set<Held<V>>> byName = new ConcurrentHashMap<>();
 
-  private final AtomicLong tickets = new AtomicLong(1);
-  private final long[] nameDropped = new long[STRIPES];
-  private final AtomicLongArray partitionDropped = new AtomicLongArray(Partition.NUMBERS);
   private volatile boolean littered;
 
   NearEntries(long maxEntries, long maxBytes) {
@@ -125,14 +113,10 @@ final class NearEntries<V> {
     quietly = entries.policy();
   }
 
-  long ticket() {
-    return tickets.get();
-  }
-
-  /** Outdates all tickets given out so far, and returns the first new one. */
+  @Override
   long newTerm() {
     littered = true;
-    return tickets.incrementAndGet();
+    return super.newTerm();
   }
 
   @Nullable Held<V> get(Object key) {
@@ -159,15 +143,13 @@ final class NearEntries<V> {
   }
 
   private @Nullable Held<V> current(@Nullable Held<V> held) {
-    return held != null && held.ticket >= partitionDropped.get(held.partition) ? held : null;
+    return held != null && !droppedSince(held.ticket, held.partition) ? held : null;
   }
 
   synchronized void admit(Held<V> held) {
     List<Bytes> names = held.names();
-    for (Bytes name : names) {
-      if (nameDropped[stripe(name)] > held.ticket) {
-        return;
-      }
+    if (droppedSince(held.ticket, names)) {
+      return;
     }
     for (Bytes name : names) {
       byName.merge(
@@ -183,17 +165,13 @@ final class NearEntries<V> {
   }
 
   /** Drops the entries that have this name, and those on their way in. */
+  @Override
   synchronized void drop(Bytes name) {
-    nameDropped[stripe(name)] = tickets.incrementAndGet();
+    super.drop(name);
     Set<Held<V>> named = byName.remove(name);
     if (named != null) {
       named.forEach(this::remove);
     }
-  }
-
-  /** Hides a partition's entries at once. {@link #purge} frees their memory. */
-  void dropAll(Partition partition) {
-    partitionDropped.accumulateAndGet(partition.number(), newTerm(), Math::max);
   }
 
   void remove(Held<V> held) {
@@ -228,9 +206,5 @@ final class NearEntries<V> {
             return named.size() == 1 ? Set.copyOf(named) : named;
           });
     }
-  }
-
-  private static int stripe(Bytes name) {
-    return (name.hashCode() * 0x9E3779B9) >>> 22;
   }
 }

@@ -19,14 +19,20 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a near cache's leases: it subscribes, joins, renews, acknowledges and leaves. A reader
- * never waits for another thread's talk with Redis; what it reads meanwhile is just not kept.
+ * Keeps the leases under which a cache serves copies, from its near cache or in an iterator: it
+ * subscribes, joins, renews, acknowledges and leaves. A reader never waits for another thread's
+ * talk with Redis; what it reads meanwhile is just not kept.
  */
 final class NearHolder {
+  static final Duration TICK = Duration.ofMillis(Format.NEAR_LEASE_MILLIS * 3 / 10);
+
+  /** Idle checks come no more often, or a seat could go while its lease still delays writers. */
+  static final Duration SHORTEST_STAY = TICK.plusMillis(Format.NEAR_LEASE_MILLIS);
+
   private static final Duration FIRST_SUBSCRIPTION = Duration.ofMillis(500);
 
   private final Store store;
-  private final NearEntries<?> entries;
+  private final Drops drops;
   private final long id;
   private final int role;
   private final AtomicReferenceArray<@Nullable Seat> seats =
@@ -38,13 +44,19 @@ final class NearHolder {
   /** Held while the seats are renewed, so that no renewal overtakes another or the parting. */
   private final ReentrantLock renewing = new ReentrantLock();
 
+  private final List<Ticker> chores;
   private volatile boolean closed;
 
-  NearHolder(Store store, NearEntries<?> entries, long id, int role) {
+  /** A partition that is not read between two idle checks is given up. */
+  NearHolder(Store store, Drops drops, long id, int role, Duration idleCheck, Workers workers) {
     this.store = store;
-    this.entries = entries;
+    this.drops = drops;
     this.id = id;
     this.role = role;
+    this.chores =
+        List.of(
+            new Ticker(workers, TICK, this::renewAll),
+            new Ticker(workers, idleCheck, this::restIdle));
   }
 
   /** A partition's lease, if this holder has a seat there. */
@@ -100,6 +112,7 @@ final class NearHolder {
     }
     renew(List.of(seat));
     seats.set(partition.number(), seat);
+    chores.forEach(Ticker::start);
   }
 
   void renewAll() {
@@ -157,6 +170,7 @@ final class NearHolder {
   /** Leaves. A writer that misses an acknowledgement asks again, and finds that nobody is there. */
   void close() {
     holding(joining, () -> closed = true);
+    chores.forEach(Ticker::close);
     List<Seat> all = allSeats();
     all.forEach(Seat::lose);
     holding(renewing, () -> enrol(all, 0));
@@ -176,7 +190,7 @@ final class NearHolder {
 
   private final class Seat {
     final Partition partition;
-    final NearLease lease = new NearLease(entries::newTerm);
+    final NearLease lease = new NearLease(drops::newTerm);
     final Subscription subscription;
 
     /** The subscription as its own thread sees it, which may be before the constructor ends. */
@@ -203,17 +217,17 @@ final class NearHolder {
 
     void lose() {
       lease.lost();
-      entries.dropAll(partition);
+      drops.dropAll(partition);
     }
 
     private void receive(Announcement message) {
       // This cache's own writes drop their entries before they return.
       boolean foreign = message.writer() != id;
       if (foreign) {
-        message.entries().forEach(slot -> entries.drop(slot.key()));
-        message.indexKeys().forEach(entries::drop);
+        message.entries().forEach(slot -> drops.drop(slot.key()));
+        message.indexKeys().forEach(drops::drop);
         if (message.all()) {
-          entries.dropAll(partition);
+          drops.dropAll(partition);
         }
       }
       lease.announced(message.previous(), message.sequence());

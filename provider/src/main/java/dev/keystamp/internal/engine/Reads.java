@@ -39,7 +39,7 @@ public final class Reads<K, V> {
 
   private Reading<V> fromRedis(K key) {
     Read read = readOf(parts.slotOf(key), 0);
-    NearCache.Ticket ticket = ticket();
+    Drops.Ticket ticket = ticket();
     return decode(key, parts.gateway().read(read), ticket);
   }
 
@@ -64,7 +64,7 @@ public final class Reads<K, V> {
         reads.add(readOf(parts.slotOf(key), 0));
       }
     }
-    NearCache.Ticket ticket = ticket();
+    Drops.Ticket ticket = ticket();
     Iterator<Found> found = parts.gateway().read(reads).iterator();
     for (int i = 0; i < keys.size(); i++) {
       Reading<V> reading = local.get(i);
@@ -123,12 +123,12 @@ public final class Reads<K, V> {
     return new Read(slot, options | Read.LIFE, parts.expiry().sliding());
   }
 
-  NearCache.@Nullable Ticket ticket() {
+  Drops.@Nullable Ticket ticket() {
     return near == null ? null : near.ticket();
   }
 
   /** Decodes what a read found and, given a ticket, offers it to the near cache. */
-  Reading<V> decode(@Nullable K key, Found found, NearCache.@Nullable Ticket ticket) {
+  Reading<V> decode(@Nullable K key, Found found, Drops.@Nullable Ticket ticket) {
     Envelope envelope = found.envelope();
     TransportException failure = found.failure();
     if (failure != null) {

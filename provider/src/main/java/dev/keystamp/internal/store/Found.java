@@ -1,7 +1,9 @@
 package dev.keystamp.internal.store;
 
 import dev.keystamp.internal.codec.Envelope;
+import dev.keystamp.internal.store.Wire.Life;
 import dev.keystamp.internal.transport.TransportException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,8 @@ public record Found(
     @Nullable Envelope envelope,
     long life,
     @Nullable TransportException failure) {
+
+  private static final long NO_END_MILLIS = TimeUnit.DAYS.toMillis(3650);
 
   /** The result in one word. */
   public enum State {
@@ -37,5 +41,13 @@ public record Found(
   /** The result of a read that failed. */
   public static Found failed(Slot slot, TransportException failure) {
     return new Found(State.FAILED, slot, null, 0, failure);
+  }
+
+  /**
+   * The {@link System#nanoTime} until which the entry lives for certain, given that of the read.
+   */
+  public long endsAt(long askedAt) {
+    long millis = life == Life.ETERNAL ? NO_END_MILLIS : Math.min(life, NO_END_MILLIS);
+    return askedAt + TimeUnit.MILLISECONDS.toNanos(millis - 1);
   }
 }

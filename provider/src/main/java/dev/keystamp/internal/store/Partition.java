@@ -100,7 +100,7 @@ public final class Partition {
   }
 
   /** How many keys one command may name. */
-  int batchItems() {
+  public int batchItems() {
     return Math.max(1, Math.min(BATCH_ITEMS, BATCH_BYTES / largestValue));
   }
 }

@@ -43,16 +43,22 @@ local function rules()
     elseif band(options, Read.LIFE) ~= 0 then
       left = life_left(record)
     end
-    return band(options, Read.NO_VALUE) ~= 0 and sub(raw, 1, Format.HEADER) or raw, left
+    return raw, left
   end
 
   return check, tidy_sets
 end
 
--- A record of this epoch whose only field is the index key that led to it needs no further check.
+-- A record of this epoch needs no further check if it has no fields, or only the index key that
+-- led to it.
 local function is_plainly_live(raw, followed)
-  local value_at = Format.HEADER + 5 + #followed
-  if #raw >= value_at and schema == 0 then
+  local value_at = followed and Format.HEADER + 5 + #followed or Format.HEADER + 1
+  if #raw < value_at or schema ~= 0 then
+    return false
+  elseif not followed then
+    local format, flags, its_epoch = read('>BBI8', raw)
+    return format == Format.VERSION and its_epoch == epoch and (flags == 0 or flags == Flag.LOADED)
+  else
     local format, flags, its_epoch, _, number, length = read('>BBI8I8HH', raw)
     return format == Format.VERSION and its_epoch == epoch and number == 1 and length == #followed
       and (flags == Flag.INDEXED or flags == Flag.INDEXED + Flag.LOADED)
@@ -64,7 +70,7 @@ local check, tidy, entries
 for i = 2, #KEYS do
   local options, life
   options, life, at = read('>Bi8', plan, at)
-  local key, raw, name, followed, left = KEYS[i], found[i], false, nil, 0
+  local key, raw, name, followed, left = KEYS[i], found[i], false, nil, nil
   local looked_up = band(options, Read.LOOK_UP) ~= 0
   if looked_up and raw then
     entries = entries or sub(CONTROL, 1, -2) .. ':'
@@ -72,7 +78,7 @@ for i = 2, #KEYS do
     raw = try('GET', key)
     raw = type(raw) == 'string' and raw -- out of reach or of another type, it counts as lost
   end
-  if raw and not (options == Read.LOOK_UP and life == Life.KEEP and is_plainly_live(raw, followed)) then
+  if raw and not (life == Life.KEEP and is_plainly_live(raw, followed)) then
     if not check then
       check, tidy = rules()
     end
@@ -80,10 +86,10 @@ for i = 2, #KEYS do
   end
 
   size = size + 1
-  reply[size] = raw
+  reply[size] = raw and band(options, Read.NO_VALUE) ~= 0 and sub(raw, 1, Format.HEADER) or raw
   if band(options, Read.LIFE) ~= 0 then
     size = size + 1
-    reply[size] = left
+    reply[size] = left or raw and call('PTTL', key) or 0 -- its -1 is Life.ETERNAL
   end
   if looked_up then
     size = size + 1

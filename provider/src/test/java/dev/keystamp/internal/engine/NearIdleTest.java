@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A holder gives up a partition that nobody reads. The tests stand in for the timer. */
+/** A holder gives up a partition that nobody reads. The tests stand in for its idle check. */
 @Timeout(60)
 class NearIdleTest {
   @RegisterExtension final RedisExtension<RedisServer> redis = RedisExtension.server();
@@ -57,10 +57,11 @@ class NearIdleTest {
       Store writer = storeOf(host, 3);
       Store store = storeOf(host, 5);
       Partition partition = store.partitions().get(0);
-      NearEntries<String> entries = new NearEntries<>(10, 0);
-      NearHolder holder = new NearHolder(store, entries, 5, Role.NEAR);
+      Drops drops = new Drops();
+      NearHolder holder =
+          new NearHolder(store, drops, 5, Role.NEAR, Duration.ofDays(1), host.workers());
       BooleanSupplier holds =
-          () -> holder.leaseOf(partition).holds(entries.ticket(), System.nanoTime());
+          () -> holder.leaseOf(partition).holds(drops.ticket().number(), System.nanoTime());
       BooleanSupplier awaited =
           () -> {
             holder.renewAll();
