@@ -9,8 +9,10 @@ import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.bench.Table.Peer;
 import dev.keystamp.testkit.ChildJvm;
+import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisServer;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.IntConsumer;
@@ -66,7 +68,11 @@ public final class NearSuite {
                 "Jedis client-side cache",
                 mix(writesInHundred, n -> jedis.get(key(n)), n -> jedis.put(value(n)))));
       }
-      withHolders(table, manager, server.url());
+      withHolders(table, server.url(), "", CoreSuite.BOTH, () -> {});
+      try (FaultProxy link = FaultProxy.start(server)) {
+        Runnable slowDown = () -> link.delay(Duration.ofNanos(500_000));
+        withHolders(table, link.url(), ", 1 ms link", CoreSuite.ONE, slowDown);
+      }
     }
   }
 
@@ -92,19 +98,22 @@ public final class NearSuite {
     }
   }
 
-  private static void withHolders(Table table, KeystampCacheManager manager, String url) {
-    Cache<Long, User> held = Users.fill(manager.createCache(HELD, Providers.<Long, User>withTtl()));
-    Cache<Long, User> alone =
-        Users.fill(manager.createCache("alone", Providers.<Long, User>withTtl()));
-    try (ChildJvm first = ChildJvm.start(NearSuite.class, url);
-        ChildJvm second = ChildJvm.start(NearSuite.class, url)) {
-      first.readLine();
-      second.readLine();
-      table.compare(
-          "put, two other holders",
-          CoreSuite.BOTH,
-          CoreSuite.put(held),
-          new Peer("Keystamp put, no holder", CoreSuite.put(alone)));
+  private static void withHolders(
+      Table table, String url, String where, List<Integer> threads, Runnable whenHeld) {
+    try (KeystampCacheManager manager = Providers.keystamp(url)) {
+      var held = Users.fill(manager.createCache(HELD, Providers.<Long, User>withTtl()));
+      var alone = Users.fill(manager.createCache("alone", Providers.<Long, User>withTtl()));
+      try (ChildJvm first = ChildJvm.start(NearSuite.class, url);
+          ChildJvm second = ChildJvm.start(NearSuite.class, url)) {
+        first.readLine();
+        second.readLine();
+        whenHeld.run();
+        table.compare(
+            "put, two other holders" + where,
+            threads,
+            CoreSuite.put(held),
+            new Peer("Keystamp put, no holder", CoreSuite.put(alone)));
+      }
     }
   }
 }

@@ -145,6 +145,7 @@ public final class ScaleSuite {
     Pair<Long, byte[]> blobs = providers.<Long, byte[]>pair().each(cache -> cache.put(1L, blob));
     proxy.delay(Duration.ofNanos(500_000));
     users.row("get, 1 ms link", BOTH, CoreSuite::get).row("put, 1 ms link", ONE, CoreSuite::put);
+    users.row("iterate 10,000, 1 ms link", ONE, WideSuite::iterate);
     beside(table, "5 MB reads", users, blobs, cache -> n -> cache.get(1L));
     beside(table, "5 MB writes", users, blobs, cache -> Call.of(n -> cache.put(1L, blob)));
     var batch = Users.range(Users.COUNT, 5000);

@@ -39,20 +39,20 @@ final class WideSuite {
       Table table = new Table(server);
       try (Providers providers = new Providers(table, server.url(), false)) {
         Pair<Long, User> users = providers.<Long, User>pair().each(Users::fill);
+        users.row("iterate 10,000", ONE, WideSuite::iterate);
         methods(users);
         extended(table, providers, users.redisson());
         async(table, users);
         configurations(providers);
         users
-            .job(
-                "iterate 10,000",
-                3,
-                Users::fill,
-                cache -> cache.forEach(entry -> HEARD.increment()))
             .job("removeAll() of 10,000", 3, Users::fill, Cache::removeAll)
             .job("clear of 10,000", 3, Users::fill, Cache::clear);
       }
     }
+  }
+
+  static Call iterate(Cache<Long, User> cache) {
+    return Call.of(n -> cache.forEach(entry -> HEARD.increment()));
   }
 
   private static void methods(Pair<Long, User> users) {
