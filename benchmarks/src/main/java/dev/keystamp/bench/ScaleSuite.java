@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -97,16 +98,14 @@ public final class ScaleSuite {
     if (!Table.wanted(label + " entries")) {
       return;
     }
+    Consumer<Cache<Long, User>> fill =
+        cache ->
+            IntStream.range(0, count / 500).forEach(i -> cache.putAll(Users.range(i * 500L, 500)));
+    // One short job says little, and a long one is too slow to repeat.
+    int rounds = count > Users.COUNT ? 1 : 21;
     providers
         .<Long, User>pair()
-        .each(Cache::clear)
-        .job(
-            "fill " + label + " entries",
-            1,
-            cache -> {},
-            cache ->
-                IntStream.range(0, count / 500)
-                    .forEach(i -> cache.putAll(Users.range(i * 500L, 500))))
+        .job("fill " + label + " entries", rounds, Cache::clear, fill)
         .row(
             "get, " + label + " entries",
             MANY,
@@ -115,7 +114,8 @@ public final class ScaleSuite {
             "put, " + label + " entries",
             MANY,
             cache -> Call.of(n -> cache.put((long) (n % count), Users.value(n))))
-        .job("clear, " + label + " entries", 1, cache -> {}, Cache::clear);
+        .job(
+            "clear, " + label + " entries", rounds, rounds == 1 ? cache -> {} : fill, Cache::clear);
   }
 
   private static void crowd(Cache<Long, User> cache) {
