@@ -3,7 +3,6 @@ package dev.keystamp.internal.store;
 import dev.keystamp.internal.codec.Envelope;
 import dev.keystamp.internal.codec.Envelope.Flag;
 import dev.keystamp.internal.store.Found.State;
-import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Command;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -13,33 +12,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Sends reads through {@code read.lua}. */
-final class CheckedReads implements Batcher<Read, Found> {
-  private final Partition partition;
-  private final Caller caller;
-
+final class CheckedReads extends PartitionReads {
   CheckedReads(Partition partition, Caller caller) {
-    this.partition = partition;
-    this.caller = caller;
-  }
-
-  @Override
-  public int slot() {
-    return partition.hashSlot;
-  }
-
-  @Override
-  public boolean repeatable() {
-    return true;
-  }
-
-  @Override
-  public int maxItems() {
-    return partition.batchItems();
-  }
-
-  @Override
-  public int weight(Read item) {
-    return item.slot().key().array().length;
+    super(partition, caller);
   }
 
   @Override

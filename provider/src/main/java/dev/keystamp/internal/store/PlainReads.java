@@ -3,7 +3,6 @@ package dev.keystamp.internal.store;
 import dev.keystamp.internal.codec.Envelope;
 import dev.keystamp.internal.codec.Envelope.Flag;
 import dev.keystamp.internal.store.Found.State;
-import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Command;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,35 +10,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads entries together with their control record, in one MGET and with no Lua. */
-final class PlainReads implements Batcher<Read, Found> {
+final class PlainReads extends PartitionReads {
   private static final byte[] MGET = Bytes.of("MGET");
 
-  private final Partition partition;
-  private final Caller caller;
-
   PlainReads(Partition partition, Caller caller) {
-    this.partition = partition;
-    this.caller = caller;
-  }
-
-  @Override
-  public int slot() {
-    return partition.hashSlot;
-  }
-
-  @Override
-  public boolean repeatable() {
-    return true;
-  }
-
-  @Override
-  public int maxItems() {
-    return partition.batchItems();
-  }
-
-  @Override
-  public int weight(Read item) {
-    return item.slot().key().array().length;
+    super(partition, caller);
   }
 
   @Override
