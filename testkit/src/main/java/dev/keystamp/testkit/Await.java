@@ -4,15 +4,15 @@ import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** Waits for other processes, with a bound that is generous enough for a loaded machine. */
-final class Await {
+/** Waits for other threads and processes, with a bound that is generous enough for a loaded machine. */
+public final class Await {
   static final Duration PATIENCE = Duration.ofSeconds(45);
   private static final long POLL_MILLIS = 10;
 
   private Await() {}
 
   /** Polls until the condition holds. A Redis error counts as "not yet". */
-  static void until(String what, BooleanSupplier condition) {
+  public static void until(String what, BooleanSupplier condition) {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     JedisException lastError = null;
     while (System.nanoTime() - deadline < 0) {
