@@ -39,42 +39,69 @@ require_redis() {
     return
   fi
   find_redis && return
-  install_redis || true
+  install_server redis-server redis redis-server || true
   find_redis || die "Installing Redis failed. Install a server, or set REDIS_SERVER_BIN to its path."
 }
 
 find_redis() {
   local conda_bin
-  conda_bin=$(conda_prefix)/bin
+  conda_bin=$(conda_prefix redis-server)/bin
   REDIS_SERVER_BIN=$(command -v redis-server || command -v valkey-server ||
     command -v "$conda_bin/redis-server") || return 1
   export REDIS_SERVER_BIN
 }
 
-conda_prefix() { printf '%s\n' "${XDG_CACHE_HOME:-$HOME/.cache}/keystamp/redis"; }
+conda_prefix() { printf '%s\n' "${XDG_CACHE_HOME:-$HOME/.cache}/keystamp/$1"; }
 
-install_redis() {
-  local missing="Neither redis-server nor valkey-server is on the PATH."
+# Makes sure of PostgreSQL and MariaDB, which the test kit starts. Installs what is missing.
+require_databases() {
+  require_database POSTGRES_BIN_DIR initdb "/usr/lib/postgresql/*/bin" \
+    postgresql postgresql postgresql
+  require_database MARIADB_BIN_DIR mariadbd /usr/sbin mariadb-server mariadb mariadb
+}
+
+# Arguments: the variable that the test kit reads, a program, where Debian keeps it, and the
+# packages for install_server.
+require_database() {
+  if [ -n "${!1:-}" ]; then
+    have "${!1}/$2" || die "$1 names a directory without $2: ${!1}"
+    return
+  fi
+  find_database "$@" && return
+  install_server "$4" "$5" "$6" || true
+  find_database "$@" || die "Installing $4 failed. Install it, or set $1 to the directory of $2."
+}
+
+find_database() {
+  have "$2" || compgen -G "$3/$2" >/dev/null && return
+  have "$(conda_prefix "$6")/bin/$2" && export "$1=$(conda_prefix "$6")/bin"
+}
+
+# Arguments: the package's names in Debian, in Homebrew and in conda-forge.
+install_server() {
   if have apt-get && [ "$(id -u)" = 0 ]; then
-    say "$missing Installing redis-server with apt."
-    apt_install env
+    say "Installing $1 with apt."
+    apt_install "$1" env
   elif have brew; then
-    say "$missing Installing redis with Homebrew."
-    brew install redis >&2
+    say "Installing $2 with Homebrew."
+    brew install "$2" >&2
   elif have micromamba; then
-    say "$missing Installing redis-server from conda-forge into $(conda_prefix)."
-    micromamba create --yes --prefix "$(conda_prefix)" --channel conda-forge redis-server >&2
+    say "Installing $3 from conda-forge into $(conda_prefix "$3")."
+    micromamba create --yes --prefix "$(conda_prefix "$3")" --channel conda-forge "$3" >&2
   elif have apt-get && have sudo; then
-    say "$missing Installing redis-server with sudo and apt."
-    apt_install sudo env
+    say "Installing $1 with sudo and apt."
+    apt_install "$1" sudo env
   else
-    die "$missing Install one, or set REDIS_SERVER_BIN to its path."
+    return 1
   fi
 }
 
 apt_install() {
+  local package=$1
+  shift
   "$@" apt-get update -qq >&2
-  "$@" DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes redis-server >&2
+  "$@" DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends \
+    "$package" >&2
 }
 
 # Starts a Redis on a free loopback port, passing on any arguments. Sets PRIVATE_REDIS_PORT and

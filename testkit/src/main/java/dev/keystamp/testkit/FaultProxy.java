@@ -6,9 +6,12 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Jedis;
 
 /**
  * A TCP proxy on the loopback interface that plays a bad network between a client and one server.
@@ -20,22 +23,33 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class FaultProxy implements AutoCloseable {
   private static final int BACKLOG = 512;
 
-  private final RedisServer target;
+  private final int targetPort;
+  private final @Nullable RedisServer redis;
   private final ServerSocket listener;
   private final NetworkState network = new NetworkState();
   private final Set<ProxyConnection> connections = ConcurrentHashMap.newKeySet();
   private final AtomicInteger accepted = new AtomicInteger();
 
-  private FaultProxy(RedisServer target) throws IOException {
-    this.target = target;
+  private FaultProxy(int targetPort, @Nullable RedisServer redis) throws IOException {
+    this.targetPort = targetPort;
+    this.redis = redis;
     this.listener = new ServerSocket();
     listener.bind(Loopback.address(0), BACKLOG);
   }
 
   /** Starts a healthy proxy in front of a server. */
   public static FaultProxy start(RedisServer target) {
+    return start(target.port(), target);
+  }
+
+  /** Starts a healthy proxy in front of a database server. See {@link Database#urlThrough}. */
+  public static FaultProxy start(DatabaseServer target) {
+    return start(target.port(), null);
+  }
+
+  private static FaultProxy start(int targetPort, @Nullable RedisServer redis) {
     try {
-      FaultProxy proxy = new FaultProxy(target);
+      FaultProxy proxy = new FaultProxy(targetPort, redis);
       Daemons.start("proxy-" + proxy.port(), proxy::acceptAll);
       return proxy;
     } catch (IOException e) {
@@ -48,9 +62,26 @@ public final class FaultProxy implements AutoCloseable {
     return listener.getLocalPort();
   }
 
-  /** Returns the server's URL with the proxy's port in it. */
+  /** Returns the Redis server's URL with the proxy's port in it. */
   public String url() {
-    return target.urlThrough(port());
+    return redis().urlThrough(port());
+  }
+
+  /**
+   * Runs the work on this thread, and returns how many round trips to Redis it waited for. Commands
+   * in flight together count once, and one that is sent but not awaited does not count.
+   *
+   * <p>Replies are held until this thread blocks, outside a JDBC driver. So open the connections
+   * beforehand, and give commands a generous timeout. A trip takes some tens of milliseconds.
+   */
+  public int roundTrips(Runnable work) {
+    try (Jedis direct = redis().client()) {
+      return new TripCounter(network.gate(), direct::ping).count(work);
+    }
+  }
+
+  private RedisServer redis() {
+    return Objects.requireNonNull(redis, "This proxy is in front of a database, not of Redis");
   }
 
   /** Returns how many connections clients have made so far, including those that were cut. */
@@ -130,7 +161,7 @@ public final class FaultProxy implements AutoCloseable {
     if (network.fault() == NetworkState.Fault.CUT) {
       connection.close();
     } else {
-      connection.open(target.port());
+      connection.open(targetPort);
     }
   }
 }

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 final class Leftovers {
   private static final Set<Process> PROCESSES = ConcurrentHashMap.newKeySet();
   private static final Set<Path> DIRECTORIES = ConcurrentHashMap.newKeySet();
+  private static final Set<Runnable> AT_EXIT = ConcurrentHashMap.newKeySet();
 
   static {
     Runtime.getRuntime().addShutdownHook(new Thread(Leftovers::removeAll, "keystamp-testkit-exit"));
@@ -39,6 +40,15 @@ final class Leftovers {
     PROCESSES.remove(process);
   }
 
+  /** Runs a step at JVM exit, before the processes are killed. */
+  static void runAtExit(Runnable step) {
+    AT_EXIT.add(step);
+  }
+
+  static void forget(Runnable step) {
+    AT_EXIT.remove(step);
+  }
+
   static Path newDirectory() {
     try {
       Path directory = Files.createTempDirectory("keystamp-testkit-");
@@ -63,6 +73,7 @@ final class Leftovers {
   }
 
   private static void removeAll() {
+    AT_EXIT.forEach(Runnable::run);
     PROCESSES.forEach(Leftovers::kill);
     DIRECTORIES.forEach(Leftovers::delete);
   }

@@ -17,6 +17,7 @@ final class NetworkState {
 
   private final Lock lock = new ReentrantLock();
   private final Condition changed = lock.newCondition();
+  private final ReplyGate gate = new ReplyGate();
   private volatile Fault fault = Fault.NONE;
   private volatile Duration delay = Duration.ZERO;
 
@@ -45,6 +46,10 @@ final class NetworkState {
     } finally {
       lock.unlock();
     }
+  }
+
+  ReplyGate gate() {
+    return gate;
   }
 
   Duration delay() {

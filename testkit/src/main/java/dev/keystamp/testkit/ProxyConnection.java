@@ -74,10 +74,12 @@ final class ProxyConnection {
   /** Bytes in flight. An empty chunk is the end of the stream. */
   private final class Chunk {
     private final byte[] bytes;
+    private final long place;
     private final long dueNanos = System.nanoTime() + network.delay().toNanos();
 
-    Chunk(byte[] bytes) {
+    Chunk(byte[] bytes, boolean reply) {
       this.bytes = bytes;
+      this.place = network.gate().arrive(reply);
     }
 
     boolean isEnd() {
@@ -85,6 +87,7 @@ final class ProxyConnection {
     }
 
     void awaitDue() throws InterruptedException {
+      network.gate().await(place);
       while (dueNanos - System.nanoTime() > 0) {
         LockSupport.parkNanos(dueNanos - System.nanoTime());
         if (Thread.interrupted()) {
@@ -116,7 +119,7 @@ final class ProxyConnection {
       try {
         Chunk chunk;
         do {
-          chunk = new Chunk(Arrays.copyOf(buffer, read(buffer)));
+          chunk = new Chunk(Arrays.copyOf(buffer, read(buffer)), from == server);
           inFlight.put(chunk);
         } while (!chunk.isEnd());
       } catch (InterruptedException closed) {

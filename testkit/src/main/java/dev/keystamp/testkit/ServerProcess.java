@@ -15,7 +15,7 @@ import java.util.List;
  */
 final class ServerProcess {
   static final String CONFIG_FILE = "redis.conf";
-  private static final String LOG_FILE = "redis.log";
+  private static final String LOG_FILE = "server.log";
   private static final List<String> READY =
       List.of("Ready to accept connections", "Sentinel ID is");
 
@@ -28,6 +28,11 @@ final class ServerProcess {
     command.addAll(arguments);
     command.addAll(List.of("--bind", Loopback.HOST, "--daemonize", "no"));
     command.addAll(List.of("--logfile", "", "--loglevel", "notice"));
+    return launch("Redis", command, directory, READY);
+  }
+
+  /** Runs a server, and returns once it has logged one of the lines that say it is ready. */
+  static Process launch(String name, List<String> command, Path directory, List<String> ready) {
     Process process =
         Leftovers.start(
             new ProcessBuilder(command)
@@ -35,22 +40,20 @@ final class ServerProcess {
                 .redirectErrorStream(true)
                 .redirectOutput(directory.resolve(LOG_FILE).toFile()));
     try {
-      Await.until("Redis to start", () -> !process.isAlive() || isReady(log(directory)));
+      Await.until(
+          name + " to start",
+          () -> !process.isAlive() || ready.stream().anyMatch(log(directory)::contains));
       if (process.isAlive()) {
         return process;
       }
       String log = log(directory);
       throw log.contains("Address already in use")
           ? new PortTakenException(log)
-          : new IllegalStateException("Redis did not start:\n" + log);
+          : new IllegalStateException(name + " did not start:\n" + log);
     } catch (RuntimeException e) {
       Leftovers.kill(process);
       throw e;
     }
-  }
-
-  private static boolean isReady(String log) {
-    return READY.stream().anyMatch(log::contains);
   }
 
   static String log(Path directory) {
