@@ -3,10 +3,12 @@ package dev.keystamp.contract;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.testkit.ImitatedService;
 import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisDeployment;
 import dev.keystamp.testkit.RedisOptions;
 import dev.keystamp.testkit.RedisServer;
+import dev.keystamp.testkit.ServiceProfile;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +22,10 @@ import redis.clients.jedis.params.ScanParams;
 import redis.clients.jedis.params.SetParams;
 import redis.clients.jedis.resps.ScanResult;
 
-/** The deployments that contract tests share. Neither has the commands KEYS and CONFIG. */
+/**
+ * The deployments that contract tests share. Neither has the commands KEYS and CONFIG. The system
+ * property {@code service} names a {@link ServiceProfile} to put them under.
+ */
 enum Topology {
   SERVER,
   CLUSTER;
@@ -31,13 +36,19 @@ enum Topology {
   /** Starts the deployment on first use. It ends with the JVM. */
   synchronized String url() {
     if (deployment == null) {
-      RedisOptions options =
-          RedisOptions.defaults()
-              .args("--rename-command", "KEYS", "", "--rename-command", "CONFIG", "");
-      deployment = this == SERVER ? RedisServer.start(options) : RedisCluster.start(3, 0, options);
+      String service = System.getProperty("service");
+      deployment =
+          service == null
+              ? start("--rename-command", "KEYS", "", "--rename-command", "CONFIG", "")
+              : ImitatedService.over(start(), ServiceProfile.named(service).restrictions());
       deployment.masters().forEach(master -> connections.put(master, master.client()));
     }
     return deployment.url();
+  }
+
+  private RedisDeployment start(String... arguments) {
+    RedisOptions options = RedisOptions.defaults().args(arguments);
+    return this == SERVER ? RedisServer.start(options) : RedisCluster.start(3, 0, options);
   }
 
   /** Runs a command on every master. */

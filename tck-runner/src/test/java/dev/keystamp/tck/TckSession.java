@@ -1,9 +1,11 @@
 package dev.keystamp.tck;
 
+import dev.keystamp.testkit.ImitatedService;
 import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisDeployment;
 import dev.keystamp.testkit.RedisOptions;
 import dev.keystamp.testkit.RedisServer;
+import dev.keystamp.testkit.ServiceProfile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -14,7 +16,8 @@ import org.junit.platform.launcher.LauncherSessionListener;
 
 /**
  * Points the provider's default URI at a private Redis, as a user with the least ACL, for one run
- * of the TCK, and fails the run if its tests do not add up.
+ * of the TCK, and fails the run if its tests do not add up. The system property {@code service}
+ * names a {@link ServiceProfile} to run under.
  */
 public final class TckSession implements LauncherSessionListener {
   private final TckTally tally = new TckTally();
@@ -23,6 +26,10 @@ public final class TckSession implements LauncherSessionListener {
   @Override
   public void launcherSessionOpened(LauncherSession session) {
     redis = start(System.getProperty("tck.topology", "server"));
+    String service = System.getProperty("service");
+    if (service != null) {
+      redis = ImitatedService.over(redis, ServiceProfile.named(service).restrictions());
+    }
     String[] rules = leastAcl();
     redis.masters().forEach(master -> master.call(admin -> admin.aclSetUser("app", rules)));
     System.setProperty("keystamp.url", redis.url().replace("://", "://app:secret@"));
