@@ -2,10 +2,12 @@ package dev.keystamp;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,6 +22,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Dependencies point one way, and the product knows nothing of tests. */
 class ArchitectureTest {
@@ -36,23 +39,47 @@ class ArchitectureTest {
 
   @ParameterizedTest(name = "{0} may use only: {1}")
   @CsvSource({
-    "jcache, engine config",
-    "engine, store transport codec config",
-    "store, transport codec",
-    "transport, config",
+    "jcache, engine config concurrent",
+    "engine, store transport codec config concurrent",
+    "store, transport concurrent",
+    "transport, config concurrent",
     "codec, ''",
+    "concurrent, ''",
     "config, ''"
   })
   void eachPartUsesOnlyThoseBelowIt(String part, String below) {
     var others = resideInAPackage(INTERNAL + ".");
     for (String allowed : (part + " " + below).trim().split(" ")) {
-      others = others.and(not(resideInAPackage(INTERNAL + allowed)));
+      others = others.and(not(resideInAPackage(INTERNAL + allowed + "..")));
     }
     noClasses()
         .that()
-        .resideInAPackage(INTERNAL + part)
+        .resideInAPackage(INTERNAL + part + "..")
         .should()
         .dependOnClassesThat(others)
+        .check(product);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"engine", "store"})
+  void thePackagesOfAPartHaveNoCycles(String part) {
+    slices()
+        .matching("dev.keystamp.internal.(**)")
+        .namingSlices("$1")
+        .that(describe("are in " + part, slice -> slice.getDescription().startsWith(part)))
+        .should()
+        .beFreeOfCycles()
+        .check(product);
+  }
+
+  @Test
+  void onlyTheStoreSeesItsScripts() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(INTERNAL + "store..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(INTERNAL + "store.script")
         .check(product);
   }
 
@@ -60,7 +87,7 @@ class ArchitectureTest {
   void belowTheAdapterOnlyTheApisValueTypesAndHooksAreUsed() {
     noClasses()
         .that()
-        .resideInAnyPackage(INTERNAL + "engine", INTERNAL + "codec")
+        .resideInAnyPackage(INTERNAL + "engine..", INTERNAL + "codec..")
         .should()
         .dependOnClassesThat(
             resideInAPackage("dev.keystamp")
@@ -70,14 +97,15 @@ class ArchitectureTest {
                             Index.class,
                             Versioned.class,
                             KeystampEntry.class,
-                            KryoCustomizer.class))))
+                            KryoCustomizer.class)))
+                .and(not(assignableTo(RedisAccessException.class))))
         .check(product);
     noClasses()
         .that()
-        .resideInAnyPackage(INTERNAL + "store", INTERNAL + "transport", INTERNAL + "config")
+        .resideInAnyPackage(INTERNAL + "store..", INTERNAL + "transport..", INTERNAL + "config..")
         .should()
-        .dependOnClassesThat()
-        .resideInAPackage("dev.keystamp")
+        .dependOnClassesThat(
+            resideInAPackage("dev.keystamp").and(not(assignableTo(RedisAccessException.class))))
         .check(product);
   }
 
@@ -85,7 +113,7 @@ class ArchitectureTest {
   void theEngineReachesRedisOnlyThroughTheStore() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(INTERNAL + "store", INTERNAL + "transport")
+        .resideOutsideOfPackages(INTERNAL + "store..", INTERNAL + "transport..")
         .should()
         .dependOnClassesThat()
         .haveNameMatching(INTERNAL + "transport.(Command|Batcher|Script)(\\$.*)?")
@@ -96,7 +124,7 @@ class ArchitectureTest {
   void jedisAndKryoStayInTheirParts() {
     classes()
         .that()
-        .resideOutsideOfPackages(INTERNAL + "transport", INTERNAL + "config")
+        .resideOutsideOfPackages(INTERNAL + "transport..", INTERNAL + "config..")
         .should()
         .onlyDependOnClassesThat()
         .resideOutsideOfPackage("redis.clients..")
@@ -104,7 +132,7 @@ class ArchitectureTest {
     classes()
         .that(not(belongToAnyOf(KryoCustomizer.class)))
         .and()
-        .resideOutsideOfPackage(INTERNAL + "codec")
+        .resideOutsideOfPackage(INTERNAL + "codec..")
         .should()
         .onlyDependOnClassesThat()
         .resideOutsideOfPackage("com.esotericsoftware..")
@@ -115,7 +143,7 @@ class ArchitectureTest {
   void onlyTheSettingsReadTheEnvironment() {
     noClasses()
         .that()
-        .resideOutsideOfPackage(INTERNAL + "config")
+        .resideOutsideOfPackage(INTERNAL + "config..")
         .should()
         .callMethodWhere(
             describe(

@@ -1,6 +1,6 @@
 package dev.keystamp.cli;
 
-import dev.keystamp.internal.store.Control;
+import dev.keystamp.internal.store.layout.Control;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;

@@ -4,12 +4,12 @@ import dev.keystamp.Index;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.config.ConnectionSettings.Tls;
-import dev.keystamp.internal.engine.ChangeFeed;
-import dev.keystamp.internal.engine.Definition;
-import dev.keystamp.internal.engine.Engine;
-import dev.keystamp.internal.engine.Expiry;
-import dev.keystamp.internal.engine.Intent;
-import dev.keystamp.internal.store.Layout;
+import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.entry.CacheDefinition;
+import dev.keystamp.internal.engine.entry.Expiry;
+import dev.keystamp.internal.engine.event.ChangeFeed;
+import dev.keystamp.internal.engine.write.Intent;
+import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -169,10 +169,10 @@ final class DoctorCommand extends Subcommand {
   /** Does what an application does. With a listener joined, the scripts publish too. */
   private static void rehearse(Session session) {
     String name = "keystamp-doctor-" + UUID.randomUUID();
-    Engine<String, String> engine =
-        new Engine<>(
+    CacheEngine<String, String> engine =
+        new CacheEngine<>(
             session.host(),
-            new Definition<String, String>(
+            new CacheDefinition<String, String>(
                 name,
                 String.class,
                 String.class,
@@ -181,7 +181,7 @@ final class DoctorCommand extends Subcommand {
                 new EternalExpiryPolicy(),
                 null,
                 null,
-                Definition.Purpose.GENERAL));
+                CacheDefinition.Purpose.GENERAL));
     try (StoredCache listener = new StoredCache(session, name)) {
       ChangeFeed feed = listener.follow(false, change -> {});
       try (feed) {

@@ -6,7 +6,7 @@ import dev.keystamp.cli.KeyForms.Choice;
 import dev.keystamp.cli.KeyForms.Readings;
 import dev.keystamp.cli.StoredCache.Glimpse;
 import dev.keystamp.internal.codec.KeyText;
-import dev.keystamp.internal.store.Control;
+import dev.keystamp.internal.store.layout.Control;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

@@ -1,14 +1,14 @@
 package dev.keystamp.cli;
 
 import dev.keystamp.internal.codec.CodecOptions;
-import dev.keystamp.internal.codec.Envelope;
 import dev.keystamp.internal.codec.UndecodableException;
 import dev.keystamp.internal.codec.ValueCodec;
-import dev.keystamp.internal.store.Found;
-import dev.keystamp.internal.store.IndexName;
-import dev.keystamp.internal.store.Read;
-import dev.keystamp.internal.store.Slot;
-import dev.keystamp.internal.store.Wire.Life;
+import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.IndexName;
+import dev.keystamp.internal.store.layout.Life;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.Found;
+import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.transport.TransportException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -39,9 +39,9 @@ final class Inspector {
   }
 
   /** Empty if the record has gone meanwhile. */
-  Optional<Entry> inspect(Slot slot) {
+  Optional<Entry> inspect(RedisKey slot) {
     int hashSlot = slot.partition().hashSlot();
-    byte[] key = slot.key().array();
+    byte[] key = slot.bytes().array();
     Envelope record =
         Envelope.parse((byte[]) session.redis().ask(hashSlot, "GET", key).orElse(null));
     if (record == null) {
@@ -75,7 +75,7 @@ final class Inspector {
             content.problem()));
   }
 
-  private Found asTheApplicationReads(Slot slot, int schema) {
+  private Found asTheApplicationReads(RedisKey slot, int schema) {
     Found found =
         cache
             .engineFor(schema)
@@ -89,8 +89,8 @@ final class Inspector {
   }
 
   /** A slot carries the schema of the store that made it. */
-  private Slot ownSlot(Slot slot, int schema) {
-    return cache.engineFor(schema).store().slotOf(slot.name());
+  private RedisKey ownSlot(RedisKey slot, int schema) {
+    return cache.engineFor(schema).store().keyOf(slot.name());
   }
 
   private long microsOn(int hashSlot) {

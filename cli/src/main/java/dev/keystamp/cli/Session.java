@@ -1,10 +1,11 @@
 package dev.keystamp.cli;
 
-import dev.keystamp.internal.engine.Host;
+import dev.keystamp.internal.engine.ManagerRuntime;
 import java.io.InputStream;
 
 /** What a command works with. */
-record Session(Host host, Redis redis, ClassLoader loader, InputStream in, Terminal terminal) {
+record Session(
+    ManagerRuntime host, Redis redis, ClassLoader loader, InputStream in, Terminal terminal) {
 
   String prefix() {
     return host.settings().prefix();

@@ -1,7 +1,7 @@
 package dev.keystamp.cli;
 
-import dev.keystamp.internal.codec.Envelope;
-import dev.keystamp.internal.codec.Envelope.Flag;
+import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.Envelope.Flag;
 import org.jspecify.annotations.Nullable;
 
 /** What Redis has under an entry's key. */

@@ -1,19 +1,19 @@
 package dev.keystamp.cli;
 
-import dev.keystamp.internal.codec.Envelope;
 import dev.keystamp.internal.codec.KeyText;
 import dev.keystamp.internal.config.CacheSettings;
-import dev.keystamp.internal.engine.ChangeFeed;
-import dev.keystamp.internal.engine.Definition;
-import dev.keystamp.internal.engine.Definition.Purpose;
-import dev.keystamp.internal.engine.Engine;
+import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.entry.CacheDefinition;
+import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
+import dev.keystamp.internal.engine.event.ChangeFeed;
 import dev.keystamp.internal.store.Channels.Change;
-import dev.keystamp.internal.store.Control;
-import dev.keystamp.internal.store.Op;
 import dev.keystamp.internal.store.Pages;
-import dev.keystamp.internal.store.Partition;
-import dev.keystamp.internal.store.Slot;
 import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.layout.Control;
+import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.TouchOps.Ping;
 import dev.keystamp.internal.transport.Subscription;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,20 +33,20 @@ final class StoredCache implements AutoCloseable {
       Map.of("near.max-entries", "0", "near.max-bytes", "0", "on-outage", "throw");
 
   /** The start of a key's record. */
-  record Glimpse(Slot slot, State state, int schema) {
+  record Glimpse(RedisKey slot, State state, int schema) {
     KeyText key() {
       return KeyForms.of(slot.name());
     }
   }
 
   private final Session session;
-  private final Definition<Object, Object> definition;
-  private final Map<Integer, Engine<Object, Object>> engines = new HashMap<>();
+  private final CacheDefinition<Object, Object> definition;
+  private final Map<Integer, CacheEngine<Object, Object>> engines = new HashMap<>();
 
   StoredCache(Session session, String name) {
     this.session = session;
     this.definition =
-        new Definition<>(
+        new CacheDefinition<>(
             name,
             Object.class,
             Object.class,
@@ -67,13 +67,13 @@ final class StoredCache implements AutoCloseable {
   }
 
   /** An engine that sees records as their writer does, so that its listeners hear of removals. */
-  Engine<Object, Object> engineFor(int schema) {
+  CacheEngine<Object, Object> engineFor(int schema) {
     return engines.computeIfAbsent(
-        schema, hash -> new Engine<>(session.host(), definition, OptionalInt.of(hash)));
+        schema, hash -> new CacheEngine<>(session.host(), definition, OptionalInt.of(hash)));
   }
 
   /** For all that does not depend on a schema. */
-  Engine<Object, Object> engine() {
+  CacheEngine<Object, Object> engine() {
     return engineFor(0);
   }
 
@@ -88,19 +88,19 @@ final class StoredCache implements AutoCloseable {
   /** Looks at these keys, with little traffic however large their values are. */
   Map<KeyText, Glimpse> glimpseKeys(List<KeyText> keys) {
     Map<KeyText, Glimpse> seen = new HashMap<>();
-    glimpse(keys.stream().map(key -> store().slotOf(KeyForms.bytes(key))).toList())
+    glimpse(keys.stream().map(key -> store().keyOf(KeyForms.bytes(key))).toList())
         .forEach(glimpse -> seen.put(glimpse.key(), glimpse));
     return seen;
   }
 
-  List<Glimpse> glimpse(List<Slot> slots) {
-    List<byte[]> keys = slots.stream().map(slot -> slot.key().array()).toList();
+  List<Glimpse> glimpse(List<RedisKey> slots) {
+    List<byte[]> keys = slots.stream().map(slot -> slot.bytes().array()).toList();
     List<Optional<Object>> starts =
         session.redis().askEach(keys, "GETRANGE", Redis.KEY, 0, Envelope.START - 1);
     Map<Partition, Control> controls = new HashMap<>();
     List<Glimpse> glimpses = new ArrayList<>(slots.size());
     for (int i = 0; i < slots.size(); i++) {
-      Slot slot = slots.get(i);
+      RedisKey slot = slots.get(i);
       Envelope start = Envelope.parseStart((byte[]) starts.get(i).orElse(new byte[0]));
       if (start == null) {
         glimpses.add(new Glimpse(slot, State.MISSING, 0));
@@ -114,7 +114,7 @@ final class StoredCache implements AutoCloseable {
 
   /** The live entries on the next page of a walk. */
   List<Glimpse> nextLive(Pages pages) {
-    List<Slot> page =
+    List<RedisKey> page =
         pages.next(
             failure -> {
               throw failure;
@@ -125,18 +125,18 @@ final class StoredCache implements AutoCloseable {
   /** Joins the listeners. A feed retries in silence, so what it needs is tried here first. */
   ChangeFeed follow(boolean expiries, Consumer<Change> receiver) {
     Partition first = store().partitions().get(0);
-    store().write(List.of(new Op(Op.Kind.PING, first))).get(0).orThrow();
+    store().write(List.of(new Ping(first))).get(0).orThrow();
     try (Subscription trial = store().channels().changes(first, change -> {})) {
       if (!trial.awaitActive(session.host().settings().connection().timeout())) {
         throw new Failure(
             Exit.REDIS, "Redis did not confirm a subscription to the cache's channel.");
       }
     }
-    return new ChangeFeed(session.host(), store(), expiries, receiver);
+    return new ChangeFeed(session.host().workers(), store(), expiries, receiver);
   }
 
   @Override
   public void close() {
-    engines.values().forEach(Engine::close);
+    engines.values().forEach(CacheEngine::close);
   }
 }

@@ -2,7 +2,7 @@ package dev.keystamp.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keystamp.internal.engine.Host;
+import dev.keystamp.internal.engine.ManagerRuntime;
 import java.io.IOException;
 import java.net.URLClassLoader;
 import java.util.concurrent.Callable;
@@ -19,7 +19,7 @@ abstract class Subcommand implements Callable<Integer> {
   public final Integer call() throws IOException, InterruptedException {
     Main main = requireNonNull(parent);
     try (URLClassLoader loader = main.options.openLoader();
-        Host host = new Host(main.options.settings(loader), loader)) {
+        ManagerRuntime host = new ManagerRuntime(main.options.settings(loader), loader)) {
       Redis redis = new Redis(host.transport());
       return run(new Session(host, redis, loader, main.in, main.terminal)).code;
     }

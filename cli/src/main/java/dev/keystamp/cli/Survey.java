@@ -1,10 +1,10 @@
 package dev.keystamp.cli;
 
 import dev.keystamp.cli.StoredCache.Glimpse;
-import dev.keystamp.internal.store.Bytes;
-import dev.keystamp.internal.store.Layout;
-import dev.keystamp.internal.store.Partition;
-import dev.keystamp.internal.store.Slot;
+import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.layout.Layout;
+import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.transport.TransportException;
 import dev.keystamp.internal.transport.Transports;
 import java.util.ArrayList;
@@ -96,11 +96,11 @@ final class Survey implements AutoCloseable {
     StoredCache cache = opened.computeIfAbsent(name, each -> new StoredCache(session, each));
     Map<Integer, Partition> byHashSlot = new HashMap<>();
     cache.store().partitions().forEach(each -> byHashSlot.put(each.hashSlot(), each));
-    List<Slot> slots = new ArrayList<>();
+    List<RedisKey> slots = new ArrayList<>();
     for (byte[] key : keys) {
       Partition partition = byHashSlot.get(Transports.slotOf(key));
       if (partition != null) {
-        slots.add(new Slot(partition, new Bytes(key)));
+        slots.add(new RedisKey(partition, new Bytes(key)));
       }
     }
     return cache.glimpse(slots).stream().map(Glimpse::state).filter(State.LIVE::equals).count();

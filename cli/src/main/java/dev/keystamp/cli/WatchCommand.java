@@ -1,11 +1,11 @@
 package dev.keystamp.cli;
 
-import dev.keystamp.internal.codec.Envelope;
 import dev.keystamp.internal.codec.ValueCodec;
-import dev.keystamp.internal.engine.ChangeFeed;
+import dev.keystamp.internal.engine.event.ChangeFeed;
 import dev.keystamp.internal.store.Channels.Change;
-import dev.keystamp.internal.store.Control;
-import dev.keystamp.internal.store.Wire.Event;
+import dev.keystamp.internal.store.layout.Control;
+import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.Event;
 import dev.keystamp.internal.transport.TransportException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -136,7 +136,7 @@ final class WatchCommand extends CacheCommand {
           case Event.REMOVED -> "removed";
           default -> "expired";
         };
-    String key = KeyForms.print(KeyForms.of(change.slot().name()));
+    String key = KeyForms.print(KeyForms.of(change.redisKey().name()));
     Envelope value = change.value();
     if (value == null) {
       return new Row(now(), event, key, null, null, null);

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.KeystampConfiguration;
-import dev.keystamp.internal.engine.Host;
+import dev.keystamp.internal.engine.ManagerRuntime;
 import dev.keystamp.internal.jcache.RedisCacheManager;
 import dev.keystamp.testkit.ChildJvm;
 import dev.keystamp.testkit.RedisDeployment;
@@ -176,7 +176,7 @@ class ShowTest extends Application {
   @Test
   void aLongScanReportsProgress() {
     users();
-    Host host = manager.unwrap(RedisCacheManager.class).host();
+    ManagerRuntime host = manager.unwrap(RedisCacheManager.class).host();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Terminal terminal = new Terminal(new ByteArrayOutputStream(), err, () -> false);
     Session session =

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.keystamp.KeystampCache;
-import dev.keystamp.internal.engine.Definition;
-import dev.keystamp.internal.engine.Definition.Purpose;
-import dev.keystamp.internal.engine.Engine;
-import dev.keystamp.internal.engine.Host;
+import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.ManagerRuntime;
+import dev.keystamp.internal.engine.entry.CacheDefinition;
+import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
 import dev.keystamp.internal.jcache.RedisCacheManager;
 import java.time.Duration;
 import java.util.List;
@@ -112,9 +112,9 @@ abstract class TopologyContract extends Application {
     "shop.default-update-timestamps-region, TRANSACTIONS_ON_ONE_CLOCK"
   })
   void reachesHibernateRegionsAndRefusesTheirOlderFills(String name, Purpose purpose) {
-    Host host = manager.unwrap(RedisCacheManager.class).host();
-    Definition<Object, Object> definition =
-        new Definition<>(
+    ManagerRuntime host = manager.unwrap(RedisCacheManager.class).host();
+    CacheDefinition<Object, Object> definition =
+        new CacheDefinition<>(
             name,
             Object.class,
             Object.class,
@@ -124,7 +124,7 @@ abstract class TopologyContract extends Application {
             null,
             null,
             purpose);
-    try (Engine<Object, Object> region = new Engine<>(host, definition)) {
+    try (CacheEngine<Object, Object> region = new CacheEngine<>(host, definition)) {
       region.transactions().open();
       for (String key : List.of("orders", "lines", "users")) {
         Run.until(() -> region.transactions().fill(key, 1L, System.nanoTime(), true));

@@ -3,8 +3,8 @@ package dev.keystamp.micrometer;
 import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.internal.codec.UndecodableException.Reason;
-import dev.keystamp.internal.engine.Engine;
-import dev.keystamp.internal.engine.Observer;
+import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.stats.Observer;
 import dev.keystamp.internal.store.RoundTrips.Kind;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -34,7 +34,7 @@ final class CacheMeters implements Observer {
   private final MeterRegistry registry;
   private final Tags tags;
   private final List<Meter> meters = new ArrayList<>();
-  private final List<Engine<?, ?>> engines = new CopyOnWriteArrayList<>();
+  private final List<CacheEngine<?, ?>> engines = new CopyOnWriteArrayList<>();
   private final Counter nearHits;
   private final Counter loadedKeys;
   private final Counter refusedFills;
@@ -60,11 +60,11 @@ final class CacheMeters implements Observer {
     for (Kind kind : Kind.values()) {
       roundTrips.put(kind, timers("redis.calls", "Round trips to Redis", "operation", word(kind)));
     }
-    gauge("near.size", "Entries in the near cache", Engine::nearSize);
+    gauge("near.size", "Entries in the near cache", CacheEngine::nearSize);
     gauge(
         "invalidations.pending",
         "Invalidations that wait for Redis to come back",
-        Engine::pendingInvalidations);
+        CacheEngine::pendingInvalidations);
   }
 
   private static String word(Enum<?> constant) {
@@ -87,7 +87,7 @@ final class CacheMeters implements Observer {
         kept(timer.tag("result", "failure").register(registry)));
   }
 
-  private void gauge(String name, String description, ToLongFunction<Engine<?, ?>> reading) {
+  private void gauge(String name, String description, ToLongFunction<CacheEngine<?, ?>> reading) {
     meters.add(
         Gauge.builder("keystamp." + name, () -> engines.stream().mapToLong(reading).sum())
             .description(description)
@@ -100,12 +100,12 @@ final class CacheMeters implements Observer {
     return meter;
   }
 
-  void attach(Engine<?, ?> engine) {
+  void attach(CacheEngine<?, ?> engine) {
     engines.add(engine);
     engine.observe(this);
   }
 
-  void detach(Engine<?, ?> engine) {
+  void detach(CacheEngine<?, ?> engine) {
     engine.stopObserving(this);
     engines.remove(engine);
   }

@@ -3,7 +3,7 @@ package dev.keystamp.micrometer;
 import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.KeystampCacheManager;
-import dev.keystamp.internal.engine.Host;
+import dev.keystamp.internal.engine.ManagerRuntime;
 import dev.keystamp.internal.jcache.RedisCacheManager;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
@@ -24,7 +24,7 @@ import java.util.Map;
  * }</pre>
  */
 public final class KeystampMetrics implements MeterBinder, AutoCloseable {
-  private final Host host;
+  private final ManagerRuntime host;
   private final Tags tags;
   private final LoadObservations observations;
   private final Map<MeterRegistry, ManagerMeters> bound = new HashMap<>();

@@ -1,8 +1,8 @@
 package dev.keystamp.micrometer;
 
-import dev.keystamp.internal.engine.Engine;
-import dev.keystamp.internal.engine.Engines;
-import dev.keystamp.internal.engine.Observer;
+import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.OpenCaches;
+import dev.keystamp.internal.engine.stats.Observer;
 import io.micrometer.common.KeyValues;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
@@ -13,10 +13,10 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /** Runs each load in an observation, so that a trace shows it around the loader's own calls. */
-final class LoadObservations implements Engines.Watcher {
+final class LoadObservations implements OpenCaches.Watcher {
   private final ObservationRegistry registry;
   private final KeyValues tags;
-  private final Map<Engine<?, ?>, Observer> observers = new HashMap<>();
+  private final Map<CacheEngine<?, ?>, Observer> observers = new HashMap<>();
 
   LoadObservations(ObservationRegistry registry, Tags tags) {
     this.registry = registry;
@@ -24,7 +24,7 @@ final class LoadObservations implements Engines.Watcher {
   }
 
   @Override
-  public void opened(Engine<?, ?> engine) {
+  public void opened(CacheEngine<?, ?> engine) {
     KeyValues named = tags.and("cache", engine.name());
     Observer observer =
         new Observer() {
@@ -42,7 +42,7 @@ final class LoadObservations implements Engines.Watcher {
   }
 
   @Override
-  public void closed(Engine<?, ?> engine) {
+  public void closed(CacheEngine<?, ?> engine) {
     Observer observer = observers.remove(engine);
     if (observer != null) {
       engine.stopObserving(observer);

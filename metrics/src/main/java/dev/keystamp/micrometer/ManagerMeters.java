@@ -1,7 +1,7 @@
 package dev.keystamp.micrometer;
 
-import dev.keystamp.internal.engine.Engine;
-import dev.keystamp.internal.engine.Engines;
+import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.OpenCaches;
 import dev.keystamp.internal.transport.Transport;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Keeps one registry's meters in step with a manager's open caches. */
-final class ManagerMeters implements Engines.Watcher {
+final class ManagerMeters implements OpenCaches.Watcher {
   private final MeterRegistry registry;
   private final Tags tags;
   private final Gauge breaker;
@@ -27,14 +27,14 @@ final class ManagerMeters implements Engines.Watcher {
   }
 
   @Override
-  public void opened(Engine<?, ?> engine) {
+  public void opened(CacheEngine<?, ?> engine) {
     caches
         .computeIfAbsent(engine.name(), name -> new CacheMeters(registry, tags.and("cache", name)))
         .attach(engine);
   }
 
   @Override
-  public void closed(Engine<?, ?> engine) {
+  public void closed(CacheEngine<?, ?> engine) {
     CacheMeters meters = caches.get(engine.name());
     if (meters != null) {
       meters.detach(engine);

@@ -9,9 +9,9 @@ import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.KeystampConfiguration;
-import dev.keystamp.internal.engine.Definition;
-import dev.keystamp.internal.engine.Engine;
-import dev.keystamp.internal.engine.Host;
+import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.ManagerRuntime;
+import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.jcache.RedisCacheManager;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
@@ -257,11 +257,11 @@ class KeystampMetricsTest {
   void metersComeAndGoWithCachesAndRegions() {
     KeystampCache<Long, String> earlier = manager.createCache("a", new KeystampConfiguration<>());
     new KeystampMetrics(manager).bindTo(registry);
-    Host host = manager.unwrap(RedisCacheManager.class).host();
-    List<Engine<?, ?>> regions = List.of(region(host, "a"), region(host, "b"));
+    ManagerRuntime host = manager.unwrap(RedisCacheManager.class).host();
+    List<CacheEngine<?, ?>> regions = List.of(region(host, "a"), region(host, "b"));
     assertThat(measuredCaches()).containsExactlyInAnyOrder("a", "b");
 
-    regions.forEach(Engine::close);
+    regions.forEach(CacheEngine::close);
     assertThat(measuredCaches()).containsExactly("a");
     earlier.close();
     assertThat(measuredCaches()).isEmpty();
@@ -271,10 +271,10 @@ class KeystampMetricsTest {
     assertThat(registry.getMeters()).isEmpty();
   }
 
-  private static Engine<?, ?> region(Host host, String name) {
-    return new Engine<>(
+  private static CacheEngine<?, ?> region(ManagerRuntime host, String name) {
+    return new CacheEngine<>(
         host,
-        new Definition<>(
+        new CacheDefinition<>(
             name,
             Object.class,
             Object.class,
@@ -283,7 +283,7 @@ class KeystampMetricsTest {
             new EternalExpiryPolicy(),
             null,
             null,
-            Definition.Purpose.TRANSACTIONS));
+            CacheDefinition.Purpose.TRANSACTIONS));
   }
 
   private List<String> measuredCaches() {

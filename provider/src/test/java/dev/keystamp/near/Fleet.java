@@ -3,8 +3,8 @@ package dev.keystamp.near;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.KeystampConfiguration;
-import dev.keystamp.internal.engine.Engine;
-import dev.keystamp.internal.engine.Observer;
+import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.stats.Observer;
 import dev.keystamp.internal.jcache.ManagedCache;
 import dev.keystamp.testkit.RedisServer;
 import java.net.URI;
@@ -80,7 +80,7 @@ final class Fleet implements AfterEachCallback {
     return manager.createCache(CACHE, configuration).unwrap(KeystampCache.class);
   }
 
-  static Engine<?, ?> engineOf(Cache<?, ?> cache) {
+  static CacheEngine<?, ?> engineOf(Cache<?, ?> cache) {
     return ((ManagedCache<?, ?>) cache).engine();
   }
 

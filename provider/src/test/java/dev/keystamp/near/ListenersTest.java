@@ -11,7 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.keystamp.KeystampCache;
-import dev.keystamp.internal.engine.Observer;
+import dev.keystamp.internal.engine.stats.Observer;
 import dev.keystamp.testkit.ChildJvm;
 import dev.keystamp.testkit.FaultProxy;
 import java.time.Duration;

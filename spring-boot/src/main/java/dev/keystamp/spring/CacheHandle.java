@@ -2,8 +2,8 @@ package dev.keystamp.spring;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keystamp.internal.engine.CacheAside.Ticket;
-import dev.keystamp.internal.engine.Reading;
+import dev.keystamp.internal.engine.load.CacheAside.Ticket;
+import dev.keystamp.internal.engine.read.Reading;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;

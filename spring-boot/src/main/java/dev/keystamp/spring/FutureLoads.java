@@ -1,7 +1,7 @@
 package dev.keystamp.spring;
 
-import dev.keystamp.internal.engine.CacheAside.Ticket;
-import dev.keystamp.internal.engine.Reading;
+import dev.keystamp.internal.engine.load.CacheAside.Ticket;
+import dev.keystamp.internal.engine.read.Reading;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;

@@ -1,7 +1,7 @@
 package dev.keystamp.spring;
 
-import dev.keystamp.internal.engine.CacheAside.Ticket;
-import dev.keystamp.internal.store.Bytes;
+import dev.keystamp.internal.engine.load.CacheAside.Ticket;
+import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.transport.TransportException;
 import java.util.ArrayList;
 import java.util.HashMap;

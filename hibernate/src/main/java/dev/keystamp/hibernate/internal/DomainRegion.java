@@ -1,6 +1,6 @@
 package dev.keystamp.hibernate.internal;
 
-import dev.keystamp.internal.engine.Definition.Purpose;
+import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.keystamp.hibernate.internal;
 
-import dev.keystamp.internal.engine.Engine;
-import dev.keystamp.internal.engine.Reading;
-import dev.keystamp.internal.engine.Transactions;
+import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.read.Reading;
+import dev.keystamp.internal.engine.tx.Transactions;
 import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
 import java.util.OptionalLong;
@@ -27,11 +27,11 @@ final class Entries {
   /** How long a writer that has died keeps others from caching. */
   private static final Duration HOLD = Duration.ofMinutes(1);
 
-  private final Engine<Object, Object> engine;
+  private final CacheEngine<Object, Object> engine;
   private final Transactions<Object, Object> transactions;
   private final AtomicBoolean warned = new AtomicBoolean();
 
-  Entries(Engine<Object, Object> engine) {
+  Entries(CacheEngine<Object, Object> engine) {
     this.engine = engine;
     this.transactions = engine.transactions();
     transactions.open();

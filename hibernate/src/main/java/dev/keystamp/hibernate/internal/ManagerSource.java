@@ -5,7 +5,7 @@ import static dev.keystamp.hibernate.KeystampRegionFactory.URI;
 
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampCachingProvider;
-import dev.keystamp.internal.engine.Host;
+import dev.keystamp.internal.engine.ManagerRuntime;
 import dev.keystamp.internal.jcache.RedisCacheManager;
 import java.net.URISyntaxException;
 import java.util.Map;
@@ -39,7 +39,7 @@ record ManagerSource(KeystampCacheManager manager, boolean owned) {
     return new ManagerSource(manager, false);
   }
 
-  Host host() {
+  ManagerRuntime host() {
     return manager.unwrap(RedisCacheManager.class).host();
   }
 

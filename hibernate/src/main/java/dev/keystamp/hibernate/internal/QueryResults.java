@@ -1,6 +1,6 @@
 package dev.keystamp.hibernate.internal;
 
-import dev.keystamp.internal.engine.Definition.Purpose;
+import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
 import org.hibernate.cache.CacheException;
 import org.hibernate.cache.spi.QueryResultsRegion;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;

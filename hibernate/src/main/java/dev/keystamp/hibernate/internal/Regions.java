@@ -1,10 +1,10 @@
 package dev.keystamp.hibernate.internal;
 
 import dev.keystamp.internal.config.Settings;
-import dev.keystamp.internal.engine.Definition;
-import dev.keystamp.internal.engine.Definition.Purpose;
-import dev.keystamp.internal.engine.Engine;
-import dev.keystamp.internal.engine.Host;
+import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.ManagerRuntime;
+import dev.keystamp.internal.engine.entry.CacheDefinition;
+import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -32,7 +32,7 @@ public abstract class Regions implements RegionFactory {
 
   private record Started(SessionFactoryOptions options, ManagerSource source) {}
 
-  private final List<Engine<?, ?>> engines = new CopyOnWriteArrayList<>();
+  private final List<CacheEngine<?, ?>> engines = new CopyOnWriteArrayList<>();
   private final List<QueryResults> beforeMapping = new CopyOnWriteArrayList<>();
   private volatile @Nullable Started started;
   private volatile @Nullable Fingerprints fingerprints;
@@ -67,7 +67,7 @@ public abstract class Regions implements RegionFactory {
     tables = null;
     if (running != null) {
       try {
-        engines.forEach(Engine::close);
+        engines.forEach(CacheEngine::close);
       } finally {
         engines.clear();
         running.source.close();
@@ -144,15 +144,15 @@ public abstract class Regions implements RegionFactory {
 
   /** Opens a cache with the settings of the region that it belongs to. */
   Entries open(String region, String cache, String fingerprint, Purpose purpose) {
-    Host host = started().source.host();
+    ManagerRuntime host = started().source.host();
     Settings settings = host.settings();
     String label = settings.cache(qualify(region), Map.of()).schema();
     // A grace would only take reads off their fast path: Hibernate's loads cannot use it.
     Map<String, String> overrides = Map.of("schema", label + fingerprint, "stale-if-error", "0");
-    Engine<Object, Object> engine =
-        new Engine<>(
+    CacheEngine<Object, Object> engine =
+        new CacheEngine<>(
             host,
-            new Definition<>(
+            new CacheDefinition<>(
                 qualify(cache),
                 Object.class,
                 Object.class,

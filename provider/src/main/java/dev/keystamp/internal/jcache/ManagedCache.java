@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.internal.config.CacheSettings;
-import dev.keystamp.internal.engine.AsyncCalls;
-import dev.keystamp.internal.engine.Closing;
-import dev.keystamp.internal.engine.Definition;
-import dev.keystamp.internal.engine.Engine;
-import dev.keystamp.internal.engine.Unwrapping;
+import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.async.AsyncCalls;
+import dev.keystamp.internal.engine.entry.CacheDefinition;
+import dev.keystamp.internal.engine.entry.Closing;
+import dev.keystamp.internal.engine.entry.Unwrapping;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -31,8 +31,8 @@ public abstract class ManagedCache<K, V> implements Cache<K, V> {
   private final KeystampConfiguration<K, V> configuration;
 
   private final @Nullable CacheLoader<K, V> loader;
-  private final Definition<K, V> definition;
-  private final Engine<K, V> engine;
+  private final CacheDefinition<K, V> definition;
+  private final CacheEngine<K, V> engine;
   private final Beans beans;
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -51,7 +51,7 @@ public abstract class ManagedCache<K, V> implements Cache<K, V> {
     ExpiryPolicy policy = configuration.getExpiryPolicyFactory().create();
     loader = loaders == null ? null : loaders.create();
     definition =
-        new Definition<K, V>(
+        new CacheDefinition<K, V>(
             name,
             configuration.getKeyType(),
             configuration.getValueType(),
@@ -62,8 +62,8 @@ public abstract class ManagedCache<K, V> implements Cache<K, V> {
             configuration.isWriteThrough() && writers != null
                 ? (CacheWriter<K, V>) writers.create()
                 : null,
-            Definition.Purpose.GENERAL);
-    engine = new Engine<>(manager.host(), definition);
+            CacheDefinition.Purpose.GENERAL);
+    engine = new CacheEngine<>(manager.host(), definition);
     beans = new Beans(manager.getURI(), name);
   }
 
@@ -82,7 +82,7 @@ public abstract class ManagedCache<K, V> implements Cache<K, V> {
    *
    * @throws IllegalStateException if the cache is closed
    */
-  public final Engine<K, V> engine() {
+  public final CacheEngine<K, V> engine() {
     requireOpen();
     return engine;
   }
@@ -187,15 +187,15 @@ public abstract class ManagedCache<K, V> implements Cache<K, V> {
 
   @Override
   public final void close() {
-    end(Engine::close);
+    end(CacheEngine::close);
   }
 
   /** Closes the cache and deletes its data. */
   final void destroy() {
-    end(Engine::destroy);
+    end(CacheEngine::destroy);
   }
 
-  private void end(Consumer<Engine<K, V>> how) {
+  private void end(Consumer<CacheEngine<K, V>> how) {
     if (!isClosed()) {
       engine.async().close();
     }

@@ -7,12 +7,12 @@ import dev.keystamp.Index;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.Versioned;
-import dev.keystamp.internal.engine.Engine;
-import dev.keystamp.internal.engine.Expiry;
-import dev.keystamp.internal.engine.Intent;
-import dev.keystamp.internal.engine.Outcome;
-import dev.keystamp.internal.engine.Reading;
-import dev.keystamp.internal.engine.Source;
+import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.entry.Expiry;
+import dev.keystamp.internal.engine.entry.Source;
+import dev.keystamp.internal.engine.read.Reading;
+import dev.keystamp.internal.engine.write.Intent;
+import dev.keystamp.internal.engine.write.Outcome;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,7 +44,7 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
 
   @Override
   public @Nullable V get(K key) {
-    Engine<K, V> engine = engine();
+    CacheEngine<K, V> engine = engine();
     Reading<V> reading = engine.reads().get(key(key));
     CacheLoader<K, V> loader = readThrough();
     return loader == null || engine.cacheAside().satisfies(reading)
@@ -104,7 +104,7 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
 
   @Override
   public void putAll(Map<? extends K, ? extends V> map) {
-    Engine<K, V> engine = engine();
+    CacheEngine<K, V> engine = engine();
     List<Intent<K, V>> puts = new ArrayList<>(requireNonNull(map, "map").size());
     map.forEach((key, value) -> puts.add(putting(key, value)));
     engine.writes().applyAll(puts);
@@ -225,7 +225,7 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
 
   private @Nullable V getOrLoad(
       K key, long life, Function<? super K, ? extends @Nullable V> loader) {
-    Engine<K, V> engine = engine();
+    CacheEngine<K, V> engine = engine();
     requireNonNull(loader, "loader");
     Reading<V> reading = engine.reads().get(key(key));
     return engine.cacheAside().satisfies(reading)
@@ -261,7 +261,7 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
       I indexKey,
       Function<? super I, ? extends @Nullable V> loader,
       Function<? super V, ? extends K> keyOf) {
-    Engine<K, V> engine = engine();
+    CacheEngine<K, V> engine = engine();
     requireNonNull(indexKey, "indexKey");
     requireNonNull(loader, "loader");
     return engine

@@ -6,8 +6,8 @@ import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.internal.config.Settings;
-import dev.keystamp.internal.engine.Host;
-import dev.keystamp.internal.engine.Unwrapping;
+import dev.keystamp.internal.engine.ManagerRuntime;
+import dev.keystamp.internal.engine.entry.Unwrapping;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +34,7 @@ public final class RedisCacheManager implements KeystampCacheManager {
   private final ClassLoader loader;
   private final Properties properties;
   private final Consumer<RedisCacheManager> onClose;
-  private final Host host;
+  private final ManagerRuntime host;
   private final Map<String, RedisCache<?, ?>> caches = new ConcurrentHashMap<>();
   private final ReentrantLock creating = new ReentrantLock();
   private final AtomicBoolean closed = new AtomicBoolean();
@@ -62,11 +62,11 @@ public final class RedisCacheManager implements KeystampCacheManager {
     this.loader = loader;
     this.properties = properties;
     this.onClose = onClose;
-    this.host = new Host(settings, loader);
+    this.host = new ManagerRuntime(settings, loader);
   }
 
   /** What this manager's caches share, for Keystamp's own modules too. */
-  public Host host() {
+  public ManagerRuntime host() {
     return host;
   }
 

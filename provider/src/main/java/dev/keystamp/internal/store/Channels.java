@@ -1,7 +1,11 @@
 package dev.keystamp.internal.store;
 
-import dev.keystamp.internal.codec.Envelope;
-import dev.keystamp.internal.store.Wire.Subject;
+import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.layout.Channel;
+import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.layout.Subject;
 import dev.keystamp.internal.transport.Subscriber;
 import dev.keystamp.internal.transport.Subscription;
 import dev.keystamp.internal.transport.Transport;
@@ -31,7 +35,7 @@ public final class Channels {
       long previous,
       long sequence,
       boolean all,
-      List<Slot> entries,
+      List<RedisKey> entries,
       List<Bytes> indexKeys) {}
 
   /** A holder has dropped all that announcements up to this number named. */
@@ -41,10 +45,10 @@ public final class Channels {
    * A change for listeners.
    *
    * @param writer 0 for an expiry
-   * @param kind a {@link Wire.Event}
+   * @param kind a {@link Event}
    */
   public record Change(
-      long writer, int kind, Slot slot, @Nullable Envelope value, @Nullable Envelope old) {}
+      long writer, int kind, RedisKey redisKey, @Nullable Envelope value, @Nullable Envelope old) {}
 
   Channels(Transport transport, long self) {
     this.transport = transport;
@@ -54,13 +58,13 @@ public final class Channels {
   /** Receives a partition's announcements. */
   public Subscription announcements(
       Partition partition, Consumer<Announcement> receiver, Runnable onLost) {
-    return subscribe(partition, "near", in -> announcement(partition, in), receiver, onLost);
+    return subscribe(partition, Channel.NEAR, in -> announcement(partition, in), receiver, onLost);
   }
 
   /** Answers an announcement that came through this subscription. */
   public void acknowledge(Subscription subscription, Partition partition, Announcement message) {
     subscription.publish(
-        channel(partition, inbox(message.writer())),
+        partition.channel(inbox(message.writer())),
         ByteBuffer.allocate(16).putLong(self).putLong(message.sequence()).array());
   }
 
@@ -78,21 +82,16 @@ public final class Channels {
   /** Receives the names of keys whose awaited lease has ended. */
   public Subscription wakeUps(Partition partition, Consumer<Bytes> receiver) {
     return subscribe(
-        partition, "wake", in -> new Bytes(take(in, in.remaining())), receiver, () -> {});
+        partition, Channel.WAKE, in -> new Bytes(take(in, in.remaining())), receiver, () -> {});
   }
 
   /** Receives a partition's changes, while some member listens. */
   public Subscription changes(Partition partition, Consumer<Change> receiver) {
-    return subscribe(partition, "events", in -> change(partition, in), receiver, () -> {});
+    return subscribe(partition, Channel.EVENTS, in -> change(partition, in), receiver, () -> {});
   }
 
   private static String inbox(long writer) {
     return "ack:" + Long.toHexString(writer);
-  }
-
-  private static byte[] channel(Partition partition, String name) {
-    String suffix = partition.database == 0 ? "" : "@" + partition.database;
-    return Bytes.join(partition.control, Bytes.of(name + suffix));
   }
 
   private <M> Subscription subscribe(
@@ -102,8 +101,8 @@ public final class Channels {
       Consumer<M> receiver,
       Runnable onLost) {
     return transport.subscribe(
-        partition.hashSlot,
-        channel(partition, name),
+        partition.hashSlot(),
+        partition.channel(name),
         new Subscriber() {
           @Override
           public void onMessage(byte[] message) {
@@ -129,7 +128,7 @@ public final class Channels {
     long previous = in.getLong();
     long sequence = in.getLong();
     boolean all = false;
-    List<Slot> entries = new ArrayList<>();
+    List<RedisKey> entries = new ArrayList<>();
     List<Bytes> indexKeys = new ArrayList<>();
     while (in.hasRemaining()) {
       int subject = in.get();
@@ -149,9 +148,9 @@ public final class Channels {
     int kind = in.get();
     int nameLength = in.getInt();
     int valueLength = in.getInt();
-    Slot slot = partition.entry(take(in, nameLength));
+    RedisKey redisKey = partition.entry(take(in, nameLength));
     Envelope value = Envelope.parse(take(in, valueLength));
-    return new Change(writer, kind, slot, value, Envelope.parse(take(in, in.remaining())));
+    return new Change(writer, kind, redisKey, value, Envelope.parse(take(in, in.remaining())));
   }
 
   private static byte[] take(ByteBuffer in, int length) {

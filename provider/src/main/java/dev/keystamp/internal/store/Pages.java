@@ -1,5 +1,9 @@
 package dev.keystamp.internal.store;
 
+import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.layout.IndexName;
+import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Transport;
 import dev.keystamp.internal.transport.TransportException;
@@ -31,7 +35,7 @@ public final class Pages {
   }
 
   /** Takes one step, which may find nothing, and throws if a node fails. */
-  public List<Slot> next() {
+  public List<RedisKey> next() {
     return next(
         failure -> {
           throw failure;
@@ -39,18 +43,18 @@ public final class Pages {
   }
 
   /** Takes one step, which may find nothing. A node that fails is reported and left out. */
-  public List<Slot> next(Consumer<TransportException> onFailure) {
-    TransportException away = open.isEmpty() ? null : open.get(0).partition.away;
+  public List<RedisKey> next(Consumer<TransportException> onFailure) {
+    TransportException away = open.isEmpty() ? null : open.get(0).partition.away();
     if (away != null) {
       open = List.of();
       onFailure.accept(away);
     }
     List<Call<List<byte[]>, Optional<Object>>> calls = new ArrayList<>();
     for (Cursor cursor : open) {
-      calls.add(new Call<>(new SingleCommand(cursor.partition.hashSlot), cursor.command()));
+      calls.add(new Call<>(new SingleCommand(cursor.partition.hashSlot()), cursor.command()));
     }
     transport.run(calls);
-    List<Slot> page = new ArrayList<>();
+    List<RedisKey> page = new ArrayList<>();
     List<Cursor> unfinished = new ArrayList<>();
     for (int i = 0; i < calls.size(); i++) {
       TransportException failure = calls.get(i).failure();
@@ -78,10 +82,10 @@ public final class Pages {
 
     abstract List<byte[]> command();
 
-    abstract void collect(List<?> items, List<Slot> page);
+    abstract void collect(List<?> items, List<RedisKey> page);
 
     /** Adds a reply's keys to the page, and tells whether more may follow. */
-    boolean advance(Object reply, List<Slot> page) {
+    boolean advance(Object reply, List<RedisKey> page) {
       List<?> parts = (List<?>) reply;
       position = (byte[]) parts.get(0);
       collect((List<?>) parts.get(1), page);
@@ -107,11 +111,11 @@ public final class Pages {
     }
 
     @Override
-    void collect(List<?> items, List<Slot> page) {
+    void collect(List<?> items, List<RedisKey> page) {
       for (Object item : items) {
         for (Partition partition : partitions) {
           if (partition.holdsEntry((byte[]) item)) {
-            page.add(new Slot(partition, new Bytes((byte[]) item)));
+            page.add(new RedisKey(partition, new Bytes((byte[]) item)));
           }
         }
       }
@@ -120,25 +124,25 @@ public final class Pages {
 
   /** The entries that one partition's index key lists. */
   static final class Listed extends Cursor {
-    private final Slot indexKey;
+    private final RedisKey indexKey;
     private final boolean unique;
 
     Listed(Partition partition, byte[] indexKey) {
       super(partition);
-      this.indexKey = partition.side(indexKey);
+      this.indexKey = partition.bookkeepingKey(indexKey);
       this.unique = IndexName.isUnique(indexKey);
     }
 
     @Override
     List<byte[]> command() {
-      byte[] key = indexKey.key().array();
+      byte[] key = indexKey.bytes().array();
       return unique
           ? List.of(Bytes.of("GET"), key)
           : List.of(Bytes.of("ZSCAN"), key, position, COUNT, Bytes.of("256"));
     }
 
     @Override
-    boolean advance(Object reply, List<Slot> page) {
+    boolean advance(Object reply, List<RedisKey> page) {
       if (unique && reply instanceof byte[] owner) {
         collect(List.of(owner), page);
       }
@@ -146,7 +150,7 @@ public final class Pages {
     }
 
     @Override
-    void collect(List<?> items, List<Slot> page) {
+    void collect(List<?> items, List<RedisKey> page) {
       for (int i = 0; i < items.size(); i += 2) {
         page.add(indexKey.partition().entry((byte[]) items.get(i)));
       }

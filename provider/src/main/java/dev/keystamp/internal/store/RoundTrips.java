@@ -1,5 +1,6 @@
 package dev.keystamp.internal.store;
 
+import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Transport;

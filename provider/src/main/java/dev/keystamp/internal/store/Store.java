@@ -1,7 +1,18 @@
 package dev.keystamp.internal.store;
 
-import dev.keystamp.internal.store.Found.State;
-import dev.keystamp.internal.store.Reply.Status;
+import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.layout.ClientIdentity;
+import dev.keystamp.internal.store.layout.Control;
+import dev.keystamp.internal.store.layout.Layout;
+import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.Found;
+import dev.keystamp.internal.store.op.Found.State;
+import dev.keystamp.internal.store.op.Op;
+import dev.keystamp.internal.store.op.Read;
+import dev.keystamp.internal.store.op.Reply;
+import dev.keystamp.internal.store.op.Reply.Status;
+import dev.keystamp.internal.store.script.ScriptedPartition;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Transport;
@@ -29,7 +40,7 @@ public final class Store {
   private final Transport transport;
   private final RoundTrips roundTrips;
   private final Layout layout;
-  private final Caller caller;
+  private final ClientIdentity caller;
   private final boolean onePartition;
   private final Channels channels;
   private volatile @Nullable List<Partition> partitions;
@@ -43,7 +54,11 @@ public final class Store {
    * @param onePartition keeps the cache on one node, and so under one clock, on a cluster too
    */
   public Store(
-      Transport transport, String prefix, String cache, Caller caller, boolean onePartition) {
+      Transport transport,
+      String prefix,
+      String cache,
+      ClientIdentity caller,
+      boolean onePartition) {
     this.transport = transport;
     this.roundTrips = new RoundTrips(transport);
     this.layout = new Layout(prefix, cache);
@@ -72,7 +87,7 @@ public final class Store {
     try {
       return known != null ? known : layOut(transport.clustered() && !onePartition);
     } catch (TransportException e) {
-      return List.of(new Partition(layout, Partition.STAND_IN, caller, e));
+      return List.of(new ScriptedPartition(layout, Partition.STAND_IN, caller, e));
     }
   }
 
@@ -86,7 +101,7 @@ public final class Store {
     if (known == null) {
       known =
           IntStream.range(0, spread ? Layout.CLUSTER_PARTITIONS : 1)
-              .mapToObj(number -> new Partition(layout, number, caller, null))
+              .<Partition>mapToObj(number -> new ScriptedPartition(layout, number, caller, null))
               .toList();
       partitions = known;
     }
@@ -94,27 +109,27 @@ public final class Store {
   }
 
   /** Where the entry with this encoded key lives. */
-  public Slot slotOf(byte[] name) {
+  public RedisKey keyOf(byte[] name) {
     List<Partition> all = partitions();
     return all.get(Layout.partitionOf(name, all.size())).entry(name);
   }
 
   /** The key under which a load by this index key takes its lease. */
-  public Slot loadSlotOf(byte[] indexKey) {
-    return slotOf(indexKey).partition().side(Bytes.join(Bytes.of("l:"), indexKey));
+  public RedisKey loadKeyOf(byte[] indexKey) {
+    return keyOf(indexKey).partition().bookkeepingKey(Bytes.join(Bytes.of("l:"), indexKey));
   }
 
   /** Reads one entry. */
   public Found read(Read read) {
     try {
-      read.slot().partition().requirePlaced();
+      read.redisKey().partition().requirePlaced();
       Found found = roundTrips.call(readerOf(read), read);
       if (found.state() != State.UNCHECKED) {
         return found;
       }
       return roundTrips.call(checkerOf(read), read);
     } catch (TransportException e) {
-      return Found.failed(read.slot(), e);
+      return Found.failed(read.redisKey(), e);
     }
   }
 
@@ -124,9 +139,9 @@ public final class Store {
       return List.of(read(reads.get(0)));
     }
     for (Read any : reads) {
-      TransportException away = any.slot().partition().away;
+      TransportException away = any.redisKey().partition().away();
       if (away != null) {
-        return reads.stream().map(read -> Found.failed(read.slot(), away)).toList();
+        return reads.stream().map(read -> Found.failed(read.redisKey(), away)).toList();
       }
     }
     return repeatWhere(
@@ -136,10 +151,13 @@ public final class Store {
         again -> sendReads(again, this::checkerOf));
   }
 
-  /** Runs any number of operations, in bounded batches; those on one key run in order. */
-  public List<Reply> write(List<Op> ops) {
+  /**
+   * Runs any number of operations, of any of the manager's caches, in bounded batches. Those of one
+   * partition run in order.
+   */
+  public List<Reply> write(List<? extends Op> ops) {
     for (Op any : ops) {
-      TransportException away = any.partition().away;
+      TransportException away = any.partition().away();
       if (away != null) {
         return Collections.nCopies(ops.size(), Reply.failed(away));
       }
@@ -155,8 +173,8 @@ public final class Store {
   public Control control(Partition partition) {
     partition.requirePlaced();
     // Unlike GET, MGET takes a key of another type for a missing one.
-    List<byte[]> get = List.of(Bytes.of("MGET"), partition.control);
-    Object reply = transport.call(new SingleCommand(partition.hashSlot), get).orElseThrow();
+    List<byte[]> get = List.of(Bytes.of("MGET"), partition.control());
+    Object reply = transport.call(new SingleCommand(partition.hashSlot()), get).orElseThrow();
     return Control.parse((byte[]) ((List<?>) reply).get(0));
   }
 
@@ -165,7 +183,7 @@ public final class Store {
     Map<String, List<Partition>> byNode = new LinkedHashMap<>();
     for (Partition partition : some) {
       byNode
-          .computeIfAbsent(transport.masterOf(partition.hashSlot), node -> new ArrayList<>())
+          .computeIfAbsent(transport.masterOf(partition.hashSlot()), node -> new ArrayList<>())
           .add(partition);
     }
     List<Pages.Cursor> cursors = new ArrayList<>();
@@ -186,22 +204,17 @@ public final class Store {
   }
 
   private Batcher<Read, Found> readerOf(Read read) {
-    Partition partition = read.slot().partition();
     boolean likelyPlain = read.has(Read.LISTED) ? caller.indexes().size() == 1 : !checksReads;
-    return read.plain() && likelyPlain ? partition.plainReads : partition.checkedReads;
+    return ScriptedPartition.batcherOf(read, read.plain() && likelyPlain);
   }
 
   private Batcher<Read, Found> checkerOf(Read read) {
     checksReads = true;
-    return read.slot().partition().checkedReads;
+    return ScriptedPartition.batcherOf(read, false);
   }
 
   private List<Found> sendReads(List<Read> reads, Function<Read, Batcher<Read, Found>> readers) {
-    return send(reads, readers, (read, e) -> Found.failed(read.slot(), e));
-  }
-
-  private static Batcher<Op, Reply> writerOf(Op op) {
-    return op.slot() == null ? op.partition().partitionWrites : op.partition().entryWrites;
+    return send(reads, readers, (read, e) -> Found.failed(read.redisKey(), e));
   }
 
   private static boolean late(Reply reply) {
@@ -215,12 +228,12 @@ public final class Store {
         null);
   }
 
-  private List<Reply> sendOps(List<Op> ops) {
-    return send(ops, Store::writerOf, (op, e) -> Reply.failed(e));
+  private List<Reply> sendOps(List<? extends Op> ops) {
+    return this.<Op, Reply>send(ops, ScriptedPartition::batcherOf, (op, e) -> Reply.failed(e));
   }
 
   private <Q, R> List<R> send(
-      List<Q> items,
+      List<? extends Q> items,
       Function<Q, Batcher<Q, R>> batchers,
       BiFunction<Q, TransportException, R> failed) {
     List<R> results = new ArrayList<>(items.size());
@@ -236,7 +249,7 @@ public final class Store {
     while (results.size() < items.size()) {
       int from = results.size();
       int step = BATCHES_AT_ONCE * batchers.apply(items.get(from)).maxItems();
-      List<Q> some = items.subList(from, Math.min(items.size(), from + step));
+      List<? extends Q> some = items.subList(from, Math.min(items.size(), from + step));
       List<Call<Q, R>> calls = new ArrayList<>(some.size());
       for (Q item : some) {
         calls.add(new Call<>(batchers.apply(item), item));

@@ -3,6 +3,7 @@ package dev.keystamp.internal.codec;
 import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.internal.codec.UndecodableException.Reason;
+import dev.keystamp.internal.store.layout.Envelope;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

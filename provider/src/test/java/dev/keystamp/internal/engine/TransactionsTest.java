@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keystamp.internal.config.Settings;
-import dev.keystamp.internal.engine.Definition.Purpose;
-import dev.keystamp.internal.store.Wire.Format;
+import dev.keystamp.internal.engine.entry.CacheDefinition;
+import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
+import dev.keystamp.internal.engine.tx.Transactions;
+import dev.keystamp.internal.store.layout.Format;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
 import java.net.URI;
@@ -31,7 +33,7 @@ class TransactionsTest {
   private static final Duration LONG = Duration.ofMinutes(1);
 
   private final List<AutoCloseable> opened = new ArrayList<>();
-  private Engine<Object, Object> engine;
+  private CacheEngine<Object, Object> engine;
   private Transactions<Object, Object> reader;
   private Transactions<Object, Object> writer;
 
@@ -50,13 +52,15 @@ class TransactionsTest {
     }
   }
 
-  private <V> Engine<Object, V> client(Class<V> type) {
+  private <V> CacheEngine<Object, V> client(Class<V> type) {
     ClassLoader loader = getClass().getClassLoader();
-    Host host = new Host(Settings.load(URI.create(redis.url()), loader, new Properties()), loader);
-    Engine<Object, V> made =
-        new Engine<>(
+    ManagerRuntime host =
+        new ManagerRuntime(
+            Settings.load(URI.create(redis.url()), loader, new Properties()), loader);
+    CacheEngine<Object, V> made =
+        new CacheEngine<>(
             host,
-            new Definition<>(
+            new CacheDefinition<>(
                 "rows",
                 Object.class,
                 type,
@@ -224,7 +228,7 @@ class TransactionsTest {
   @Test
   void anEntryThatCannotBeDecodedMakesWayForAFill() {
     reader.fill("row", "text", later(), false);
-    Engine<Object, Long> numbers = client(Long.class);
+    CacheEngine<Object, Long> numbers = client(Long.class);
     numbers.transactions().discardUndecodable(numbers.reads().get("row"));
 
     assertThat(numbers.transactions().fill("row", 7L, later(), false)).isTrue();

@@ -1,9 +1,9 @@
 package dev.keystamp.spring.internal;
 
 import dev.keystamp.KeystampCacheManager;
-import dev.keystamp.internal.engine.Engine;
-import dev.keystamp.internal.engine.Engines;
-import dev.keystamp.internal.engine.Statistics;
+import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.OpenCaches;
+import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.jcache.RedisCacheManager;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -32,16 +32,16 @@ final class CacheCounts implements MeterBinder {
     manager.host().engines().watch(new Watcher(registry));
   }
 
-  private static final class Watcher implements Engines.Watcher {
+  private static final class Watcher implements OpenCaches.Watcher {
     private final MeterRegistry registry;
-    private final Map<Engine<?, ?>, List<Meter>> meters = new HashMap<>();
+    private final Map<CacheEngine<?, ?>, List<Meter>> meters = new HashMap<>();
 
     Watcher(MeterRegistry registry) {
       this.registry = registry;
     }
 
     @Override
-    public void opened(Engine<?, ?> engine) {
+    public void opened(CacheEngine<?, ?> engine) {
       if (!engine.countsCalls()) {
         return;
       }
@@ -66,7 +66,7 @@ final class CacheCounts implements MeterBinder {
     }
 
     @Override
-    public void closed(Engine<?, ?> engine) {
+    public void closed(CacheEngine<?, ?> engine) {
       meters.getOrDefault(engine, List.of()).forEach(registry::remove);
       meters.remove(engine);
     }

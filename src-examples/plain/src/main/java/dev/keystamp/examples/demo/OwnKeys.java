@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keystamp.internal.config.Settings;
-import dev.keystamp.internal.store.Layout;
 import dev.keystamp.internal.store.SingleCommand;
+import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.transport.Transport;
 import dev.keystamp.internal.transport.Transports;
 import java.util.HashMap;

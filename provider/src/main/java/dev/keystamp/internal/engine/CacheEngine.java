@@ -1,0 +1,317 @@
+package dev.keystamp.internal.engine;
+
+import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.config.CacheSettings;
+import dev.keystamp.internal.engine.async.AsyncCalls;
+import dev.keystamp.internal.engine.entry.CacheDefinition;
+import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
+import dev.keystamp.internal.engine.entry.EntryCodec;
+import dev.keystamp.internal.engine.entry.Expiry;
+import dev.keystamp.internal.engine.event.Listeners;
+import dev.keystamp.internal.engine.gateway.Gateway;
+import dev.keystamp.internal.engine.index.Indexes;
+import dev.keystamp.internal.engine.lease.Leases;
+import dev.keystamp.internal.engine.lease.WakeUps;
+import dev.keystamp.internal.engine.load.CacheAside;
+import dev.keystamp.internal.engine.load.Loads;
+import dev.keystamp.internal.engine.near.InvalidationClock;
+import dev.keystamp.internal.engine.near.NearCache;
+import dev.keystamp.internal.engine.near.NearEntries;
+import dev.keystamp.internal.engine.near.NearHolder;
+import dev.keystamp.internal.engine.outage.OutagePolicy;
+import dev.keystamp.internal.engine.read.Reads;
+import dev.keystamp.internal.engine.scan.EntryIterator;
+import dev.keystamp.internal.engine.scan.ReadAhead;
+import dev.keystamp.internal.engine.scan.Removals;
+import dev.keystamp.internal.engine.scan.Sweeper;
+import dev.keystamp.internal.engine.stats.BothObservers;
+import dev.keystamp.internal.engine.stats.Observer;
+import dev.keystamp.internal.engine.stats.Statistics;
+import dev.keystamp.internal.engine.tx.Transactions;
+import dev.keystamp.internal.engine.write.Commits;
+import dev.keystamp.internal.engine.write.Writes;
+import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.layout.ClientIdentity;
+import dev.keystamp.internal.store.layout.Role;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import javax.cache.Cache;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts one cache's parts together, and takes them apart in the right order. */
+public final class CacheEngine<K, V> implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(CacheEngine.class);
+  private static final SecureRandom IDS = new SecureRandom();
+
+  private final CacheDefinition<K, V> definition;
+  private final Store store;
+  private final Gateway gateway;
+  private final OutagePolicy outages;
+  private final EntryCodec<K, V> codec;
+  private final Expiry expiry;
+  private final Statistics statistics;
+  private final @Nullable NearEntries<V> nearEntries;
+  private final @Nullable NearCache<V> near;
+  private final InvalidationClock drops;
+  private final NearHolder holder;
+  private final Leases leases;
+  private final WakeUps wakeUps;
+  private final Sweeper sweeper;
+  private final Listeners<K, V> listeners;
+  private final Reads<K, V> reads;
+  private final Writes<K, V> writes;
+  private final CacheAside<K, V> cacheAside;
+  private final Indexes<K, V> indexes;
+  private final Removals<K, V> removals;
+  private final AsyncCalls<K, V> async;
+  private final OpenCaches siblings;
+  private final List<Observer> observers = new ArrayList<>();
+
+  /** Calls Redis only when it is first used. */
+  public CacheEngine(ManagerRuntime host, CacheDefinition<K, V> definition) {
+    this(host, definition, OptionalInt.empty());
+  }
+
+  /**
+   * For a tool that stores no values.
+   *
+   * @param storedSchema the hash in the records that it is to see as entries, whatever the settings
+   */
+  public CacheEngine(
+      ManagerRuntime host, CacheDefinition<K, V> definition, OptionalInt storedSchema) {
+    CacheSettings settings = definition.settings();
+    Workers workers = host.workers();
+    long id = IDS.nextLong() | 1;
+    this.definition = definition;
+    statistics = new Statistics();
+    expiry = new Expiry(definition.policy(), settings);
+
+    ClientIdentity caller =
+        new ClientIdentity(
+            id,
+            storedSchema.orElse(EntryCodec.hashOf(settings.schema())),
+            definition.indexes().stream().map(EntryCodec::nameOf).toList(),
+            definition.purpose() != Purpose.GENERAL,
+            host.settings().connection().timeout(),
+            host.settings().connection().database());
+    store =
+        new Store(
+            host.transport(),
+            host.settings().prefix(),
+            definition.name(),
+            caller,
+            definition.purpose() == Purpose.TRANSACTIONS_ON_ONE_CLOCK);
+    codec = new EntryCodec<>(definition, store, host.codecs(settings), expiry.grace(), statistics);
+
+    nearEntries =
+        settings.nearMaxEntries() == 0
+            ? null
+            : new NearEntries<>(settings.nearMaxEntries(), settings.nearMaxBytes());
+    drops = nearEntries == null ? new InvalidationClock() : nearEntries;
+    int role = nearEntries != null && settings.nearEventual() ? Role.NEAR_EVENTUAL : Role.NEAR;
+    Duration stay = nearEntries == null ? NearHolder.SHORTEST_STAY : NearCache.STAY;
+    holder = new NearHolder(store, drops, id, role, stay, workers);
+    near =
+        nearEntries == null
+            ? null
+            : new NearCache<>(nearEntries, store, holder, expiry.sliding(), workers);
+    gateway = new Gateway(store, drops, workers);
+    outages = new OutagePolicy(settings.onOutage());
+
+    leases = new Leases(store, settings.lease(), workers);
+    wakeUps = new WakeUps(store);
+    sweeper = new Sweeper(store, workers);
+    listeners = new Listeners<>(definition, store, codec, statistics, workers, id);
+    Commits<K, V> commits =
+        new Commits<>(definition, gateway, outages, codec, expiry, statistics, leases, listeners);
+    Loads<K, V> loads =
+        new Loads<>(definition, gateway, outages, codec, statistics, leases, wakeUps, commits);
+    reads = new Reads<>(gateway, outages, codec, expiry, statistics, near);
+    writes = new Writes<>(definition, gateway, codec, expiry, statistics, leases, wakeUps, commits);
+    cacheAside =
+        new CacheAside<>(
+            definition,
+            store,
+            gateway,
+            outages,
+            codec,
+            expiry,
+            statistics,
+            workers,
+            reads,
+            loads,
+            commits);
+    indexes =
+        new Indexes<>(
+            definition,
+            store,
+            gateway,
+            outages,
+            codec,
+            expiry,
+            statistics,
+            reads,
+            writes,
+            loads,
+            commits,
+            leases,
+            wakeUps,
+            sweeper);
+    removals =
+        new Removals<>(
+            definition,
+            store,
+            gateway,
+            outages,
+            codec,
+            statistics,
+            workers,
+            writes,
+            listeners,
+            sweeper);
+    async =
+        new AsyncCalls<>(
+            definition, codec, workers, reads, cacheAside, listeners, host.asyncThreads());
+    siblings = host.engines();
+    siblings.add(this);
+  }
+
+  public String name() {
+    return definition.name();
+  }
+
+  /** Lets one more observer hear of this cache. */
+  public synchronized void observe(Observer by) {
+    observers.add(by);
+    combineObservers();
+  }
+
+  /** Undoes {@link #observe}. */
+  public synchronized void stopObserving(Observer by) {
+    observers.remove(by);
+    combineObservers();
+  }
+
+  private void combineObservers() {
+    Optional<Observer> all = observers.stream().reduce(BothObservers::new);
+    statistics.observe(all.orElse(Observer.NONE));
+    store.roundTrips().timeWith(all.orElse(null));
+  }
+
+  public Reads<K, V> reads() {
+    return reads;
+  }
+
+  public Writes<K, V> writes() {
+    return writes;
+  }
+
+  public CacheAside<K, V> cacheAside() {
+    return cacheAside;
+  }
+
+  public Indexes<K, V> indexes() {
+    return indexes;
+  }
+
+  public Removals<K, V> removals() {
+    return removals;
+  }
+
+  public Listeners<K, V> listeners() {
+    return listeners;
+  }
+
+  public AsyncCalls<K, V> async() {
+    return async;
+  }
+
+  /** Whether this is a JCache whose settings turn its statistics on. */
+  public boolean countsCalls() {
+    return definition.purpose() == Purpose.GENERAL && definition.settings().statistics();
+  }
+
+  public Statistics statistics() {
+    return statistics;
+  }
+
+  /** Only for a cache that was defined for this purpose. */
+  public Transactions<K, V> transactions() {
+    return new Transactions<>(store, gateway, codec, expiry, statistics, sweeper);
+  }
+
+  /** The cache's data as it is in Redis, for tools that inspect it. */
+  public Store store() {
+    return store;
+  }
+
+  public Iterator<Cache.Entry<K, V>> iterator() {
+    return new EntryIterator<>(
+        store,
+        gateway,
+        outages,
+        codec,
+        statistics,
+        reads,
+        writes,
+        new ReadAhead(gateway, holder, drops));
+  }
+
+  /** How many invalidations wait for Redis to come back. */
+  public int pendingInvalidations() {
+    return gateway.pendingCount();
+  }
+
+  /** How many entries the near cache holds. */
+  public long nearSize() {
+    return nearEntries == null ? 0 : nearEntries.size();
+  }
+
+  /** Closes the engine and deletes the cache's data. */
+  public void destroy() {
+    stopServing();
+    try {
+      removals.destroy();
+    } finally {
+      disconnect();
+    }
+  }
+
+  /** Keeps the cache's data. */
+  @Override
+  public void close() {
+    stopServing();
+    disconnect();
+  }
+
+  private void stopServing() {
+    cacheAside.close();
+    removals.close();
+    listeners.close();
+    holder.close();
+    if (near != null) {
+      near.close();
+    }
+  }
+
+  private void disconnect() {
+    siblings.remove(this);
+    sweeper.close();
+    leases.close();
+    wakeUps.close();
+    gateway.close();
+    if (pendingInvalidations() > 0) {
+      LOG.warn(
+          "Cache '{}' closed with {} invalidations that never reached Redis. Their entries may be stale until they expire.",
+          definition.name(),
+          pendingInvalidations());
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package dev.keystamp.internal.engine;
+
+import dev.keystamp.internal.codec.CodecOptions;
+import dev.keystamp.internal.codec.KeyCodec;
+import dev.keystamp.internal.codec.ValueCodec;
+import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.config.CacheSettings;
+import dev.keystamp.internal.config.Settings;
+import dev.keystamp.internal.engine.async.AsyncThreads;
+import dev.keystamp.internal.engine.entry.Codecs;
+import dev.keystamp.internal.transport.Transport;
+import dev.keystamp.internal.transport.Transports;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What the caches of one manager share: settings, connections, threads and codecs. */
+public final class ManagerRuntime implements AutoCloseable {
+
+  private final Settings settings;
+  private final ClassLoader loader;
+  private final Transport transport;
+  private final Workers workers;
+  private final AsyncThreads asyncThreads;
+  private final OpenCaches engines = new OpenCaches();
+  private final Map<CodecOptions, Codecs> codecs = new ConcurrentHashMap<>();
+
+  /** Connects to nothing and starts no thread yet. */
+  public ManagerRuntime(Settings settings, ClassLoader loader) {
+    this.settings = settings;
+    this.loader = loader;
+    this.transport = Transports.open(settings.connection());
+    this.workers = new Workers(loader);
+    this.asyncThreads = new AsyncThreads(workers.threads("async"));
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public Transport transport() {
+    return transport;
+  }
+
+  public Workers workers() {
+    return workers;
+  }
+
+  public OpenCaches engines() {
+    return engines;
+  }
+
+  AsyncThreads asyncThreads() {
+    return asyncThreads;
+  }
+
+  Codecs codecs(CacheSettings cache) {
+    return codecs.computeIfAbsent(
+        new CodecOptions(loader, cache.allowedClasses(), cache.compressAbove()),
+        options -> new Codecs(new KeyCodec(options), new ValueCodec(options)));
+  }
+
+  @Override
+  public void close() {
+    engines.close();
+    asyncThreads.close();
+    workers.close();
+    transport.close();
+  }
+}

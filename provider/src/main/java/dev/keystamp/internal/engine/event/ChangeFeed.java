@@ -1,0 +1,34 @@
+package dev.keystamp.internal.engine.event;
+
+import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.store.Channels.Change;
+import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.layout.Role;
+import java.security.SecureRandom;
+import java.util.function.Consumer;
+
+/** A cache's changes as Redis publishes them, for tools that cannot decode keys or values. */
+public final class ChangeFeed implements AutoCloseable {
+  private final ListenerFeed feed;
+  private volatile int roles;
+
+  /**
+   * Joins the cache's listeners.
+   *
+   * @param expiries whether Redis is to keep the copies from which it reports expiries
+   * @param receiver runs on a connection's thread, and must not block
+   */
+  public ChangeFeed(Workers workers, Store store, boolean expiries, Consumer<Change> receiver) {
+    long id = new SecureRandom().nextLong() | 1;
+    roles = Role.LISTENER | (expiries ? Role.EXPIRY : 0);
+    feed = new ListenerFeed(store, id, workers, () -> roles, receiver);
+    feed.update();
+  }
+
+  @Override
+  public void close() {
+    roles = 0;
+    feed.close();
+    feed.update();
+  }
+}

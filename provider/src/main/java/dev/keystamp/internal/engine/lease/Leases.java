@@ -1,0 +1,124 @@
+package dev.keystamp.internal.engine.lease;
+
+import dev.keystamp.internal.concurrent.Ticker;
+import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.Content;
+import dev.keystamp.internal.store.op.LockOps.Release;
+import dev.keystamp.internal.store.op.LockOps.Renew;
+import dev.keystamp.internal.store.op.LockOps.WriteLocked;
+import dev.keystamp.internal.store.op.Op;
+import dev.keystamp.internal.store.op.Reply;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+/** The leases that this JVM holds on keys of one cache. Each is renewed until it is given up. */
+public final class Leases {
+  /** Names one lease. */
+  public record Token(RedisKey redisKey, long stamp) {}
+
+  /** A lease in use. */
+  public static final class Lease {
+    public final Token token;
+    private final Thread owner = Thread.currentThread();
+    private volatile long renewedAt = System.nanoTime();
+
+    /** On the server's clock; never later than the true deadline while the token is there. */
+    private volatile long deadline;
+
+    private Lease(Token token, long deadline) {
+      this.token = token;
+      this.deadline = deadline;
+    }
+
+    /** The operation that commits under this lock. */
+    public Op write(Content content) {
+      return new WriteLocked(token.redisKey, content, token.stamp, deadline);
+    }
+
+    /** The operation that gives it up, and sets the entry's life unless that is to be kept. */
+    public Op release(long life) {
+      return new Release(token.redisKey, token.stamp, life);
+    }
+  }
+
+  private final Store store;
+  private final long millis;
+  private final Map<Token, Lease> held = new ConcurrentHashMap<>();
+  private final Ticker renewals;
+
+  public Leases(Store store, Duration length, Workers workers) {
+    this.store = store;
+    this.millis = Math.max(1, length.toMillis());
+    this.renewals = new Ticker(workers, length.dividedBy(6), this::renew);
+  }
+
+  /** How long a lease is to be asked for. */
+  public long millis() {
+    return millis;
+  }
+
+  /** Starts to renew a lease that Redis has granted to the calling thread. */
+  public Lease keep(RedisKey redisKey, Reply granted) {
+    Lease lease = new Lease(new Token(redisKey, granted.stamp()), deadlineOf(granted));
+    held.put(lease.token, lease);
+    renewals.start();
+    return lease;
+  }
+
+  public void forget(Lease lease) {
+    held.remove(lease.token, lease);
+  }
+
+  /** Whether the calling thread itself holds the lease that it has run into. */
+  public boolean heldByCaller(RedisKey redisKey, Reply busy) {
+    Lease lease = held.get(new Token(redisKey, busy.stamp()));
+    return lease != null && lease.owner == Thread.currentThread();
+  }
+
+  private long deadlineOf(Reply reply) {
+    return reply.receipt().now() + millis * 1000;
+  }
+
+  private void renew() {
+    long now = System.nanoTime();
+    List<Lease> due = new ArrayList<>();
+    for (Lease lease : held.values()) {
+      if (now - lease.renewedAt > TimeUnit.MILLISECONDS.toNanos(millis) / 5) {
+        due.add(lease);
+      }
+    }
+    List<Reply> replies =
+        store.write(
+            due.stream()
+                .map(
+                    lease ->
+                        new Renew(lease.token.redisKey, lease.token.stamp, lease.deadline, millis))
+                .toList());
+    for (int i = 0; i < replies.size(); i++) {
+      Lease lease = due.get(i);
+      switch (replies.get(i).status()) {
+        case APPLIED -> {
+          lease.deadline = deadlineOf(replies.get(i));
+          lease.renewedAt = now;
+        }
+        case REFUSED -> {
+          // A write has voided it in time, so it can no longer run out.
+          lease.deadline = Long.MAX_VALUE;
+          forget(lease);
+        }
+        case LOST -> forget(lease);
+        default -> {}
+      }
+    }
+  }
+
+  public void close() {
+    renewals.close();
+  }
+}

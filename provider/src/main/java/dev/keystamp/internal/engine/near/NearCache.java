@@ -1,0 +1,159 @@
+package dev.keystamp.internal.engine.near;
+
+import dev.keystamp.internal.codec.ValueCodec;
+import dev.keystamp.internal.concurrent.Ticker;
+import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.engine.entry.EntryCodec;
+import dev.keystamp.internal.engine.near.InvalidationClock.Ticket;
+import dev.keystamp.internal.engine.near.NearEntries.Held;
+import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.Life;
+import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.Found;
+import dev.keystamp.internal.store.op.Read;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Serves reads from this JVM's memory while a lease covers them and the entry lives. */
+public final class NearCache<V> {
+  /** How long a partition's entries and lease are kept with no read, at least. */
+  public static final Duration STAY = Duration.ofMinutes(2);
+
+  /** A sliding entry this close to its end is read from Redis, as its touch could come too late. */
+  private static final long SLIDING_MARGIN_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final NearEntries<V> entries;
+  private final Store store;
+  private final NearHolder holder;
+  private final long sliding;
+  private final Queue<Held<V>> touched = new ConcurrentLinkedQueue<>();
+  private final Ticker tidying;
+
+  public NearCache(
+      NearEntries<V> entries, Store store, NearHolder holder, long sliding, Workers workers) {
+    this.entries = entries;
+    this.store = store;
+    this.sliding = sliding;
+    this.holder = holder;
+    this.tidying = new Ticker(workers, NearHolder.TICK, this::tidy);
+  }
+
+  /** Whether a key stands for itself here, so that a hit need not encode it. */
+  public static boolean isPlain(Object key) {
+    return key instanceof Long
+        || key instanceof String
+        || key instanceof Integer
+        || key instanceof UUID;
+  }
+
+  /** Finds an entry by a plain key, or by the key in Redis of any other. */
+  public @Nullable Held<V> get(Object key, boolean accesses) {
+    return usable(entries.get(key), accesses);
+  }
+
+  public @Nullable Held<V> owner(byte[] indexKey) {
+    return usable(entries.owner(new Bytes(indexKey)), true);
+  }
+
+  private @Nullable Held<V> usable(@Nullable Held<V> held, boolean accesses) {
+    if (held == null) {
+      return null;
+    }
+    long now = System.nanoTime();
+    boolean slides = accesses && sliding != Life.KEEP;
+    if (!held.lease.covers(held.ticket, now)
+        || held.expiresAt - now <= (slides ? SLIDING_MARGIN_NANOS : 0)) {
+      return null;
+    }
+    entries.noteHit(held, now);
+    if (slides) {
+      held.accessedAt = now;
+      if (!held.touchQueued) {
+        held.touchQueued = true;
+        touched.add(held);
+      }
+    }
+    return held;
+  }
+
+  /** Makes sure of a lease in a partition that is about to be read. */
+  public void prepare(Partition partition) {
+    if (holder.attend(partition)) {
+      tidying.start();
+    }
+  }
+
+  public Ticket ticket() {
+    return entries.ticket();
+  }
+
+  /** Keeps what a read has found, unless it may have been replaced since the ticket. */
+  public void admit(Ticket ticket, Object key, Found found, V value, EntryCodec<?, V> codec) {
+    RedisKey redisKey = found.redisKey();
+    Envelope envelope = found.envelope();
+    NearLease lease = holder.leaseOf(redisKey.partition());
+    if (envelope != null && lease != null && lease.covers(ticket.number(), ticket.takenAt())) {
+      boolean shared = ValueCodec.isDeeplyImmutable(value);
+      V kept = shared ? value : codec.template(value, envelope);
+      Held<V> held =
+          new Held<>(
+              isPlain(key) ? key : redisKey.bytes(),
+              redisKey,
+              envelope,
+              kept,
+              shared,
+              lease,
+              ticket.number());
+      held.expiresAt = found.endsAt(ticket.takenAt());
+      entries.admit(held);
+    }
+  }
+
+  private void tidy() {
+    long now = System.nanoTime();
+    entries.purge(held -> held.lease.holds(held.ticket, now));
+    sendTouches();
+  }
+
+  /** Gives each entry that was hit here the life that it would have had from a read in Redis. */
+  private void sendTouches() {
+    List<Held<V>> due = new ArrayList<>();
+    for (int left = touched.size(); left > 0; left--) {
+      Held<V> held = touched.poll();
+      if (held != null) {
+        due.add(held);
+      }
+    }
+    long now = System.nanoTime();
+    List<Read> touches = new ArrayList<>(due.size());
+    for (Held<V> held : due) {
+      held.touchQueued = false;
+      long life = sliding - Math.max(0, TimeUnit.NANOSECONDS.toMillis(now - held.accessedAt));
+      touches.add(
+          new Read(held.redisKey, Read.NO_VALUE | Read.ONLY_LONGER | Read.LIFE, Math.max(1, life)));
+    }
+    List<Found> results = store.read(touches);
+    for (int i = 0; i < results.size(); i++) {
+      if (results.get(i).state() == Found.State.LIVE) {
+        due.get(i).expiresAt = results.get(i).endsAt(now);
+      } else {
+        entries.remove(due.get(i));
+      }
+    }
+  }
+
+  /** Comes after the holder has closed, which leaves all entries to be freed. */
+  public void close() {
+    tidying.close();
+    tidy();
+  }
+}

@@ -1,0 +1,210 @@
+package dev.keystamp.internal.engine.read;
+
+import dev.keystamp.internal.engine.entry.EntryCodec;
+import dev.keystamp.internal.engine.entry.Expiry;
+import dev.keystamp.internal.engine.gateway.Gateway;
+import dev.keystamp.internal.engine.near.InvalidationClock;
+import dev.keystamp.internal.engine.near.NearCache;
+import dev.keystamp.internal.engine.near.NearEntries.Held;
+import dev.keystamp.internal.engine.outage.OutagePolicy;
+import dev.keystamp.internal.engine.read.Reading.Result;
+import dev.keystamp.internal.engine.stats.Statistics;
+import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.Life;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.Found;
+import dev.keystamp.internal.store.op.Op;
+import dev.keystamp.internal.store.op.Read;
+import dev.keystamp.internal.store.op.TouchOps.Touch;
+import dev.keystamp.internal.transport.TransportException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads by key: the near cache, then Redis, then the expiry policy and the statistics. */
+public final class Reads<K, V> {
+  /** Of a bulk read, only this many entries' bytes are in memory at a time. */
+  private static final int STEP = 1024;
+
+  private final Gateway gateway;
+  private final OutagePolicy outages;
+  private final EntryCodec<K, V> codec;
+  private final Expiry expiry;
+  private final Statistics statistics;
+  private final @Nullable NearCache<V> near;
+
+  public Reads(
+      Gateway gateway,
+      OutagePolicy outages,
+      EntryCodec<K, V> codec,
+      Expiry expiry,
+      Statistics statistics,
+      @Nullable NearCache<V> near) {
+    this.gateway = gateway;
+    this.outages = outages;
+    this.codec = codec;
+    this.expiry = expiry;
+    this.statistics = statistics;
+    this.near = near;
+  }
+
+  /** Reads one entry. It does not load. */
+  public Reading<V> get(K key) {
+    long start = statistics.start();
+    Reading<V> reading = fromNear(key);
+    if (reading == null) {
+      reading = fromRedis(key);
+    }
+    return finish(reading, start);
+  }
+
+  private Reading<V> fromRedis(K key) {
+    Read read = readOf(codec.keyOf(key), 0);
+    InvalidationClock.Ticket ticket = ticket();
+    return decode(key, gateway.read(read), ticket);
+  }
+
+  /** Reads many entries, in the order of their keys. It does not load. */
+  public List<Reading<V>> getAll(List<K> keys) {
+    long start = statistics.start();
+    List<Reading<V>> readings = new ArrayList<>(keys.size());
+    for (int from = 0; from < keys.size(); from += STEP) {
+      readSome(keys.subList(from, Math.min(keys.size(), from + STEP)), readings);
+    }
+    finish(readings, start);
+    return readings;
+  }
+
+  private void readSome(List<K> keys, List<Reading<V>> readings) {
+    List<@Nullable Reading<V>> local = new ArrayList<>(keys.size());
+    List<Read> reads = new ArrayList<>(keys.size());
+    for (K key : keys) {
+      Reading<V> reading = fromNear(key);
+      local.add(reading);
+      if (reading == null) {
+        reads.add(readOf(codec.keyOf(key), 0));
+      }
+    }
+    InvalidationClock.Ticket ticket = ticket();
+    Iterator<Found> found = gateway.read(reads).iterator();
+    for (int i = 0; i < keys.size(); i++) {
+      Reading<V> reading = local.get(i);
+      readings.add(reading != null ? reading : decode(keys.get(i), found.next(), ticket));
+    }
+  }
+
+  /** Tells whether there is an entry, without fetching its value or counting as an access. */
+  public boolean contains(K key) {
+    if (near != null && near.get(nearKey(key), false) != null) {
+      return true;
+    }
+    Found found = gateway.read(new Read(codec.keyOf(key), Read.NO_VALUE, Life.KEEP));
+    TransportException failure = found.failure();
+    if (failure != null) {
+      outages.excuseRead(failure);
+    }
+    return found.state() == Found.State.LIVE;
+  }
+
+  private Object nearKey(K key) {
+    return NearCache.isPlain(key) ? key : codec.keyOf(key).bytes();
+  }
+
+  private @Nullable Reading<V> fromNear(K key) {
+    return near == null ? null : serve(near.get(nearKey(key), true));
+  }
+
+  /** Finds an entry in the near cache by a unique index key. */
+  public @Nullable Reading<V> fromNearBy(byte[] indexKey) {
+    return near == null ? null : serve(near.owner(indexKey));
+  }
+
+  private @Nullable Reading<V> serve(@Nullable Held<V> held) {
+    if (held == null) {
+      return null;
+    }
+    V kept = held.value;
+    V value = kept == null ? codec.decode(held.envelope) : held.shared ? kept : codec.copy(kept);
+    if (value == null) {
+      return null;
+    }
+    statistics.observer().nearHit();
+    return new Reading<>(Result.HIT, held.redisKey, value, held.version);
+  }
+
+  /** A read that counts as an access, and whose result the near cache can keep. */
+  public Read readOf(RedisKey redisKey, int options) {
+    if (near == null) {
+      return new Read(redisKey, options, expiry.sliding());
+    }
+    near.prepare(redisKey.partition());
+    return new Read(redisKey, options | Read.LIFE, expiry.sliding());
+  }
+
+  public InvalidationClock.@Nullable Ticket ticket() {
+    return near == null ? null : near.ticket();
+  }
+
+  /** Decodes what a read found and, given a ticket, offers it to the near cache. */
+  public Reading<V> decode(
+      @Nullable K key, Found found, InvalidationClock.@Nullable Ticket ticket) {
+    Envelope envelope = found.envelope();
+    TransportException failure = found.failure();
+    if (failure != null) {
+      outages.excuseRead(failure);
+      return Reading.without(Result.AWAY, found.redisKey(), 0);
+    }
+    if (found.state() != Found.State.LIVE || envelope == null) {
+      return Reading.without(
+          found.state() == Found.State.ABSENT ? Result.ABSENT : Result.MISS, found.redisKey(), 0);
+    }
+    V value = codec.decode(envelope);
+    if (value == null) {
+      return Reading.without(Result.MISS, found.redisKey(), envelope.version());
+    }
+    if (near != null && ticket != null) {
+      K known = key != null ? key : codec.decodeKey(found.redisKey());
+      if (known != null) {
+        near.admit(ticket, known, found, value, codec);
+      }
+    }
+    return new Reading<>(Result.HIT, found.redisKey(), value, envelope.version());
+  }
+
+  /** Applies the policy and the statistics to a reading that a caller gets. */
+  public Reading<V> finish(Reading<V> reading, long start) {
+    if (start != 0 || !expiry.predictable()) {
+      finish(List.of(reading), start);
+    }
+    return reading;
+  }
+
+  public void finish(List<Reading<V>> readings, long start) {
+    if (!expiry.predictable()) {
+      touch(readings);
+    }
+    int hits = 0;
+    for (Reading<V> reading : readings) {
+      hits += reading.result() == Result.HIT ? 1 : 0;
+    }
+    statistics.read(hits, readings.size() - hits, start);
+  }
+
+  /** Gives each hit the life that the policy names for an access. */
+  public void touch(List<Reading<V>> readings) {
+    List<Op> touches = new ArrayList<>();
+    for (Reading<V> reading : readings) {
+      long life = reading.result() == Result.HIT ? expiry.access() : Life.KEEP;
+      if (life != Life.KEEP) {
+        touches.add(new Touch(reading.redisKey(), reading.version(), life));
+      }
+    }
+    for (var reply : gateway.write(touches)) {
+      TransportException failure = reply.failure();
+      if (failure != null) {
+        outages.excuseRead(failure);
+      }
+    }
+  }
+}

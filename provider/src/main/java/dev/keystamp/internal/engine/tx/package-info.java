@@ -1,0 +1,5 @@
+/** Database transactions. */
+@NullMarked
+package dev.keystamp.internal.engine.tx;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,114 @@
+package dev.keystamp.internal.engine.write;
+
+import dev.keystamp.internal.engine.entry.Expiry;
+import java.util.function.Function;
+import javax.cache.processor.MutableEntry;
+import org.jspecify.annotations.Nullable;
+
+/** What a caller wants done to one entry. One thread builds it and hands it to {@link Writes}. */
+public final class Intent<K, V> {
+
+  /** When the change is made. */
+  enum Condition {
+    /** Whatever is there, even a lock. */
+    BLIND,
+    /** Whatever is there, which the caller gets back. */
+    SWAP,
+    ABSENT,
+    PRESENT,
+    VERSION,
+    NEWER,
+    LISTED,
+    EQUAL,
+    PROCESSOR;
+
+    /** Whether statistics count a hit or a miss. */
+    boolean looksUp() {
+      return this != BLIND && this != NEWER && this != LISTED;
+    }
+  }
+
+  public final @Nullable K key;
+  final @Nullable V value;
+  Condition condition = Condition.BLIND;
+  @Nullable V expected;
+  long version;
+  long life = Expiry.BY_POLICY;
+  boolean returnsOld;
+  boolean callsWriter = true;
+  byte @Nullable [] indexKey;
+  @Nullable Function<MutableEntry<K, V>, @Nullable Object> processor;
+
+  private Intent(@Nullable K key, @Nullable V value) {
+    this.key = key;
+    this.value = value;
+  }
+
+  public static <K, V> Intent<K, V> put(K key, V value) {
+    return new Intent<K, V>(key, value);
+  }
+
+  public static <K, V> Intent<K, V> remove(K key) {
+    return new Intent<K, V>(key, null);
+  }
+
+  /** Lets a function decide, while nobody else can. It runs once. */
+  public static <K, V> Intent<K, V> process(
+      K key, Function<MutableEntry<K, V>, @Nullable Object> processor) {
+    Intent<K, V> intent = new Intent<K, V>(key, null).when(Condition.PROCESSOR);
+    intent.processor = processor;
+    return intent;
+  }
+
+  /** Removes an entry, known only by its place in Redis, if it has this index key. */
+  static <K, V> Intent<K, V> removeListed(byte[] indexKey) {
+    Intent<K, V> intent = new Intent<K, V>(null, null).when(Condition.LISTED).withoutWriter();
+    intent.indexKey = indexKey;
+    return intent;
+  }
+
+  public Intent<K, V> ifAbsent() {
+    return when(Condition.ABSENT);
+  }
+
+  public Intent<K, V> ifPresent() {
+    return when(Condition.PRESENT);
+  }
+
+  public Intent<K, V> ifEquals(V current) {
+    expected = current;
+    return when(Condition.EQUAL);
+  }
+
+  public Intent<K, V> ifVersion(long current) {
+    version = current;
+    return when(Condition.VERSION);
+  }
+
+  /** The change comes from the source, so it is not written back there. */
+  public Intent<K, V> ifNewer(long sourceVersion) {
+    version = sourceVersion;
+    return when(Condition.NEWER).withoutWriter();
+  }
+
+  public Intent<K, V> returningOld() {
+    returnsOld = true;
+    return condition == Condition.BLIND ? when(Condition.SWAP) : this;
+  }
+
+  public Intent<K, V> withoutWriter() {
+    callsWriter = false;
+    return this;
+  }
+
+  /** Overrides the expiry policy with a life from {@link Expiry#lifeOf}. */
+  public Intent<K, V> living(long millis) {
+    life = millis;
+    return this;
+  }
+
+  private Intent<K, V> when(Condition required) {
+    condition = required;
+    return this;
+  }
+}

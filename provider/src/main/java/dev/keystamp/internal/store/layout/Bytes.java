@@ -1,0 +1,49 @@
+package dev.keystamp.internal.store.layout;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Bytes that compare by content. Nobody changes the array. */
+public final class Bytes implements Comparable<Bytes> {
+  private final byte[] array;
+  private final int hash;
+
+  /** Wraps the array without copying it. */
+  public Bytes(byte[] array) {
+    this.array = array;
+    this.hash = Arrays.hashCode(array);
+  }
+
+  public static byte[] of(String text) {
+    return text.getBytes(UTF_8);
+  }
+
+  /** The two arrays, one after the other. */
+  public static byte[] join(byte[] head, byte[] tail) {
+    byte[] joined = Arrays.copyOf(head, head.length + tail.length);
+    System.arraycopy(tail, 0, joined, head.length, tail.length);
+    return joined;
+  }
+
+  /** The wrapped array. */
+  public byte[] array() {
+    return array;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Bytes that && hash == that.hash && Arrays.equals(array, that.array);
+  }
+
+  @Override
+  public int hashCode() {
+    return hash;
+  }
+
+  @Override
+  public int compareTo(Bytes other) {
+    return Arrays.compare(array, other.array);
+  }
+}

@@ -1,0 +1,54 @@
+package dev.keystamp.internal.store.op;
+
+import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.Life;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.transport.TransportException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link Read} found.
+ *
+ * @param redisKey the entry's key; after a look-up that found nothing, the index key
+ * @param envelope the record of a live entry or of a remembered absence
+ * @param life the entry's life left, if asked for
+ */
+public record Found(
+    State state,
+    RedisKey redisKey,
+    @Nullable Envelope envelope,
+    long life,
+    @Nullable TransportException failure) {
+
+  private static final long NO_END_MILLIS = TimeUnit.DAYS.toMillis(3650);
+
+  /** The result in one word. */
+  public enum State {
+    LIVE,
+    MISSING,
+    /** A load found no row a short while ago. */
+    ABSENT,
+    /** Only the script can tell whether the record counts. The store asks it before it answers. */
+    UNCHECKED,
+    FAILED
+  }
+
+  /** The result of a read that found nothing. */
+  public static Found missing(RedisKey redisKey) {
+    return new Found(State.MISSING, redisKey, null, 0, null);
+  }
+
+  /** The result of a read that failed. */
+  public static Found failed(RedisKey redisKey, TransportException failure) {
+    return new Found(State.FAILED, redisKey, null, 0, failure);
+  }
+
+  /**
+   * The {@link System#nanoTime} until which the entry lives for certain, given that of the read.
+   */
+  public long endsAt(long askedAt) {
+    long millis = life == Life.ETERNAL ? NO_END_MILLIS : Math.min(life, NO_END_MILLIS);
+    return askedAt + TimeUnit.MILLISECONDS.toNanos(millis - 1);
+  }
+}

@@ -1,0 +1,72 @@
+package dev.keystamp.internal.store.op;
+
+import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.Routine.Part;
+
+/** Holds, which keep keys empty while a transaction changes their rows. */
+public final class HoldOps {
+  private static final Routine HOLD = Part.HOLDS.routine("hold");
+  private static final Routine END_HOLD = Part.HOLDS.routine("end_hold");
+  private static final Routine LAST_CHANGE = Part.HOLDS.routine("last_change");
+  private static final Routine HOLD_ALL = Part.HOLDS.routine("hold_all");
+
+  private HoldOps() {}
+
+  /** Removes the entry and keeps its key empty. The stamp is the hold's token. */
+  public record Hold(RedisKey key, long millis) implements Op.Changing {
+    @Override
+    public Routine routine() {
+      return HOLD;
+    }
+
+    @Override
+    public void operands(Operands out) {
+      out.add(millis);
+    }
+  }
+
+  /** Gives up a hold, and stores the content if no other writer came near. Otherwise REFUSED. */
+  public record EndHold(RedisKey key, Content content, long token) implements Op.Changing {
+    @Override
+    public Routine routine() {
+      return END_HOLD;
+    }
+
+    @Override
+    public void operands(Operands out) {
+      out.add(token);
+    }
+  }
+
+  /** The stamp is the latest time at which the key can have changed. BUSY if it is held. */
+  public record LastChange(RedisKey key) implements Op.OnKey {
+    @Override
+    public Routine routine() {
+      return LAST_CHANGE;
+    }
+  }
+
+  /** Clears, and refuses loads for this long. With 0 it ends that hold. */
+  public record HoldAll(Partition partition, long token, long millis) implements Op {
+    @Override
+    public Routine routine() {
+      return HOLD_ALL;
+    }
+
+    @Override
+    public void operands(Operands out) {
+      out.add(millis);
+    }
+
+    @Override
+    public Content content() {
+      return Content.ofId(token);
+    }
+
+    @Override
+    public boolean invalidates() {
+      return true;
+    }
+  }
+}

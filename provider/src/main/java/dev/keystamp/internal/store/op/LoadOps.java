@@ -1,0 +1,109 @@
+package dev.keystamp.internal.store.op;
+
+import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.Routine.Part;
+
+/** The two ends of a load. A fill that a write has overtaken is REFUSED. */
+public final class LoadOps {
+  private static final Routine BEGIN_LOAD = Part.LOADS.routine("begin_load");
+  private static final Routine FILL = Part.LOADS.routine("fill");
+  private static final Routine FILL_SINCE = Part.LOADS.routine("fill_since");
+  private static final Routine KEEP_JOURNAL = Part.LOADS.routine("keep_journal");
+
+  private LoadOps() {}
+
+  /** An operation that stores a load's result. */
+  public interface Filling extends Op.Changing {
+    /** The server's time before which the load did not read its source. */
+    long began();
+  }
+
+  /**
+   * Takes a load's lease, whose token is the stamp. PRESENT if there is no need, LOADING with its
+   * token if another has it, and BUSY if the key is locked or held.
+   *
+   * @param awaited whether other loads are to wait for this one
+   * @param ignoredVersion the version of an entry that does not satisfy the caller, or 0
+   * @param reloads whether no entry does
+   * @param heedsAbsence whether a remembered missing row does
+   */
+  public record BeginLoad(
+      RedisKey key,
+      boolean awaited,
+      long millis,
+      long ignoredVersion,
+      boolean reloads,
+      boolean heedsAbsence)
+      implements Op.OnKey {
+    @Override
+    public Routine routine() {
+      return BEGIN_LOAD;
+    }
+
+    @Override
+    public void operands(Operands out) {
+      out.add(awaited ? Envelope.Lease.LOAD : Envelope.Lease.FILL)
+          .add(millis)
+          .add(ignoredVersion)
+          .add(reloads)
+          .add(heedsAbsence);
+    }
+
+    @Override
+    public boolean showsRecord() {
+      return true;
+    }
+  }
+
+  /** Stores a load's result if the key still has the token. */
+  public record Fill(RedisKey key, Content content, long token, boolean showsRecord)
+      implements Filling {
+    @Override
+    public Routine routine() {
+      return FILL;
+    }
+
+    @Override
+    public void operands(Operands out) {
+      out.add(token);
+    }
+
+    @Override
+    public long began() {
+      return token;
+    }
+  }
+
+  /**
+   * Stores a load's result if the journal shows no change of the key since it began. PRESENT if
+   * there is an entry, unless it overwrites.
+   */
+  public record FillSince(
+      RedisKey key, Content content, long began, boolean overwrites, boolean showsRecord)
+      implements Filling {
+    @Override
+    public Routine routine() {
+      return FILL_SINCE;
+    }
+
+    @Override
+    public void operands(Operands out) {
+      out.add(began).add(overwrites);
+    }
+  }
+
+  /** Keeps the journal running for at least half this long. */
+  public record KeepJournal(Partition partition, long millis) implements Op {
+    @Override
+    public Routine routine() {
+      return KEEP_JOURNAL;
+    }
+
+    @Override
+    public void operands(Operands out) {
+      out.add(millis);
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package dev.keystamp.internal.store.op;
+
+import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
+
+/** One operation for the script that writes. */
+public interface Op {
+  /** Where it runs. */
+  Partition partition();
+
+  /** The Lua function that runs it. */
+  Routine routine();
+
+  /** That function's operands, in the order of its parameters. */
+  default void operands(Operands out) {}
+
+  /** What it stores or, as a body, the name of what it is about. */
+  default Content content() {
+    return Content.NONE;
+  }
+
+  /** Whether its reply has the live record that it found. */
+  default boolean showsRecord() {
+    return false;
+  }
+
+  /** Whether it may replace, remove or shorten what near caches hold. */
+  default boolean invalidates() {
+    return false;
+  }
+
+  /** An operation on one key. */
+  interface OnKey extends Op {
+    /** An entry's key or, for the lease of a load by secondary key, a bookkeeping key. */
+    RedisKey key();
+
+    @Override
+    default Partition partition() {
+      return key().partition();
+    }
+  }
+
+  /** An operation that may change or remove its entry. */
+  interface Changing extends OnKey {
+    @Override
+    default boolean invalidates() {
+      return true;
+    }
+  }
+}

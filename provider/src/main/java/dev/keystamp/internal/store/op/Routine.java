@@ -1,0 +1,21 @@
+package dev.keystamp.internal.store.op;
+
+/** A function in a Lua part. */
+public record Routine(Part part, String function) {
+  /** The files in the scripts' folder {@code operations}. */
+  public enum Part {
+    CLEARS,
+    EXPIRIES,
+    HOLDS,
+    INDEXES,
+    LOADS,
+    LOCKS,
+    MEMBERS,
+    TOUCHES,
+    WRITES;
+
+    Routine routine(String function) {
+      return new Routine(this, function);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.keystamp.internal.store.script;
+
+import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.layout.ClientIdentity;
+import dev.keystamp.internal.store.layout.Control;
+import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.Envelope.Flag;
+import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.Found;
+import dev.keystamp.internal.store.op.Found.State;
+import dev.keystamp.internal.store.op.Read;
+import dev.keystamp.internal.transport.Command;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads entries together with their control record, in one MGET and with no Lua. */
+final class PlainReads extends PartitionReads {
+  private static final byte[] MGET = Bytes.of("MGET");
+
+  PlainReads(Partition partition, ClientIdentity caller) {
+    super(partition, caller);
+  }
+
+  @Override
+  public Command command(List<Read> items) {
+    List<byte[]> words = new ArrayList<>(items.size() + 2);
+    words.add(MGET);
+    words.add(partition.control());
+    for (Read item : items) {
+      words.add(item.redisKey().bytes().array());
+    }
+    return new Command.Plain(words);
+  }
+
+  @Override
+  public List<Found> results(List<Read> items, @Nullable Object reply) {
+    List<?> records = (List<?>) Objects.requireNonNull(reply);
+    long epoch = Control.epochOf((byte[]) records.get(0));
+    List<Found> results = new ArrayList<>(items.size());
+    for (int i = 0; i < items.size(); i++) {
+      results.add(judge(items.get(i), Envelope.parse((byte[]) records.get(i + 1)), epoch));
+    }
+    return results;
+  }
+
+  private Found judge(Read read, @Nullable Envelope envelope, long epoch) {
+    RedisKey redisKey = read.redisKey();
+    if (envelope == null || epoch == 0 || envelope.epoch() != epoch) {
+      return Found.missing(redisKey);
+    }
+    partition.sawValue(envelope.bytes().length);
+    if (envelope.has(Flag.ABSENT)) {
+      return new Found(State.ABSENT, redisKey, envelope, 0, null);
+    }
+    if (!envelope.hasValue() || envelope.schema() != caller.schema()) {
+      return Found.missing(redisKey);
+    }
+    int unchecked = envelope.indexKeys().size() - (read.has(Read.LISTED) ? 1 : 0);
+    State state = unchecked > 0 || envelope.has(Flag.GRACED) ? State.UNCHECKED : State.LIVE;
+    return new Found(state, redisKey, envelope, 0, null);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.keystamp.internal.store.script;
+
+import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.op.Content;
+import dev.keystamp.internal.store.op.Op;
+import dev.keystamp.internal.store.op.Operands;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the runs of a batch's plan, as {@code write.lua} reads them. */
+final class Plan implements Operands {
+  private static final int OPERANDS = 5;
+
+  private final long[] operands = new long[OPERANDS];
+  private final long[] runOperands = new long[OPERANDS];
+  private int given;
+  private ByteBuffer out;
+  private @Nullable Op run;
+  private Content runContent = Content.NONE;
+  private int runAt;
+
+  /** Continues after the fields that the buffer holds. */
+  Plan(ByteBuffer head) {
+    out = head;
+  }
+
+  @Override
+  public Operands add(long number) {
+    operands[given++] = number;
+    return this;
+  }
+
+  /** Adds an operation to the current run, or starts a run with it. */
+  void append(Op op, Content content) {
+    given = 0;
+    op.operands(this);
+    Arrays.fill(operands, given, OPERANDS, 0);
+    if (continuesRun(op, content)) {
+      out.putShort(runAt, (short) (out.getShort(runAt) + 1));
+      return;
+    }
+    byte[] name = Bytes.of(op.routine().function());
+    int size = 5 + name.length + (2 + OPERANDS) * Long.BYTES;
+    if (out.remaining() < size) {
+      out = ByteBuffer.allocate(2 * out.capacity() + size).put(out.flip());
+    }
+    run = op;
+    runContent = content;
+    runAt = out.position();
+    out.putShort((short) 1)
+        .put((byte) name.length)
+        .put(name)
+        .put((byte) (op.showsRecord() ? 1 : 0))
+        .put((byte) content.body().flags())
+        .putLong(content.life())
+        .putLong(content.updateLife());
+    for (int i = 0; i < OPERANDS; i++) {
+      runOperands[i] = operands[i];
+      out.putLong(operands[i]);
+    }
+  }
+
+  private boolean continuesRun(Op op, Content content) {
+    return run != null
+        && run.routine().equals(op.routine())
+        && run.showsRecord() == op.showsRecord()
+        && runContent.body().flags() == content.body().flags()
+        && runContent.life() == content.life()
+        && runContent.updateLife() == content.updateLife()
+        && Arrays.equals(operands, runOperands);
+  }
+
+  byte[] bytes() {
+    return Arrays.copyOf(out.array(), out.position());
+  }
+}

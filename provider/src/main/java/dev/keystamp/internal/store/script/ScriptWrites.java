@@ -1,0 +1,175 @@
+package dev.keystamp.internal.store.script;
+
+import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.layout.ClientIdentity;
+import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.Format;
+import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.op.Content;
+import dev.keystamp.internal.store.op.Op;
+import dev.keystamp.internal.store.op.Reply;
+import dev.keystamp.internal.store.op.Reply.Holder;
+import dev.keystamp.internal.store.op.Reply.Receipt;
+import dev.keystamp.internal.store.op.Reply.Status;
+import dev.keystamp.internal.store.op.Routine;
+import dev.keystamp.internal.transport.Batcher;
+import dev.keystamp.internal.transport.Command;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Sends operations through {@code write.lua}. */
+final class ScriptWrites implements Batcher<Op, Reply> {
+  private static final Status[] STATUSES = Status.values();
+  private static final int STATUS_BITS = Reply.EXISTED - 1;
+  private static final long FOR_GOOD_MICROS = TimeUnit.DAYS.toMicros(3650);
+
+  /** An index key costs the script about as much time as this many bytes of a value. */
+  private static final int INDEX_KEY_WEIGHT = 256;
+
+  /** What comes after a status in the reply, as bits above those of {@link Reply}. */
+  public static final class Follows {
+    public static final int STAMP = 256;
+    public static final int RECORD = 512;
+
+    private Follows() {}
+  }
+
+  private final Partition partition;
+  private final ClientIdentity caller;
+
+  private final byte[] indexList;
+  private final long timeoutMicros;
+
+  ScriptWrites(Partition partition, ClientIdentity caller) {
+    this.partition = partition;
+    this.caller = caller;
+
+    ByteArrayOutputStream list = new ByteArrayOutputStream();
+    caller.indexes().forEach(index -> list.writeBytes(index.listed()));
+    indexList = list.toByteArray();
+    timeoutMicros = TimeUnit.MICROSECONDS.convert(caller.timeout());
+  }
+
+  @Override
+  public int slot() {
+    return partition.hashSlot();
+  }
+
+  @Override
+  public boolean repeatable() {
+    return false;
+  }
+
+  @Override
+  public int maxItems() {
+    return partition.batchItems();
+  }
+
+  @Override
+  public int weight(Op op) {
+    Content content = op.content();
+    return content.body().bytes().length
+        + keyOf(op).length
+        + INDEX_KEY_WEIGHT * content.indexKeys().size();
+  }
+
+  private byte[] keyOf(Op op) {
+    return op instanceof Op.OnKey onKey ? onKey.key().bytes().array() : partition.control();
+  }
+
+  @Override
+  public Command command(List<Op> ops) {
+    List<byte[]> keys = new ArrayList<>(ops.size() + 1);
+    List<byte[]> indexKeys = new ArrayList<>(0);
+    List<byte[]> arguments = new ArrayList<>(ops.size() + 1);
+    keys.add(partition.control());
+    arguments.add(indexList); // The plan takes this place.
+    Plan plan = new Plan(headOfPlan(ops.size()));
+    Routine.Part part = ops.get(0).routine().part();
+    boolean mixed = false;
+    for (Op op : ops) {
+      Content content = op.content();
+      plan.append(op, content);
+      keys.add(keyOf(op));
+      arguments.add(content.body().bytes());
+      partition.sawValue(content.body().bytes().length);
+      for (byte[] indexKey : content.indexKeys()) {
+        indexKeys.add(Bytes.join(partition.control(), indexKey));
+      }
+      mixed |= op.routine().part() != part;
+    }
+    keys.addAll(indexKeys);
+    arguments.set(0, plan.bytes());
+    return new Command.Eval(mixed ? Scripts.ALL_WRITES : Scripts.writing(part), keys, arguments);
+  }
+
+  /**
+   * A write that lingers in the network must not land after its caller has seen it fail. While the
+   * server's clock is unknown the deadline lies in the past, so the script only tells the time.
+   */
+  private ByteBuffer headOfPlan(int count) {
+    long now = partition.clock().atLeast(System.nanoTime());
+    return ByteBuffer.allocate(128 + indexList.length)
+        .putInt(caller.schema())
+        .putLong(caller.id())
+        .putLong(now)
+        .putLong(now + timeoutMicros)
+        .putLong(caller.journalled() ? FOR_GOOD_MICROS : 0)
+        .putInt(caller.database())
+        .putShort((short) count)
+        .putShort((short) indexList.length)
+        .put(indexList);
+  }
+
+  @Override
+  public List<Reply> results(List<Op> ops, @Nullable Object reply) {
+    List<?> values = (List<?>) Objects.requireNonNull(reply);
+    long now = (Long) values.get(0);
+    long nanos = System.nanoTime();
+    partition.clock().observe(now, nanos);
+    if (values.size() == 1) {
+      return Collections.nCopies(
+          ops.size(), new Reply(Status.LATE, 0, 0, null, Receipt.NONE, null));
+    }
+    Receipt receipt = receipt(values, ops.size(), now, nanos);
+    List<Reply> replies = new ArrayList<>(ops.size());
+    for (int at = 1; replies.size() < ops.size(); ) {
+      int code = ((Long) values.get(at++)).intValue();
+      long stamp = (code & Follows.STAMP) == 0 ? now : (Long) values.get(at++);
+      Envelope found =
+          (code & Follows.RECORD) == 0 ? null : Envelope.parse((byte[]) values.get(at++));
+      replies.add(new Reply(STATUSES[code & STATUS_BITS], code, stamp, found, receipt, null));
+    }
+    return replies;
+  }
+
+  private static Receipt receipt(List<?> values, int count, long now, long nanos) {
+    int at = 1;
+    for (int i = 0; i < count; i++) {
+      at += 1 + Long.bitCount((Long) values.get(at) & (Follows.STAMP | Follows.RECORD));
+    }
+    return at == values.size()
+        ? new Receipt(now, 0, List.of())
+        : new Receipt(now, (Long) values.get(at), holders((byte[]) values.get(at + 1), now, nanos));
+  }
+
+  private static List<Holder> holders(byte[] packed, long now, long nanos) {
+    if (packed.length == 0) {
+      return List.of();
+    }
+    List<Holder> holders = new ArrayList<>();
+    for (ByteBuffer in = ByteBuffer.wrap(packed); in.hasRemaining(); ) {
+      long id = in.getLong();
+      // A server whose clock went back would otherwise make the writer wait for the difference.
+      long micros = Math.min(in.getLong() - now, Format.NEAR_LEASE_MILLIS * 1000L);
+      holders.add(new Holder(id, nanos + micros * 1000));
+    }
+    return holders;
+  }
+}

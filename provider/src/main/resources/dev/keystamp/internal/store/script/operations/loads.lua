@@ -1,0 +1,65 @@
+-- The operations of LoadOps.java.
+--#use base: pack, sub, band, CONTROL, NAME_AT, RECORD_HEADER, control
+--#use batch: now
+--#use rules/bookkeeping: side
+--#use rules/records: entry_key, is_unique, parse, is_sound
+--#use rules/journal: keep_journal, last_change
+--#use rules/commit: current, commit_content
+--#use rules/leases: active_lease, has_token, acquire, end_lease
+--#use rules/dispatch: on_key, on_partition
+
+function on_key.begin_load(record, _, kind, millis, ignored_version, reloads, heeds_absence)
+  if record.live and record.version ~= ignored_version and reloads == 0 then
+    return Status.PRESENT
+  elseif record.epoch == control.epoch and band(record.flags, Flag.ABSENT) ~= 0
+      and heeds_absence == 1 then
+    return Status.PRESENT, nil, true
+  end
+  -- On a full Redis, what is meant to replace the entry must get as far as removing it.
+  local status, token = acquire(record, kind, millis, reloads == 1)
+  return status, token, record.live or record.grace and is_sound(record) or false
+end
+
+-- Whether nothing that happened to other keys since `began` speaks against storing the content.
+local function may_fill(record, content, began)
+  if began <= control.fence or band(control.roles, Role.HOLD) ~= 0 then
+    return false
+  elseif band(content.flags, Flag.INDEXED) ~= 0 then
+    -- An entry that was written since then keeps its unique keys.
+    local header = pack(RECORD_HEADER, Format.VERSION, content.flags, 0, 0)
+    for _, index in ipairs(parse(record.key, header .. content.body).indexes) do
+      local owner = is_unique(index) and side('GET', CONTROL .. index)
+      if owner and entry_key(owner) ~= record.key and current(entry_key(owner)).version >= began then
+        return false
+      end
+    end
+  end
+  return true
+end
+
+function on_key.fill(record, content, token)
+  if not has_token(record, token) then
+    return Status.REFUSED
+  elseif not may_fill(record, content, token) then
+    return Status.REFUSED + end_lease(record)
+  end
+  return commit_content(record, true, content)
+end
+
+function on_key.fill_since(record, content, began, overwrites)
+  local lease = active_lease(record)
+  local unchanged = control.journal_until > now
+    and (began > control.last_write or began > last_change(sub(record.key, NAME_AT)))
+  if not unchanged or (lease and (lease.kind == Lease.LOCK or lease.kind == Lease.HOLD))
+      or not may_fill(record, content, began) then
+    return Status.REFUSED
+  elseif record.live and overwrites == 0 then
+    return Status.PRESENT, record.version
+  end
+  return commit_content(record, true, content)
+end
+
+function on_partition.keep_journal(_, millis)
+  keep_journal(millis * 1000)
+  return Status.APPLIED
+end

@@ -1,0 +1,105 @@
+-- Reads the control record into `control`, and saves it.
+--
+-- Beside its stored fields, `control` has its members (near caches, listeners and holds on the whole
+-- partition), and the union of their roles with and without the caller's. Whoever changes it sets
+-- `control.changed`.
+--#use base: call, try, pack, read, band, CONTROL, CONTROL_FIELDS, control
+--#use batch: caller_id, database, now, fetched, set
+--#use rules/bookkeeping: side
+
+local MEMBER_FIELDS = '>Bc8I8' -- role, id, deadline
+local NOBODY = '\0\0\0\0\0\0\0\0'
+
+-- A server's databases share their channels, so the names have to tell them apart.
+local function channel(name)
+  return database == 0 and CONTROL .. name or CONTROL .. name .. '@' .. database
+end
+
+local function set_members(members)
+  local roles, others_roles = 0, 0
+  for i = 1, #members do
+    roles = bit.bor(roles, members[i].role)
+    if members[i].id ~= caller_id then
+      others_roles = bit.bor(others_roles, members[i].role)
+    end
+  end
+  control.members, control.roles, control.others_roles = members, roles, others_roles
+end
+
+do
+  local raw, members, whole, format, at = fetched[1], {}, false, nil, nil
+  if raw then
+    whole, format, control.epoch, control.marks, control.fence, control.sequence,
+      control.last_write, control.journal_until, control.indexes, at =
+      pcall(read, CONTROL_FIELDS, raw)
+  end
+  if whole and format == Format.VERSION and (#raw - at + 1) % Format.MEMBER == 0 then
+    while at <= #raw do
+      local role, id, deadline
+      role, id, deadline, at = read(MEMBER_FIELDS, raw, at)
+      if deadline > now then
+        members[#members + 1] = { role = role, id = id, deadline = deadline }
+      else
+        control.changed = true
+      end
+    end
+  else
+    -- The record is missing, cut short, or has bytes left over. A new epoch begins.
+    control.epoch, control.marks, control.fence, control.sequence = now, 0, now, now
+    control.last_write, control.journal_until, control.indexes, control.changed = 0, 0, '', true
+    -- The members were lost with the record. Subscribers show that there were some, so a nameless
+    -- member stands in until their leases have run out. Where scripts may not ask, there may be.
+    local subscribers = try('PUBSUB', 'NUMSUB', channel(Channel.NEAR), channel(Channel.EVENTS))
+    if subscribers[2] ~= 0 then
+      members[1] = { role = Role.NEAR, id = NOBODY, deadline = now + Format.NEAR_LEASE_MILLIS * 1000 }
+    end
+    if subscribers[4] ~= 0 then
+      members[#members + 1] = {
+        role = Role.LISTENER + Role.OLD_VALUES + Role.EXPIRY, id = NOBODY,
+        deadline = now + Format.LISTENER_LEASE_MILLIS * 1000
+      }
+    end
+  end
+  set_members(members)
+end
+
+local announced = nil
+
+-- Tells other JVMs' near caches to drop something. The caller drops its own copies.
+local function announce(subject, name)
+  if band(control.others_roles, Role.NEAR + Role.NEAR_EVENTUAL) ~= 0 then
+    announced = announced or {}
+    announced[#announced + 1] = pack('>BI4', subject, #name) .. name
+  end
+end
+
+-- Publishes what was announced, and returns the holders that must acknowledge it.
+local function publish_announced()
+  local holders = ''
+  if announced then
+    local previous = control.sequence
+    control.sequence, control.changed = math.max(now, previous + 1), true
+    call('PUBLISH', channel(Channel.NEAR),
+      caller_id .. pack('>I8I8', previous, control.sequence) .. table.concat(announced))
+    for _, member in ipairs(control.members) do
+      if member.role == Role.NEAR and member.id ~= caller_id then
+        holders = holders .. member.id .. pack('>I8', member.deadline)
+      end
+    end
+  end
+  return holders
+end
+
+local function save_control()
+  if control.dropped and control.marks == 0 and control.roles == 0 then
+    side('UNLINK', CONTROL .. 'journal')
+    call('DEL', CONTROL)
+  elseif control.changed then
+    local raw = pack(CONTROL_FIELDS, Format.VERSION, control.epoch, control.marks, control.fence,
+      control.sequence, control.last_write, control.journal_until, #control.indexes, control.indexes)
+    for _, member in ipairs(control.members) do
+      raw = raw .. pack(MEMBER_FIELDS, member.role, member.id, member.deadline)
+    end
+    set(true, CONTROL, raw)
+  end
+end
