@@ -1,6 +1,7 @@
 package dev.keystamp.internal.codec;
 
 import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
+import dev.keystamp.NotCacheableException;
 import dev.keystamp.internal.codec.UndecodableException.Reason;
 import java.io.InvalidClassException;
 import java.lang.reflect.Field;
@@ -80,7 +81,7 @@ final class Fault extends RuntimeException {
 
   CacheException refusal(String role, Object root) {
     String type = root.getClass().getTypeName();
-    return new CacheException(
+    return new NotCacheableException(
         "Cannot store a " + role + " of class " + type + ": " + getMessage() + path, getCause());
   }
 
