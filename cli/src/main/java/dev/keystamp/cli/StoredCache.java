@@ -132,7 +132,7 @@ final class StoredCache implements AutoCloseable {
             Exit.REDIS, "Redis did not confirm a subscription to the cache's channel.");
       }
     }
-    return new ChangeFeed(session.host().workers(), store(), expiries, receiver);
+    return new ChangeFeed(session.host().scheduler(), store(), expiries, receiver);
   }
 
   @Override

@@ -5,10 +5,7 @@ import dev.keystamp.internal.engine.read.Reading;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.springframework.cache.Cache.ValueWrapper;
 
@@ -20,14 +17,25 @@ import org.springframework.cache.Cache.ValueWrapper;
  */
 final class FutureLoads {
   static final int MAX_THREADS = 256;
-  private static final long IDLE_SECONDS = 2;
 
   private final Executor waiters;
 
-  FutureLoads(ThreadFactory threads) {
+  FutureLoads(Executor threads) {
+    Semaphore places = new Semaphore(MAX_THREADS);
     waiters =
-        new ThreadPoolExecutor(
-            0, MAX_THREADS, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), threads);
+        task -> {
+          if (!places.tryAcquire()) {
+            throw new RejectedExecutionException();
+          }
+          threads.execute(
+              () -> {
+                try {
+                  task.run();
+                } finally {
+                  places.release();
+                }
+              });
+        };
   }
 
   @SuppressWarnings("unchecked")

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampConfiguration;
+import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.jcache.RedisCacheManager;
 import java.util.Collection;
 import java.util.Collections;
@@ -38,7 +39,7 @@ public final class KeystampSpringCacheManager implements CacheManager {
    */
   public KeystampSpringCacheManager(javax.cache.CacheManager manager) {
     this.manager = requireNonNull(manager, "manager").unwrap(RedisCacheManager.class);
-    this.futureLoads = new FutureLoads(this.manager.host().workers().threads("futures"));
+    this.futureLoads = new FutureLoads(this.manager.host().scheduler().executor(Lane.CALLS));
   }
 
   /**

@@ -1,6 +1,6 @@
 package dev.keystamp.internal.engine;
 
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.engine.async.AsyncCalls;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
@@ -87,7 +87,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
   public CacheEngine(
       ManagerRuntime host, CacheDefinition<K, V> definition, OptionalInt storedSchema) {
     CacheSettings settings = definition.settings();
-    Workers workers = host.workers();
+    Scheduler scheduler = host.scheduler();
     long id = IDS.nextLong() | 1;
     this.definition = definition;
     statistics = new Statistics();
@@ -117,18 +117,18 @@ public final class CacheEngine<K, V> implements AutoCloseable {
     drops = nearEntries == null ? new InvalidationClock() : nearEntries;
     int role = nearEntries != null && settings.nearEventual() ? Role.NEAR_EVENTUAL : Role.NEAR;
     Duration stay = nearEntries == null ? NearHolder.SHORTEST_STAY : NearCache.STAY;
-    holder = new NearHolder(store, drops, id, role, stay, workers);
+    holder = new NearHolder(store, drops, id, role, stay, scheduler);
     near =
         nearEntries == null
             ? null
-            : new NearCache<>(nearEntries, store, holder, expiry.sliding(), workers);
-    gateway = new Gateway(store, drops, workers);
+            : new NearCache<>(nearEntries, store, holder, expiry.sliding(), scheduler);
+    gateway = new Gateway(store, drops, scheduler);
     outages = new OutagePolicy(settings.onOutage());
 
-    leases = new Leases(store, settings.lease(), workers);
+    leases = new Leases(store, settings.lease(), scheduler);
     wakeUps = new WakeUps(store);
-    sweeper = new Sweeper(store, workers);
-    listeners = new Listeners<>(definition, store, codec, statistics, workers, id);
+    sweeper = new Sweeper(store, scheduler);
+    listeners = new Listeners<>(definition, store, codec, statistics, scheduler, id);
     Commits<K, V> commits =
         new Commits<>(definition, gateway, outages, codec, expiry, statistics, leases, listeners);
     Loads<K, V> loads =
@@ -144,7 +144,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             codec,
             expiry,
             statistics,
-            workers,
+            scheduler,
             reads,
             loads,
             commits);
@@ -172,13 +172,13 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             outages,
             codec,
             statistics,
-            workers,
+            scheduler,
             writes,
             listeners,
             sweeper);
     async =
         new AsyncCalls<>(
-            definition, codec, workers, reads, cacheAside, listeners, host.asyncThreads());
+            definition, codec, scheduler, reads, cacheAside, listeners, host.asyncThreads());
     siblings = host.engines();
     siblings.add(this);
   }

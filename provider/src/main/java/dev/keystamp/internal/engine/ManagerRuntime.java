@@ -3,7 +3,9 @@ package dev.keystamp.internal.engine;
 import dev.keystamp.internal.codec.CodecOptions;
 import dev.keystamp.internal.codec.KeyCodec;
 import dev.keystamp.internal.codec.ValueCodec;
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.Scheduler;
+import dev.keystamp.internal.concurrent.ThreadScheduler;
 import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.config.Settings;
 import dev.keystamp.internal.engine.async.AsyncThreads;
@@ -19,7 +21,7 @@ public final class ManagerRuntime implements AutoCloseable {
   private final Settings settings;
   private final ClassLoader loader;
   private final Transport transport;
-  private final Workers workers;
+  private final ThreadScheduler scheduler;
   private final AsyncThreads asyncThreads;
   private final OpenCaches engines = new OpenCaches();
   private final Map<CodecOptions, Codecs> codecs = new ConcurrentHashMap<>();
@@ -29,8 +31,8 @@ public final class ManagerRuntime implements AutoCloseable {
     this.settings = settings;
     this.loader = loader;
     this.transport = Transports.open(settings.connection());
-    this.workers = new Workers(loader);
-    this.asyncThreads = new AsyncThreads(workers.threads("async"));
+    this.scheduler = new ThreadScheduler(loader);
+    this.asyncThreads = new AsyncThreads(scheduler.executor(Lane.CALLS));
   }
 
   public Settings settings() {
@@ -41,8 +43,8 @@ public final class ManagerRuntime implements AutoCloseable {
     return transport;
   }
 
-  public Workers workers() {
-    return workers;
+  public Scheduler scheduler() {
+    return scheduler;
   }
 
   public OpenCaches engines() {
@@ -62,8 +64,7 @@ public final class ManagerRuntime implements AutoCloseable {
   @Override
   public void close() {
     engines.close();
-    asyncThreads.close();
-    workers.close();
     transport.close();
+    scheduler.close();
   }
 }

@@ -3,7 +3,7 @@ package dev.keystamp.internal.engine.async;
 import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.internal.codec.ValueCodec;
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.async.AsyncQueue.Kind;
 import dev.keystamp.internal.engine.async.CallOrder.Access;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
@@ -42,7 +42,7 @@ public final class AsyncCalls<K, V> {
   public AsyncCalls(
       CacheDefinition<K, V> definition,
       EntryCodec<K, V> codec,
-      Workers workers,
+      Scheduler scheduler,
       Reads<K, V> reads,
       CacheAside<K, V> cacheAside,
       Listeners<K, V> listeners,
@@ -53,7 +53,7 @@ public final class AsyncCalls<K, V> {
     this.cacheAside = cacheAside;
     this.listeners = listeners;
     this.queue =
-        new AsyncQueue(definition.name(), definition.settings().leaseWait(), threads, workers);
+        new AsyncQueue(definition.name(), definition.settings().leaseWait(), threads, scheduler);
   }
 
   /** Returns an equal value that the caller cannot change. */

@@ -2,8 +2,8 @@ package dev.keystamp.internal.engine.async;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keystamp.internal.concurrent.Ticker;
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.PeriodicTask;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.async.AsyncThreads.Lane;
 import dev.keystamp.internal.engine.async.CallOrder.Access;
 import dev.keystamp.internal.store.layout.Bytes;
@@ -55,17 +55,19 @@ final class AsyncQueue {
   private final String cache;
   private final Duration patience;
   private final Lane endings;
-  private final Ticker deadlines;
+  private final PeriodicTask deadlines;
   private final CallOrder order = new CallOrder();
   private final Map<Kind, Share> shares = new EnumMap<>(Kind.class);
   private boolean closed;
 
   /** A call that cannot start within {@code patience} fails. */
-  AsyncQueue(String cache, Duration patience, AsyncThreads threads, Workers workers) {
+  AsyncQueue(String cache, Duration patience, AsyncThreads threads, Scheduler scheduler) {
     this.cache = cache;
     this.patience = patience;
     this.endings = threads.endings;
-    this.deadlines = new Ticker(workers, DEADLINE_CHECKS, this::abandonOverdue);
+    this.deadlines =
+        scheduler.every(
+            DEADLINE_CHECKS, dev.keystamp.internal.concurrent.Lane.TIMER, this::abandonOverdue);
     shares.put(Kind.PLAIN, new Share(threads.plain, new LinkedHashSet<>()));
     shares.put(Kind.LOAD, new Share(threads.lane(LOADS_AT_ONCE), new LinkedHashSet<>()));
     shares.put(Kind.HOOKED, new Share(threads.lane(HOOKS_AT_ONCE), new LinkedHashSet<>()));

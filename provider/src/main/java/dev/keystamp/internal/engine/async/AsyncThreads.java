@@ -2,11 +2,8 @@ package dev.keystamp.internal.engine.async;
 
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 public final class AsyncThreads {
   private static final int PLAIN_WIDTH = 64;
   private static final int MAX_CALLBACKS = 1024;
-  private static final long IDLE_SECONDS = 30;
 
   /** Work for a lane. */
   interface Task {
@@ -25,7 +21,7 @@ public final class AsyncThreads {
     Runnable run();
   }
 
-  private final ThreadPoolExecutor pool;
+  private final Executor pool;
   private final Semaphore callbacks = new Semaphore(MAX_CALLBACKS);
 
   /** For calls that wait only for Redis. */
@@ -34,24 +30,12 @@ public final class AsyncThreads {
   /** For failing stages, which must not wait for the calls that are stuck. */
   final Lane endings = new Lane(1);
 
-  public AsyncThreads(ThreadFactory threads) {
-    pool =
-        new ThreadPoolExecutor(
-            0,
-            Integer.MAX_VALUE,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            new SynchronousQueue<>(),
-            threads);
+  public AsyncThreads(Executor pool) {
+    this.pool = pool;
   }
 
   Lane lane(int width) {
     return new Lane(width);
-  }
-
-  /** Threads end as soon as they are idle. Stages that are left still get theirs. */
-  public void close() {
-    pool.setKeepAliveTime(1, TimeUnit.MILLISECONDS);
   }
 
   /** Runs tasks in order, so many at a time. Those who submit bound their number. */

@@ -1,6 +1,6 @@
 package dev.keystamp.internal.engine.event;
 
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.store.Channels.Change;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Role;
@@ -18,10 +18,10 @@ public final class ChangeFeed implements AutoCloseable {
    * @param expiries whether Redis is to keep the copies from which it reports expiries
    * @param receiver runs on a connection's thread, and must not block
    */
-  public ChangeFeed(Workers workers, Store store, boolean expiries, Consumer<Change> receiver) {
+  public ChangeFeed(Scheduler scheduler, Store store, boolean expiries, Consumer<Change> receiver) {
     long id = new SecureRandom().nextLong() | 1;
     roles = Role.LISTENER | (expiries ? Role.EXPIRY : 0);
-    feed = new ListenerFeed(store, id, workers, () -> roles, receiver);
+    feed = new ListenerFeed(store, id, scheduler, () -> roles, receiver);
     feed.update();
   }
 

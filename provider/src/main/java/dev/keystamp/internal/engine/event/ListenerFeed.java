@@ -1,7 +1,8 @@
 package dev.keystamp.internal.engine.event;
 
-import dev.keystamp.internal.concurrent.Ticker;
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.PeriodicTask;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.store.Channels.Change;
 import dev.keystamp.internal.store.Pages;
 import dev.keystamp.internal.store.Store;
@@ -38,10 +39,10 @@ final class ListenerFeed {
 
   private final Store store;
   private final long id;
-  private final Workers workers;
+  private final Scheduler scheduler;
   private final IntSupplier roles;
   private final Consumer<Change> receiver;
-  private final Ticker ticker;
+  private final PeriodicTask ticker;
   private final ReentrantLock lock = new ReentrantLock();
   private final Map<Partition, Subscription> subscriptions = new ConcurrentHashMap<>();
 
@@ -51,13 +52,13 @@ final class ListenerFeed {
   private long renewAt = System.nanoTime();
 
   ListenerFeed(
-      Store store, long id, Workers workers, IntSupplier roles, Consumer<Change> receiver) {
+      Store store, long id, Scheduler scheduler, IntSupplier roles, Consumer<Change> receiver) {
     this.store = store;
     this.id = id;
-    this.workers = workers;
+    this.scheduler = scheduler;
     this.roles = roles;
     this.receiver = receiver;
-    this.ticker = new Ticker(workers, TICK, this::tick);
+    this.ticker = scheduler.every(TICK, Lane.RENEWALS, this::tick);
   }
 
   /** Makes Redis agree with the listeners' roles. While Redis is away, later ticks catch up. */
@@ -118,7 +119,7 @@ final class ListenerFeed {
     }
     renewAt = System.nanoTime() + (complete ? RENEWAL_NANOS : 0);
     if (!unwatched.isEmpty()) {
-      workers.scan(() -> watchExisting(unwatched));
+      scheduler.execute(Lane.WALKS, () -> watchExisting(unwatched));
     }
   }
 

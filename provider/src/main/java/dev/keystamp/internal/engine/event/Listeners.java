@@ -1,6 +1,6 @@
 package dev.keystamp.internal.engine.event;
 
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Payload;
@@ -30,7 +30,7 @@ public final class Listeners<K, V> {
   private final CacheDefinition<K, V> definition;
   private final EntryCodec<K, V> codec;
   private final Statistics statistics;
-  private final Workers workers;
+  private final Scheduler scheduler;
   private final long id;
   private final ListenerFeed feed;
   private final List<Registration<K, V>> registrations = new CopyOnWriteArrayList<>();
@@ -42,19 +42,19 @@ public final class Listeners<K, V> {
       Store store,
       EntryCodec<K, V> codec,
       Statistics statistics,
-      Workers workers,
+      Scheduler scheduler,
       long id) {
     this.definition = definition;
     this.codec = codec;
     this.statistics = statistics;
-    this.workers = workers;
+    this.scheduler = scheduler;
     this.id = id;
-    this.feed = new ListenerFeed(store, id, workers, () -> roles, this::receive);
+    this.feed = new ListenerFeed(store, id, scheduler, () -> roles, this::receive);
   }
 
   /** Adds a listener, whose events name this cache as their source. */
   public void add(CacheEntryListenerConfiguration<K, V> configuration, Cache<K, V> source) {
-    registrations.add(new Registration<>(configuration, source, codec, statistics, workers));
+    registrations.add(new Registration<>(configuration, source, codec, statistics, scheduler));
     update();
   }
 

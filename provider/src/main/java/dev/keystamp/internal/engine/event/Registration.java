@@ -1,6 +1,7 @@
 package dev.keystamp.internal.engine.event;
 
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.Closing;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Payload;
@@ -35,14 +36,15 @@ final class Registration<K, V> {
       Cache<K, V> source,
       EntryCodec<K, V> codec,
       Statistics statistics,
-      Workers workers) {
+      Scheduler scheduler) {
     this.configuration = configuration;
     this.source = source;
     this.codec = codec;
     this.listener = configuration.getCacheEntryListenerFactory().create();
     var filters = configuration.getCacheEntryEventFilterFactory();
     this.filter = filters == null ? null : filters.create();
-    this.mailbox = new Mailbox(source.getName(), statistics, workers.events(), this::deliver);
+    this.mailbox =
+        new Mailbox(source.getName(), statistics, scheduler.executor(Lane.EVENTS), this::deliver);
   }
 
   /** What other JVMs have to publish for it. */

@@ -1,6 +1,6 @@
 package dev.keystamp.internal.engine.gateway;
 
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.near.Acknowledgements;
 import dev.keystamp.internal.engine.near.InvalidationClock;
 import dev.keystamp.internal.engine.outage.PendingInvalidations;
@@ -33,11 +33,11 @@ public final class Gateway {
   private final UniqueKeyClaims claims;
   private final PendingInvalidations pending;
 
-  public Gateway(Store store, InvalidationClock local, Workers workers) {
+  public Gateway(Store store, InvalidationClock local, Scheduler scheduler) {
     this.store = store;
     this.barrier = new NearBarrier(local, new Acknowledgements(store));
     this.claims = new UniqueKeyClaims(store, this::write);
-    this.pending = new PendingInvalidations(store, workers, this::send);
+    this.pending = new PendingInvalidations(store, scheduler, this::send);
   }
 
   public Found read(Read read) {

@@ -1,7 +1,8 @@
 package dev.keystamp.internal.engine.lease;
 
-import dev.keystamp.internal.concurrent.Ticker;
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.PeriodicTask;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Content;
@@ -50,12 +51,12 @@ public final class Leases {
   private final Store store;
   private final long millis;
   private final Map<Token, Lease> held = new ConcurrentHashMap<>();
-  private final Ticker renewals;
+  private final PeriodicTask renewals;
 
-  public Leases(Store store, Duration length, Workers workers) {
+  public Leases(Store store, Duration length, Scheduler scheduler) {
     this.store = store;
     this.millis = Math.max(1, length.toMillis());
-    this.renewals = new Ticker(workers, length.dividedBy(6), this::renew);
+    this.renewals = scheduler.every(length.dividedBy(6), Lane.RENEWALS, this::renew);
   }
 
   /** How long a lease is to be asked for. */

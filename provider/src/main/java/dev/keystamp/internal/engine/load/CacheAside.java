@@ -2,7 +2,8 @@ package dev.keystamp.internal.engine.load;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
@@ -66,7 +67,7 @@ public final class CacheAside<K, V> {
   private final EntryCodec<K, V> codec;
   private final Expiry expiry;
   private final Statistics statistics;
-  private final Workers workers;
+  private final Scheduler scheduler;
   private final Reads<K, V> reads;
   private final Loads<K, V> loads;
   private final Commits<K, V> commits;
@@ -82,7 +83,7 @@ public final class CacheAside<K, V> {
       EntryCodec<K, V> codec,
       Expiry expiry,
       Statistics statistics,
-      Workers workers,
+      Scheduler scheduler,
       Reads<K, V> reads,
       Loads<K, V> loads,
       Commits<K, V> commits) {
@@ -93,11 +94,11 @@ public final class CacheAside<K, V> {
     this.codec = codec;
     this.expiry = expiry;
     this.statistics = statistics;
-    this.workers = workers;
+    this.scheduler = scheduler;
     this.reads = reads;
     this.loads = loads;
     this.commits = commits;
-    this.background = new BackgroundLoads(workers.loads());
+    this.background = new BackgroundLoads(scheduler.executor(Lane.LOADS));
     Duration freshFor = definition.settings().freshFor();
     this.freshMicros = freshFor == null ? 0 : TimeUnit.MICROSECONDS.convert(freshFor);
   }
@@ -189,7 +190,7 @@ public final class CacheAside<K, V> {
                 definition.name(),
                 e);
           } finally {
-            var unused = workers.after(succeeded ? Duration.ZERO : REFRESH_BACK_OFF, done);
+            scheduler.after(succeeded ? Duration.ZERO : REFRESH_BACK_OFF, Lane.CHORES, done);
           }
         };
     if (!background.start(work)) {

@@ -1,8 +1,9 @@
 package dev.keystamp.internal.engine.near;
 
 import dev.keystamp.internal.codec.ValueCodec;
-import dev.keystamp.internal.concurrent.Ticker;
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.PeriodicTask;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.near.InvalidationClock.Ticket;
 import dev.keystamp.internal.engine.near.NearEntries.Held;
@@ -36,15 +37,15 @@ public final class NearCache<V> {
   private final NearHolder holder;
   private final long sliding;
   private final Queue<Held<V>> touched = new ConcurrentLinkedQueue<>();
-  private final Ticker tidying;
+  private final PeriodicTask tidying;
 
   public NearCache(
-      NearEntries<V> entries, Store store, NearHolder holder, long sliding, Workers workers) {
+      NearEntries<V> entries, Store store, NearHolder holder, long sliding, Scheduler scheduler) {
     this.entries = entries;
     this.store = store;
     this.sliding = sliding;
     this.holder = holder;
-    this.tidying = new Ticker(workers, NearHolder.TICK, this::tidy);
+    this.tidying = scheduler.every(NearHolder.TICK, Lane.CHORES, this::tidy);
   }
 
   /** Whether a key stands for itself here, so that a hit need not encode it. */

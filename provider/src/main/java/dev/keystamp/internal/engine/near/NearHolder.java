@@ -1,7 +1,8 @@
 package dev.keystamp.internal.engine.near;
 
-import dev.keystamp.internal.concurrent.Ticker;
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.PeriodicTask;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.near.NearLease.Health;
 import dev.keystamp.internal.engine.near.NearLease.Use;
 import dev.keystamp.internal.store.Channels.Announcement;
@@ -46,7 +47,7 @@ public final class NearHolder {
   /** Held while the seats are renewed, so that no renewal overtakes another or the parting. */
   private final ReentrantLock renewing = new ReentrantLock();
 
-  private final List<Ticker> chores;
+  private final List<PeriodicTask> chores;
   private volatile boolean closed;
 
   /** A partition that is not read between two idle checks is given up. */
@@ -56,15 +57,15 @@ public final class NearHolder {
       long id,
       int role,
       Duration idleCheck,
-      Workers workers) {
+      Scheduler scheduler) {
     this.store = store;
     this.drops = drops;
     this.id = id;
     this.role = role;
     this.chores =
         List.of(
-            new Ticker(workers, TICK, this::renewAll),
-            new Ticker(workers, idleCheck, this::restIdle));
+            scheduler.every(TICK, Lane.RENEWALS, this::renewAll),
+            scheduler.every(idleCheck, Lane.RENEWALS, this::restIdle));
   }
 
   /** A partition's lease, if this holder has a seat there. */
@@ -120,7 +121,7 @@ public final class NearHolder {
     }
     renew(List.of(seat));
     seats.set(partition.number(), seat);
-    chores.forEach(Ticker::start);
+    chores.forEach(PeriodicTask::start);
   }
 
   void renewAll() {
@@ -176,7 +177,7 @@ public final class NearHolder {
   /** Leaves. A writer that misses an acknowledgement asks again, and finds that nobody is there. */
   public void close() {
     holding(joining, () -> closed = true);
-    chores.forEach(Ticker::close);
+    chores.forEach(PeriodicTask::close);
     List<Seat> all = allSeats();
     all.forEach(Seat::lose);
     holding(renewing, () -> enrol(all, 0));

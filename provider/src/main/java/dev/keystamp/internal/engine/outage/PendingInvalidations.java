@@ -1,7 +1,8 @@
 package dev.keystamp.internal.engine.outage;
 
-import dev.keystamp.internal.concurrent.Ticker;
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.PeriodicTask;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.op.ClearOps.Clear;
@@ -43,16 +44,17 @@ public final class PendingInvalidations {
 
   private final Store store;
   private final Function<List<Op>, List<Reply>> send;
-  private final Ticker retries;
+  private final PeriodicTask retries;
   private final List<Ledger> ledgers =
       Stream.generate(Ledger::new).limit(Partition.NUMBERS).toList();
   private volatile boolean everOwed;
   private volatile @Nullable Setback setback;
 
-  public PendingInvalidations(Store store, Workers workers, Function<List<Op>, List<Reply>> send) {
+  public PendingInvalidations(
+      Store store, Scheduler scheduler, Function<List<Op>, List<Reply>> send) {
     this.store = store;
     this.send = send;
-    this.retries = new Ticker(workers, Duration.ofMillis(100), this::payAll);
+    this.retries = scheduler.every(Duration.ofMillis(100), Lane.CHORES, this::payAll);
   }
 
   /** Remembers what is owed for an operation that failed. */

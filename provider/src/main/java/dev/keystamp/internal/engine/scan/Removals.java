@@ -1,6 +1,7 @@
 package dev.keystamp.internal.engine.scan;
 
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.event.Listeners;
@@ -39,7 +40,7 @@ public final class Removals<K, V> {
   private final OutagePolicy outages;
   private final EntryCodec<K, V> codec;
   private final Statistics statistics;
-  private final Workers workers;
+  private final Scheduler scheduler;
   private final Writes<K, V> writes;
   private final Listeners<K, V> listeners;
   private final Sweeper sweeper;
@@ -52,7 +53,7 @@ public final class Removals<K, V> {
       OutagePolicy outages,
       EntryCodec<K, V> codec,
       Statistics statistics,
-      Workers workers,
+      Scheduler scheduler,
       Writes<K, V> writes,
       Listeners<K, V> listeners,
       Sweeper sweeper) {
@@ -62,7 +63,7 @@ public final class Removals<K, V> {
     this.outages = outages;
     this.codec = codec;
     this.statistics = statistics;
-    this.workers = workers;
+    this.scheduler = scheduler;
     this.writes = writes;
     this.listeners = listeners;
     this.sweeper = sweeper;
@@ -77,7 +78,7 @@ public final class Removals<K, V> {
           () ->
               gateway.write(names.stream().map(name -> Write.removal(store.keyOf(name))).toList());
       secondInvalidations.add(again);
-      var unused = workers.after(delay, () -> runOnce(again));
+      scheduler.after(delay, Lane.CHORES, () -> runOnce(again));
     }
     writes.applyAll(keys.stream().map(key -> Intent.<K, V>remove(key).withoutWriter()).toList());
   }

@@ -1,7 +1,8 @@
 package dev.keystamp.internal.engine.scan;
 
-import dev.keystamp.internal.concurrent.Ticker;
-import dev.keystamp.internal.concurrent.Workers;
+import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.PeriodicTask;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.store.Pages;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Control;
@@ -35,8 +36,8 @@ public final class Sweeper {
   private static final int STEP = 64;
 
   private final Store store;
-  private final Workers workers;
-  private final Ticker takeOver;
+  private final Scheduler scheduler;
+  private final PeriodicTask takeOver;
 
   /** Held for each step, and for the whole of a sweep that counts. */
   private final ReentrantLock sweeping = new ReentrantLock(true);
@@ -45,10 +46,10 @@ public final class Sweeper {
   private volatile boolean unfinished;
   private volatile boolean closed;
 
-  public Sweeper(Store store, Workers workers) {
+  public Sweeper(Store store, Scheduler scheduler) {
     this.store = store;
-    this.workers = workers;
-    this.takeOver = new Ticker(workers, TAKE_OVER, this::lookForLitter);
+    this.scheduler = scheduler;
+    this.takeOver = scheduler.every(TAKE_OVER, Lane.CHORES, this::lookForLitter);
     takeOver.start();
   }
 
@@ -66,7 +67,8 @@ public final class Sweeper {
 
   private void enqueue() {
     if (queued.compareAndSet(false, true)) {
-      workers.scan(
+      scheduler.execute(
+          Lane.WALKS,
           () -> {
             queued.set(false);
             sweepQuietly(() -> closed);

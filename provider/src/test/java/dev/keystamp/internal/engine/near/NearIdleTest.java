@@ -62,7 +62,7 @@ class NearIdleTest {
       Partition partition = store.partitions().get(0);
       InvalidationClock drops = new InvalidationClock();
       NearHolder holder =
-          new NearHolder(store, drops, 5, Role.NEAR, Duration.ofDays(1), host.workers());
+          new NearHolder(store, drops, 5, Role.NEAR, Duration.ofDays(1), host.scheduler());
       BooleanSupplier holds =
           () -> holder.leaseOf(partition).holds(drops.ticket().number(), System.nanoTime());
       BooleanSupplier awaited =
