@@ -2,10 +2,8 @@ package dev.keystamp.micrometer;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keystamp.internal.codec.UndecodableException.Reason;
-import dev.keystamp.internal.engine.CacheEngine;
-import dev.keystamp.internal.engine.stats.Observer;
-import dev.keystamp.internal.store.RoundTrips.Kind;
+import dev.keystamp.spi.observe.CacheObserver;
+import dev.keystamp.spi.observe.ObservedCache;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -23,7 +21,7 @@ import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
 /** The meters of one cache name. A Hibernate region and a cache of one name share them. */
-final class CacheMeters implements Observer {
+final class CacheMeters implements CacheObserver {
   /** One timer for each way in which something can end. */
   private record Timers(Timer success, Timer failure) {
     Timer of(boolean failed) {
@@ -34,15 +32,15 @@ final class CacheMeters implements Observer {
   private final MeterRegistry registry;
   private final Tags tags;
   private final List<Meter> meters = new ArrayList<>();
-  private final List<CacheEngine<?, ?>> engines = new CopyOnWriteArrayList<>();
+  private final List<ObservedCache> caches = new CopyOnWriteArrayList<>();
   private final Counter nearHits;
   private final Counter loadedKeys;
   private final Counter refusedFills;
   private final Counter staleServes;
   private final Counter droppedEvents;
-  private final Map<Reason, Counter> undecodable = new EnumMap<>(Reason.class);
+  private final Map<Undecodable, Counter> undecodable = new EnumMap<>(Undecodable.class);
   private final Timers loads;
-  private final Map<Kind, Timers> roundTrips = new EnumMap<>(Kind.class);
+  private final Map<RoundTrip, Timers> roundTrips = new EnumMap<>(RoundTrip.class);
 
   CacheMeters(MeterRegistry registry, Tags tags) {
     this.registry = registry;
@@ -52,19 +50,19 @@ final class CacheMeters implements Observer {
     refusedFills = counter("fills.refused", "Loaded values that a write may have overtaken");
     staleServes = counter("stale.serves", "Values served past their freshness or their life");
     droppedEvents = counter("events.dropped", "Events that did not fit in a listener's queue");
-    for (Reason cause : Reason.values()) {
+    for (Undecodable cause : Undecodable.values()) {
       undecodable.put(
           cause, counter("undecodable", "Entries that could not be decoded", "cause", word(cause)));
     }
     loads = timers("loads", "Calls of loaders");
-    for (Kind kind : Kind.values()) {
+    for (RoundTrip kind : RoundTrip.values()) {
       roundTrips.put(kind, timers("redis.calls", "Round trips to Redis", "operation", word(kind)));
     }
-    gauge("near.size", "Entries in the near cache", CacheEngine::nearSize);
+    gauge("near.size", "Entries in the near cache", ObservedCache::nearSize);
     gauge(
         "invalidations.pending",
         "Invalidations that wait for Redis to come back",
-        CacheEngine::pendingInvalidations);
+        ObservedCache::pendingInvalidations);
   }
 
   private static String word(Enum<?> constant) {
@@ -87,9 +85,9 @@ final class CacheMeters implements Observer {
         kept(timer.tag("result", "failure").register(registry)));
   }
 
-  private void gauge(String name, String description, ToLongFunction<CacheEngine<?, ?>> reading) {
+  private void gauge(String name, String description, ToLongFunction<ObservedCache> reading) {
     meters.add(
-        Gauge.builder("keystamp." + name, () -> engines.stream().mapToLong(reading).sum())
+        Gauge.builder("keystamp." + name, () -> caches.stream().mapToLong(reading).sum())
             .description(description)
             .tags(tags)
             .register(registry));
@@ -100,18 +98,18 @@ final class CacheMeters implements Observer {
     return meter;
   }
 
-  void attach(CacheEngine<?, ?> engine) {
-    engines.add(engine);
-    engine.observe(this);
+  void attach(ObservedCache cache) {
+    caches.add(cache);
+    cache.observe(this);
   }
 
-  void detach(CacheEngine<?, ?> engine) {
-    engine.stopObserving(this);
-    engines.remove(engine);
+  void detach(ObservedCache cache) {
+    cache.stopObserving(this);
+    caches.remove(cache);
   }
 
   boolean unused() {
-    return engines.isEmpty();
+    return caches.isEmpty();
   }
 
   void remove() {
@@ -148,7 +146,7 @@ final class CacheMeters implements Observer {
   }
 
   @Override
-  public void undecodable(Reason reason) {
+  public void undecodable(Undecodable reason) {
     requireNonNull(undecodable.get(reason)).increment();
   }
 
@@ -158,7 +156,7 @@ final class CacheMeters implements Observer {
   }
 
   @Override
-  public void roundTrip(Kind kind, boolean failed, long nanos) {
+  public void roundTrip(RoundTrip kind, boolean failed, long nanos) {
     requireNonNull(roundTrips.get(kind)).of(failed).record(nanos, TimeUnit.NANOSECONDS);
   }
 }

@@ -3,8 +3,7 @@ package dev.keystamp.micrometer;
 import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.KeystampCacheManager;
-import dev.keystamp.internal.engine.ManagerRuntime;
-import dev.keystamp.internal.jcache.RedisCacheManager;
+import dev.keystamp.spi.observe.Monitor;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
@@ -24,7 +23,7 @@ import java.util.Map;
  * }</pre>
  */
 public final class KeystampMetrics implements MeterBinder, AutoCloseable {
-  private final ManagerRuntime host;
+  private final Monitor monitor;
   private final Tags tags;
   private final LoadObservations observations;
   private final Map<MeterRegistry, ManagerMeters> bound = new HashMap<>();
@@ -45,7 +44,7 @@ public final class KeystampMetrics implements MeterBinder, AutoCloseable {
    */
   public KeystampMetrics(
       KeystampCacheManager manager, ObservationRegistry observations, Iterable<Tag> tags) {
-    this.host = requireNonNull(manager, "manager").unwrap(RedisCacheManager.class).host();
+    this.monitor = Monitor.of(requireNonNull(manager, "manager"));
     this.tags = Tags.of(requireNonNull(tags, "tags"));
     this.observations =
         new LoadObservations(requireNonNull(observations, "observations"), this.tags);
@@ -55,18 +54,18 @@ public final class KeystampMetrics implements MeterBinder, AutoCloseable {
   @Override
   public synchronized void bindTo(MeterRegistry registry) {
     if (!bound.containsKey(requireNonNull(registry, "registry"))) {
-      ManagerMeters meters = new ManagerMeters(registry, tags, host.transport());
+      ManagerMeters meters = new ManagerMeters(registry, tags, monitor);
       bound.put(registry, meters);
-      host.engines().watch(observations);
-      host.engines().watch(meters);
+      monitor.observe(observations);
+      monitor.observe(meters);
     }
   }
 
   /** Removes the meters and stops measuring. Closing the manager does the same. */
   @Override
   public synchronized void close() {
-    bound.values().forEach(host.engines()::unwatch);
+    bound.values().forEach(monitor::stopObserving);
     bound.clear();
-    host.engines().unwatch(observations);
+    monitor.stopObserving(observations);
   }
 }

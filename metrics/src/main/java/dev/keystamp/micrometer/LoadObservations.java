@@ -1,8 +1,8 @@
 package dev.keystamp.micrometer;
 
-import dev.keystamp.internal.engine.CacheEngine;
-import dev.keystamp.internal.engine.OpenCaches;
-import dev.keystamp.internal.engine.stats.Observer;
+import dev.keystamp.spi.observe.CacheObserver;
+import dev.keystamp.spi.observe.ManagerObserver;
+import dev.keystamp.spi.observe.ObservedCache;
 import io.micrometer.common.KeyValues;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
@@ -13,10 +13,10 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /** Runs each load in an observation, so that a trace shows it around the loader's own calls. */
-final class LoadObservations implements OpenCaches.Watcher {
+final class LoadObservations implements ManagerObserver {
   private final ObservationRegistry registry;
   private final KeyValues tags;
-  private final Map<CacheEngine<?, ?>, Observer> observers = new HashMap<>();
+  private final Map<ObservedCache, CacheObserver> observers = new HashMap<>();
 
   LoadObservations(ObservationRegistry registry, Tags tags) {
     this.registry = registry;
@@ -24,31 +24,28 @@ final class LoadObservations implements OpenCaches.Watcher {
   }
 
   @Override
-  public void opened(CacheEngine<?, ?> engine) {
-    KeyValues named = tags.and("cache", engine.name());
-    Observer observer =
-        new Observer() {
+  public void opened(ObservedCache cache) {
+    KeyValues named = tags.and("cache", cache.name());
+    CacheObserver observer =
+        new CacheObserver() {
           @Override
           public <T> T load(int keys, Supplier<T> loader) {
             return Observation.createNotStarted("keystamp.load", registry)
-                .contextualName("load " + engine.name())
+                .contextualName("load " + cache.name())
                 .lowCardinalityKeyValues(named)
                 .highCardinalityKeyValue("keys", Integer.toString(keys))
                 .observe(loader);
           }
         };
-    observers.put(engine, observer);
-    engine.observe(observer);
+    observers.put(cache, observer);
+    cache.observe(observer);
   }
 
   @Override
-  public void closed(CacheEngine<?, ?> engine) {
-    Observer observer = observers.remove(engine);
+  public void closed(ObservedCache cache) {
+    CacheObserver observer = observers.remove(cache);
     if (observer != null) {
-      engine.stopObserving(observer);
+      cache.stopObserving(observer);
     }
   }
-
-  @Override
-  public void ended() {}
 }

@@ -1,8 +1,8 @@
 package dev.keystamp.micrometer;
 
-import dev.keystamp.internal.engine.CacheEngine;
-import dev.keystamp.internal.engine.OpenCaches;
-import dev.keystamp.internal.transport.Transport;
+import dev.keystamp.spi.observe.ManagerObserver;
+import dev.keystamp.spi.observe.Monitor;
+import dev.keystamp.spi.observe.ObservedCache;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -10,37 +10,37 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Keeps one registry's meters in step with a manager's open caches. */
-final class ManagerMeters implements OpenCaches.Watcher {
+final class ManagerMeters implements ManagerObserver {
   private final MeterRegistry registry;
   private final Tags tags;
   private final Gauge breaker;
   private final Map<String, CacheMeters> caches = new HashMap<>();
 
-  ManagerMeters(MeterRegistry registry, Tags tags, Transport transport) {
+  ManagerMeters(MeterRegistry registry, Tags tags, Monitor monitor) {
     this.registry = registry;
     this.tags = tags;
     this.breaker =
-        Gauge.builder("keystamp.breaker.open", transport, redis -> redis.breakerOpen() ? 1 : 0)
+        Gauge.builder("keystamp.breaker.open", monitor, redis -> redis.breakerOpen() ? 1 : 0)
             .description("1 while the circuit breaker of any Redis node is open")
             .tags(tags)
             .register(registry);
   }
 
   @Override
-  public void opened(CacheEngine<?, ?> engine) {
+  public void opened(ObservedCache cache) {
     caches
-        .computeIfAbsent(engine.name(), name -> new CacheMeters(registry, tags.and("cache", name)))
-        .attach(engine);
+        .computeIfAbsent(cache.name(), name -> new CacheMeters(registry, tags.and("cache", name)))
+        .attach(cache);
   }
 
   @Override
-  public void closed(CacheEngine<?, ?> engine) {
-    CacheMeters meters = caches.get(engine.name());
+  public void closed(ObservedCache cache) {
+    CacheMeters meters = caches.get(cache.name());
     if (meters != null) {
-      meters.detach(engine);
+      meters.detach(cache);
       if (meters.unused()) {
         meters.remove();
-        caches.remove(engine.name());
+        caches.remove(cache.name());
       }
     }
   }

@@ -4,8 +4,8 @@ import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.internal.engine.CacheEngine;
-import dev.keystamp.internal.engine.stats.Observer;
 import dev.keystamp.internal.jcache.ManagedCache;
+import dev.keystamp.spi.observe.CacheObserver;
 import dev.keystamp.testkit.RedisServer;
 import java.net.URI;
 import java.time.Duration;
@@ -90,7 +90,7 @@ final class Fleet implements AfterEachCallback {
     engineOf(cache)
         .statistics()
         .observe(
-            new Observer() {
+            new CacheObserver() {
               @Override
               public void nearHit() {
                 hits.incrementAndGet();

@@ -11,7 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.keystamp.KeystampCache;
-import dev.keystamp.internal.engine.stats.Observer;
+import dev.keystamp.spi.observe.CacheObserver;
 import dev.keystamp.testkit.ChildJvm;
 import dev.keystamp.testkit.FaultProxy;
 import java.time.Duration;
@@ -221,7 +221,7 @@ class ListenersTest {
     engineOf(cache)
         .statistics()
         .observe(
-            new Observer() {
+            new CacheObserver() {
               @Override
               public void droppedEvent() {
                 dropped.incrementAndGet();

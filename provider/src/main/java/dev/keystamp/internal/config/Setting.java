@@ -56,6 +56,12 @@ public enum Setting {
       Type.BOOLEAN,
       "false",
       "Whether getCache creates a cache that does not exist yet."),
+  JVM_NAME(
+      "jvm-name",
+      MANAGER,
+      Type.TEXT,
+      "",
+      "What other JVMs and the command line call this one, in place of pid@host."),
 
   TTL("ttl", CACHE, Type.DURATION_OR_NONE, "none", "How long an entry lives after each write."),
   TTI(

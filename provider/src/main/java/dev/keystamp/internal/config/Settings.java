@@ -21,12 +21,14 @@ public final class Settings {
   private final ConnectionSettings connection;
   private final String prefix;
   private final boolean createsOnDemand;
+  private final String jvmName;
   private final CacheRules caches;
 
   private Settings(List<Source> sources, ClassLoader loader) {
     Merged manager = ManagerRules.merge(sources);
     prefix = manager.get(Setting.PREFIX, Parsers::name);
     createsOnDemand = manager.get(Setting.CREATE_ON_DEMAND, Parsers::bool);
+    jvmName = manager.get(Setting.JVM_NAME, String::strip);
     caches = new CacheRules(sources);
     connection = ManagerRules.connection(manager, loader);
   }
@@ -76,6 +78,11 @@ public final class Settings {
   /** The start of every key and channel, unescaped and without a separator. */
   public String prefix() {
     return prefix;
+  }
+
+  /** What others are to call this JVM, or an empty text. */
+  public String jvmName() {
+    return jvmName;
   }
 
   /** Whether asking for a cache that does not exist creates it. */

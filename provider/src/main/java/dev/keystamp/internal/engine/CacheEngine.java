@@ -24,8 +24,6 @@ import dev.keystamp.internal.engine.scan.EntryIterator;
 import dev.keystamp.internal.engine.scan.ReadAhead;
 import dev.keystamp.internal.engine.scan.Removals;
 import dev.keystamp.internal.engine.scan.Sweeper;
-import dev.keystamp.internal.engine.stats.BothObservers;
-import dev.keystamp.internal.engine.stats.Observer;
 import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.engine.tx.Transactions;
 import dev.keystamp.internal.engine.write.Commits;
@@ -35,10 +33,7 @@ import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Role;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
 import javax.cache.Cache;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +67,6 @@ public final class CacheEngine<K, V> implements AutoCloseable {
   private final Removals<K, V> removals;
   private final AsyncCalls<K, V> async;
   private final OpenCaches siblings;
-  private final List<Observer> observers = new ArrayList<>();
 
   /** Calls Redis only when it is first used. */
   public CacheEngine(ManagerRuntime host, CacheDefinition<K, V> definition) {
@@ -185,24 +179,6 @@ public final class CacheEngine<K, V> implements AutoCloseable {
 
   public String name() {
     return definition.name();
-  }
-
-  /** Lets one more observer hear of this cache. */
-  public synchronized void observe(Observer by) {
-    observers.add(by);
-    combineObservers();
-  }
-
-  /** Undoes {@link #observe}. */
-  public synchronized void stopObserving(Observer by) {
-    observers.remove(by);
-    combineObservers();
-  }
-
-  private void combineObservers() {
-    Optional<Observer> all = observers.stream().reduce(BothObservers::new);
-    statistics.observe(all.orElse(Observer.NONE));
-    store.roundTrips().timeWith(all.orElse(null));
   }
 
   public Reads<K, V> reads() {

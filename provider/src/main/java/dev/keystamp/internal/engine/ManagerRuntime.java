@@ -12,12 +12,15 @@ import dev.keystamp.internal.engine.async.AsyncThreads;
 import dev.keystamp.internal.engine.entry.Codecs;
 import dev.keystamp.internal.transport.Transport;
 import dev.keystamp.internal.transport.Transports;
+import java.lang.management.ManagementFactory;
+import java.security.SecureRandom;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What the caches of one manager share: settings, connections, threads and codecs. */
 public final class ManagerRuntime implements AutoCloseable {
 
+  private final long id = new SecureRandom().nextLong() | 1;
   private final Settings settings;
   private final ClassLoader loader;
   private final Transport transport;
@@ -33,6 +36,17 @@ public final class ManagerRuntime implements AutoCloseable {
     this.transport = Transports.open(settings.connection());
     this.scheduler = new ThreadScheduler(loader);
     this.asyncThreads = new AsyncThreads(scheduler.executor(Lane.CALLS));
+  }
+
+  /** Tells this manager from all others, in any JVM; never 0. */
+  public long id() {
+    return id;
+  }
+
+  /** What people call this JVM. Finding the host's name may block, so no caller's thread asks. */
+  public String name() {
+    String given = settings.jvmName();
+    return given.isEmpty() ? ManagementFactory.getRuntimeMXBean().getName() : given;
   }
 
   public Settings settings() {

@@ -6,8 +6,10 @@ import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.internal.config.Settings;
+import dev.keystamp.internal.engine.ManagerMonitor;
 import dev.keystamp.internal.engine.ManagerRuntime;
 import dev.keystamp.internal.engine.entry.Unwrapping;
+import dev.keystamp.spi.observe.Monitor;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -242,6 +244,6 @@ public final class RedisCacheManager implements KeystampCacheManager {
 
   @Override
   public <T> T unwrap(Class<T> type) {
-    return Unwrapping.as(type, this);
+    return Unwrapping.as(type, type == Monitor.class ? new ManagerMonitor(host) : this);
   }
 }

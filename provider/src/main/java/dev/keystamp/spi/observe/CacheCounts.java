@@ -7,7 +7,7 @@ package dev.keystamp.spi.observe;
  * @param hits look-ups that found an entry, in the near cache or in Redis
  * @param misses look-ups that found none
  * @param puts entries written
- * @param removals entries removed
+ * @param removals entries removed; those of {@code removeAll()} only while statistics are on
  */
 public record CacheCounts(long hits, long misses, long puts, long removals) {
   /** No calls. */

@@ -1,10 +1,9 @@
 package dev.keystamp.spring.internal;
 
 import dev.keystamp.KeystampCacheManager;
-import dev.keystamp.internal.engine.CacheEngine;
-import dev.keystamp.internal.engine.OpenCaches;
-import dev.keystamp.internal.engine.stats.Statistics;
-import dev.keystamp.internal.jcache.RedisCacheManager;
+import dev.keystamp.spi.observe.ManagerObserver;
+import dev.keystamp.spi.observe.Monitor;
+import dev.keystamp.spi.observe.ObservedCache;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -21,57 +20,54 @@ import java.util.function.ToDoubleFunction;
  * that exist at start-up; this follows them as they come and go.
  */
 final class CacheCounts implements MeterBinder {
-  private final RedisCacheManager manager;
+  private final Monitor monitor;
 
   CacheCounts(KeystampCacheManager manager) {
-    this.manager = manager.unwrap(RedisCacheManager.class);
+    this.monitor = Monitor.of(manager);
   }
 
   @Override
   public void bindTo(MeterRegistry registry) {
-    manager.host().engines().watch(new Watcher(registry));
+    monitor.observe(new Watcher(registry));
   }
 
-  private static final class Watcher implements OpenCaches.Watcher {
+  private static final class Watcher implements ManagerObserver {
     private final MeterRegistry registry;
-    private final Map<CacheEngine<?, ?>, List<Meter>> meters = new HashMap<>();
+    private final Map<ObservedCache, List<Meter>> meters = new HashMap<>();
 
     Watcher(MeterRegistry registry) {
       this.registry = registry;
     }
 
     @Override
-    public void opened(CacheEngine<?, ?> engine) {
-      if (!engine.countsCalls()) {
+    public void opened(ObservedCache cache) {
+      if (!cache.hasStatistics()) {
         return;
       }
-      Statistics counts = engine.statistics();
       Tags tags =
-          Tags.of("cache", engine.name(), "name", engine.name(), "cache.manager", "cacheManager");
+          Tags.of("cache", cache.name(), "name", cache.name(), "cache.manager", "cacheManager");
       meters.put(
-          engine,
+          cache,
           List.of(
-              count("cache.gets", tags.and("result", "hit"), counts, Statistics::getCacheHits),
-              count("cache.gets", tags.and("result", "miss"), counts, Statistics::getCacheMisses),
-              count("cache.puts", tags, counts, Statistics::getCachePuts),
-              count("cache.evictions", tags, counts, Statistics::getCacheEvictions),
-              Gauge.builder("cache.removals", counts, Statistics::getCacheRemovals)
+              count("cache.gets", tags.and("result", "hit"), cache, each -> each.counts().hits()),
+              count(
+                  "cache.gets", tags.and("result", "miss"), cache, each -> each.counts().misses()),
+              count("cache.puts", tags, cache, each -> each.counts().puts()),
+              count("cache.evictions", tags, cache, each -> 0),
+              Gauge.builder("cache.removals", cache, each -> each.counts().removals())
                   .tags(tags)
                   .register(registry)));
     }
 
     private Meter count(
-        String name, Tags tags, Statistics counts, ToDoubleFunction<Statistics> count) {
-      return FunctionCounter.builder(name, counts, count).tags(tags).register(registry);
+        String name, Tags tags, ObservedCache cache, ToDoubleFunction<ObservedCache> count) {
+      return FunctionCounter.builder(name, cache, count).tags(tags).register(registry);
     }
 
     @Override
-    public void closed(CacheEngine<?, ?> engine) {
-      meters.getOrDefault(engine, List.of()).forEach(registry::remove);
-      meters.remove(engine);
+    public void closed(ObservedCache cache) {
+      meters.getOrDefault(cache, List.of()).forEach(registry::remove);
+      meters.remove(cache);
     }
-
-    @Override
-    public void ended() {}
   }
 }

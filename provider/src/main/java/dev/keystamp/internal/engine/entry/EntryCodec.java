@@ -12,6 +12,7 @@ import dev.keystamp.internal.store.layout.Envelope.Body;
 import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Content;
+import dev.keystamp.spi.observe.CacheObserver.Undecodable;
 import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -229,7 +230,7 @@ public final class EntryCodec<K, V> {
   }
 
   private void count(UndecodableException e) {
-    statistics.observer().undecodable(e.reason());
+    statistics.observer().undecodable(Undecodable.valueOf(e.reason().name()));
     if (logged.add(e.reason())) {
       LOG.warn(
           "Cache '{}' holds an entry that counts as a miss here: {}. Others like it are not logged.",

@@ -174,9 +174,11 @@ public final class Reads<K, V> {
 
   /** Applies the policy and the statistics to a reading that a caller gets. */
   public Reading<V> finish(Reading<V> reading, long start) {
-    if (start != 0 || !expiry.predictable()) {
-      finish(List.of(reading), start);
+    if (!expiry.predictable()) {
+      touch(List.of(reading));
     }
+    int hit = reading.result() == Result.HIT ? 1 : 0;
+    statistics.read(hit, 1 - hit, start);
     return reading;
   }
 

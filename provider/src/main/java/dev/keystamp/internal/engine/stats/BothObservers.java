@@ -1,11 +1,10 @@
 package dev.keystamp.internal.engine.stats;
 
-import dev.keystamp.internal.codec.UndecodableException;
-import dev.keystamp.internal.store.RoundTrips;
+import dev.keystamp.spi.observe.CacheObserver;
 import java.util.function.Supplier;
 
 /** Lets two observers hear of one cache. */
-public record BothObservers(Observer first, Observer second) implements Observer {
+record BothObservers(CacheObserver first, CacheObserver second) implements CacheObserver {
   @Override
   public void nearHit() {
     first.nearHit();
@@ -24,15 +23,21 @@ public record BothObservers(Observer first, Observer second) implements Observer
   }
 
   @Override
+  public void failedFill() {
+    first.failedFill();
+    second.failedFill();
+  }
+
+  @Override
   public void staleServe() {
     first.staleServe();
     second.staleServe();
   }
 
   @Override
-  public void undecodable(UndecodableException.Reason reason) {
-    first.undecodable(reason);
-    second.undecodable(reason);
+  public void undecodable(Undecodable cause) {
+    first.undecodable(cause);
+    second.undecodable(cause);
   }
 
   @Override
@@ -42,8 +47,20 @@ public record BothObservers(Observer first, Observer second) implements Observer
   }
 
   @Override
-  public void roundTrip(RoundTrips.Kind kind, boolean failed, long nanos) {
+  public void roundTrip(RoundTrip kind, boolean failed, long nanos) {
     first.roundTrip(kind, failed, nanos);
     second.roundTrip(kind, failed, nanos);
+  }
+
+  @Override
+  public void waitedForNearCaches(long slowest, long nanos) {
+    first.waitedForNearCaches(slowest, nanos);
+    second.waitedForNearCaches(slowest, nanos);
+  }
+
+  @Override
+  public void verified(boolean differed) {
+    first.verified(differed);
+    second.verified(differed);
   }
 }

@@ -1,11 +1,27 @@
 package dev.keystamp.internal.engine.stats;
 
+import dev.keystamp.internal.store.RoundTrips;
+import dev.keystamp.spi.observe.CacheCounts;
+import dev.keystamp.spi.observe.CacheObserver;
+import dev.keystamp.spi.observe.CacheObserver.RoundTrip;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import javax.cache.management.CacheStatisticsMXBean;
 
-/** JCache's counts for this JVM's calls. While they are off, no clock is read for them. */
+/**
+ * Counts this JVM's calls on one cache, and knows who hears of the rest. The plain counts always
+ * run. JCache's statistics, with their times, run while they are on, and only they read a clock.
+ */
 public final class Statistics implements CacheStatisticsMXBean {
+  private static final CacheObserver NOBODY = new CacheObserver() {};
+  private static final long UNTIMED = Long.MIN_VALUE;
+
+  private final ThreadCounter allHits = new ThreadCounter();
+  private final LongAdder allMisses = new LongAdder();
+  private final LongAdder allPuts = new LongAdder();
+  private final LongAdder allRemovals = new LongAdder();
+  private final List<CacheObserver> observers = new ArrayList<>();
   private final LongAdder hits = new LongAdder();
   private final LongAdder misses = new LongAdder();
   private final LongAdder puts = new LongAdder();
@@ -14,66 +30,95 @@ public final class Statistics implements CacheStatisticsMXBean {
   private final LongAdder putNanos = new LongAdder();
   private final LongAdder removeNanos = new LongAdder();
   private volatile boolean enabled;
-  private volatile Observer observer = Observer.NONE;
+  private volatile CacheObserver observer = NOBODY;
 
-  /** Turns counting on or off. */
+  /** Turns JCache's statistics on or off. */
   public void enable(boolean on) {
     enabled = on;
   }
 
-  /** Sets who hears of the rest. */
-  public void observe(Observer by) {
-    observer = by;
+  /** Lets one more observer hear of this cache. */
+  public synchronized void observe(CacheObserver by) {
+    observers.add(by);
+    combineObservers();
   }
 
-  public Observer observer() {
+  /** Undoes {@link #observe}. */
+  public synchronized void stopObserving(CacheObserver by) {
+    observers.remove(by);
+    combineObservers();
+  }
+
+  private void combineObservers() {
+    observer = observers.stream().reduce(BothObservers::new).orElse(NOBODY);
+  }
+
+  public synchronized boolean observed() {
+    return !observers.isEmpty();
+  }
+
+  /** All observers as one. */
+  public CacheObserver observer() {
     return observer;
+  }
+
+  /** Tells the observers of a round trip. */
+  public void roundTrip(RoundTrips.Kind kind, boolean failed, long nanos) {
+    observer.roundTrip(
+        kind == RoundTrips.Kind.READ ? RoundTrip.READ : RoundTrip.WRITE, failed, nanos);
+  }
+
+  /** The counts since the cache opened. */
+  public CacheCounts counts() {
+    return new CacheCounts(allHits.sum(), allMisses.sum(), allPuts.sum(), allRemovals.sum());
   }
 
   public boolean enabled() {
     return enabled;
   }
 
-  /** The time at which a call starts, or 0 if it is not counted. */
+  /**
+   * Begins a call that counts. The methods below take the result, or 0 for work that is no call of
+   * the application's, such as storing what a loader returned.
+   */
   public long start() {
-    return enabled ? System.nanoTime() : 0;
+    return enabled ? System.nanoTime() : UNTIMED;
   }
 
   public void read(int found, int missed, long start) {
-    if (start != 0) {
-      add(hits, found);
-      add(misses, missed);
-      getNanos.add(System.nanoTime() - start);
-    }
+    changed(found + missed, found, missed, 0, 0, start);
   }
 
   public void put(long start) {
-    if (start != 0) {
-      puts.increment();
-      putNanos.add(System.nanoTime() - start);
-    }
+    changed(1, 0, 0, 1, 0, start);
   }
 
   public void removed(long count, long start) {
-    if (start != 0 && count > 0) {
-      removals.add(count);
-      removeNanos.add(System.nanoTime() - start);
-    }
+    changed(count, 0, 0, 0, count, start);
   }
 
   /** Counts the changes of one call, which share its time. */
-  public void changed(int changes, int found, int missed, int stored, int removed, long start) {
-    long share = (System.nanoTime() - start) / changes;
-    add(hits, found);
-    add(misses, missed);
-    add(puts, stored);
-    add(removals, removed);
-    getNanos.add(share * (found + missed));
-    putNanos.add(share * stored);
-    removeNanos.add(share * removed);
+  public void changed(long changes, int found, int missed, int stored, long removed, long start) {
+    if (start == 0 || changes == 0) {
+      return;
+    }
+    allHits.add(found);
+    add(allMisses, missed);
+    add(allPuts, stored);
+    add(allRemovals, removed);
+    if (start != UNTIMED) {
+      long share = (System.nanoTime() - start) / changes;
+      add(hits, found);
+      add(misses, missed);
+      add(puts, stored);
+      add(removals, removed);
+      add(getNanos, share * (found + missed));
+      add(putNanos, share * stored);
+      add(removeNanos, share * removed);
+    }
   }
 
-  private static void add(LongAdder counter, int amount) {
+  private static void add(LongAdder counter, long amount) {
     if (amount != 0) {
       counter.add(amount);
     }
