@@ -47,6 +47,11 @@ class GoldenBytesTest extends Contract {
     return redis == Topology.SERVER ? "app:users:{1cn}" : "app:users:{miv}";
   }
 
+  /** The member that holds the server's history and the number of partitions. */
+  private String history() {
+    return "40 [0-9a-f]{16} 00100000000000" + (redis == Topology.SERVER ? "01" : "18");
+  }
+
   private static KeystampConfiguration<Long, String> names() {
     return new KeystampConfiguration<Long, String>().setTypes(Long.class, String.class);
   }
@@ -119,7 +124,7 @@ class GoldenBytesTest extends Contract {
 
     assertRecord("00", ADA);
     assertThat(stored(":7").substring(20, 36)).isEqualTo(HexFormat.of().toHexDigits(version));
-    assertStored("#", "01", TIME, "01", TIME, TIME, NEVER, NEVER, "0000");
+    assertStored("#", "01", TIME, "01", TIME, TIME, NEVER, NEVER, "0000", history());
   }
 
   @Test
@@ -194,7 +199,7 @@ class GoldenBytesTest extends Contract {
     String journal = stem() + "#journal";
     assertThat(redis.<List<String>>on(journal, master -> master.zrange(journal, 0, -1)))
         .containsExactly("", "7");
-    assertStored("#", "01", TIME, "01", TIME, TIME, TIME, TIME, "0004", hex("u:n,"));
+    assertStored("#", "01", TIME, "01", TIME, TIME, TIME, TIME, "0004", hex("u:n,"), history());
   }
 
   @Test
@@ -205,7 +210,7 @@ class GoldenBytesTest extends Contract {
     cache.put(7L, "Ada");
     assertThat(redis.dataKeys()).containsExactly(group, stem() + "#u:n:Ada", stem() + ":7");
     assertStored("#u:n:Ada", hex("7"));
-    assertStored("#", "01", TIME, "01", TIME, TIME, NEVER, NEVER, INDEX_NAMES);
+    assertStored("#", "01", TIME, "01", TIME, TIME, NEVER, NEVER, INDEX_NAMES, history());
     assertThat(redis.<Double>on(group, master -> master.zscore(group, "7"))).isInfinite();
 
     cache.put(7L, "Ada", Duration.ofHours(1));
@@ -230,7 +235,19 @@ class GoldenBytesTest extends Contract {
     assertThat(redis.dataKeys()).containsExactly(stem() + "#due", stem() + "#x:7", stem() + ":7");
     assertThat(stored("#x:7")).isEqualTo(stored(":7"));
     assertStored(
-        "#", "01", TIME, "01", TIME, TIME, NEVER, NEVER, "0000", "1c", "[0-9a-f]{16}", TIME);
+        "#",
+        "01",
+        TIME,
+        "01",
+        TIME,
+        TIME,
+        NEVER,
+        NEVER,
+        "0000",
+        history(),
+        "1c",
+        "[0-9a-f]{16}",
+        TIME);
   }
 
   @Test

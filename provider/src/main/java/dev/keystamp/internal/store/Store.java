@@ -87,7 +87,7 @@ public final class Store {
     try {
       return known != null ? known : layOut(transport.clustered() && !onePartition);
     } catch (TransportException e) {
-      return List.of(new ScriptedPartition(layout, Partition.STAND_IN, caller, e));
+      return List.of(new ScriptedPartition(layout, Partition.STAND_IN, 0, caller, e));
     }
   }
 
@@ -99,9 +99,11 @@ public final class Store {
   private synchronized List<Partition> layOut(boolean spread) {
     List<Partition> known = partitions;
     if (known == null) {
+      int count = spread ? Layout.CLUSTER_PARTITIONS : 1;
       known =
-          IntStream.range(0, spread ? Layout.CLUSTER_PARTITIONS : 1)
-              .<Partition>mapToObj(number -> new ScriptedPartition(layout, number, caller, null))
+          IntStream.range(0, count)
+              .<Partition>mapToObj(
+                  number -> new ScriptedPartition(layout, number, count, caller, null))
               .toList();
       partitions = known;
     }

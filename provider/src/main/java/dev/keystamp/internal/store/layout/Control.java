@@ -2,40 +2,100 @@ package dev.keystamp.internal.store.layout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.keystamp.internal.store.layout.Envelope.Flag;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What Java reads of a partition's control record.
- *
- * @param epoch 0 if there is no record
- * @param used whether a value has been stored in this epoch
- * @param littered whether entries of earlier epochs are still to be deleted
- * @param indexes the indexes that every entry of this epoch was written with
- */
-public record Control(long epoch, boolean used, boolean littered, List<IndexName> indexes) {
+/** What Java reads of a partition's control record. Every read makes one, so it copies nothing. */
+public final class Control {
+  private static final int EPOCH_AT = 1;
   private static final int MARKS_AT = 9;
+  private static final int FENCE_AT = 10;
+  private static final int RECORD_EPOCH_AT = 2;
+  private static final int RECORD_VERSION_AT = 10;
+  private static final int DEADLINE_AT = 9;
+  private static final Control NONE = new Control(new byte[Format.CONTROL]);
 
-  public static long epochOf(byte @Nullable [] bytes) {
-    return bytes == null || bytes.length < Format.CONTROL || bytes[0] != Format.VERSION
-        ? 0
-        : ByteBuffer.wrap(bytes).getLong(1);
+  private final ByteBuffer bytes;
+  private final int membersAt;
+
+  private Control(byte[] stored) {
+    bytes = ByteBuffer.wrap(stored);
+    membersAt = Math.min(stored.length, Format.CONTROL + bytes.getChar(Format.CONTROL - 2));
   }
 
-  public static Control parse(byte @Nullable [] bytes) {
-    long epoch = epochOf(bytes);
-    if (bytes == null || epoch == 0) {
-      return new Control(0, false, false, List.of());
+  /** Reads a record. One that is missing, too short or of another format is all zeros. */
+  public static Control parse(byte @Nullable [] stored) {
+    return stored == null || stored.length < Format.CONTROL || stored[0] != Format.VERSION
+        ? NONE
+        : new Control(stored);
+  }
+
+  /** The current epoch, or 0 if there is no record. */
+  public long epoch() {
+    return bytes.getLong(EPOCH_AT);
+  }
+
+  /** Whether a value has been stored in this epoch. */
+  public boolean used() {
+    return (bytes.get(MARKS_AT) & Mark.USED) != 0;
+  }
+
+  /** Whether entries of earlier epochs, or below the floor, are still to be deleted. */
+  public boolean littered() {
+    return (bytes.get(MARKS_AT) & Mark.LITTERED) != 0;
+  }
+
+  /** Loads that began by this time are not stored. */
+  public long fence() {
+    return bytes.getLong(FENCE_AT);
+  }
+
+  /** The indexes that every entry of this epoch was written with. */
+  public List<IndexName> indexes() {
+    String list = new String(bytes.array(), Format.CONTROL, membersAt - Format.CONTROL, UTF_8);
+    return Arrays.stream(list.split(","))
+        .filter(s -> s.length() > 2)
+        .map(IndexName::parse)
+        .toList();
+  }
+
+  /** The history of the server that the partition was last used on, or 0 if that is unknown. */
+  public long history() {
+    return has(Role.HISTORY, membersAt) ? bytes.getLong(membersAt + 1) : 0;
+  }
+
+  /** How many partitions the cache has, or 0 if the record does not say. */
+  public int partitions() {
+    return has(Role.HISTORY, membersAt) ? (int) numberAt(membersAt) : 0;
+  }
+
+  /**
+   * Whether a record is of this epoch and above the floor.
+   *
+   * @param record the whole of it, or at least its header
+   */
+  public boolean counts(byte[] record) {
+    ByteBuffer header = ByteBuffer.wrap(record);
+    if (epoch() == 0 || header.getLong(RECORD_EPOCH_AT) != epoch()) {
+      return false;
     }
-    int length = ByteBuffer.wrap(bytes).getChar(Format.CONTROL - 2);
-    String list =
-        new String(bytes, Format.CONTROL, Math.min(length, bytes.length - Format.CONTROL), UTF_8);
-    return new Control(
-        epoch,
-        (bytes[MARKS_AT] & Mark.USED) != 0,
-        (bytes[MARKS_AT] & Mark.LITTERED) != 0,
-        Arrays.stream(list.split(",")).filter(s -> s.length() > 2).map(IndexName::parse).toList());
+    int floorAt = membersAt + Format.MEMBER;
+    if (!has(Role.FLOOR, floorAt)) {
+      return true;
+    }
+    boolean loaded = (record[1] & (Flag.LOADED | Flag.ABSENT)) != 0;
+    return header.getLong(RECORD_VERSION_AT)
+        > (loaded ? numberAt(floorAt) : bytes.getLong(floorAt + 1));
+  }
+
+  private boolean has(int role, int at) {
+    return at + Format.MEMBER <= bytes.limit() && (bytes.get(at) & 0xff) == role;
+  }
+
+  private long numberAt(int memberAt) {
+    return bytes.getLong(memberAt + DEADLINE_AT) - Format.FOR_GOOD;
   }
 }

@@ -157,6 +157,11 @@ public record Envelope(
     return payloadAt < bytes.length;
   }
 
+  /** Whether it has what a load found: a value, or that there is no such row. */
+  public boolean wasLoaded() {
+    return has(Flag.LOADED | Flag.ABSENT);
+  }
+
   /** Whether any of the flags is set. */
   public boolean has(int anyOf) {
     return (flags & anyOf) != 0;

@@ -14,6 +14,9 @@ public final class Format {
   /** The size of a member in a control record. */
   public static final int MEMBER = 17;
 
+  /** What is added to a number to store it as a member's deadline, which then never comes. */
+  public static final long FOR_GOOD = 1L << 52;
+
   /** The first letter of a unique index's keys. */
   public static final int UNIQUE = 'u';
 

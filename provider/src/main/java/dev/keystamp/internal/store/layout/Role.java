@@ -9,5 +9,11 @@ public final class Role {
   public static final int EXPIRY = 16;
   public static final int HOLD = 32;
 
+  /** No member: its id is the server's history, and its deadline the number of partitions. */
+  public static final int HISTORY = 64;
+
+  /** No member: its id and deadline are the times by which written and loaded entries are dead. */
+  public static final int FLOOR = 192;
+
   private Role() {}
 }

@@ -2,7 +2,9 @@ package dev.keystamp.internal.store.op;
 
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.Owed.Reach;
 import dev.keystamp.internal.store.op.Routine.Part;
+import java.util.List;
 
 /** Operations that end an epoch, and delete what it has left. */
 public final class ClearOps {
@@ -31,6 +33,11 @@ public final class ClearOps {
     @Override
     public boolean invalidates() {
       return true;
+    }
+
+    @Override
+    public List<Owed> ifFailed() {
+      return List.of(new Owed.Everything(partition, Reach.LOADED_OR_OLDER));
     }
   }
 

@@ -2,7 +2,9 @@ package dev.keystamp.internal.store.op;
 
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.Owed.Reach;
 import dev.keystamp.internal.store.op.Routine.Part;
+import java.util.List;
 
 /** Holds, which keep keys empty while a transaction changes their rows. */
 public final class HoldOps {
@@ -37,6 +39,13 @@ public final class HoldOps {
     public void operands(Operands out) {
       out.add(token);
     }
+
+    @Override
+    public List<Owed> ifFailed() {
+      return List.of(
+          new Owed.Operation(new EndHold(key, Content.NONE, token)),
+          new Owed.Entry(key, Reach.LOADED_OR_OLDER));
+    }
   }
 
   /** The stamp is the latest time at which the key can have changed. BUSY if it is held. */
@@ -67,6 +76,12 @@ public final class HoldOps {
     @Override
     public boolean invalidates() {
       return true;
+    }
+
+    @Override
+    public List<Owed> ifFailed() {
+      Owed entries = new Owed.Everything(partition, Reach.LOADED_OR_OLDER);
+      return millis == 0 ? List.of(entries, new Owed.Operation(this)) : List.of(entries);
     }
   }
 }

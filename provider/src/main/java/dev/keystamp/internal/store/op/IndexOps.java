@@ -1,9 +1,11 @@
 package dev.keystamp.internal.store.op;
 
+import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Routine.Part;
+import java.util.List;
 
 /** Operations on index keys. */
 public final class IndexOps {
@@ -26,6 +28,11 @@ public final class IndexOps {
     @Override
     public Content content() {
       return Content.ofIndexKey(indexKey);
+    }
+
+    @Override
+    public List<Owed> ifFailed() {
+      return List.of(new Owed.Group(partition(), new Bytes(indexKey)));
     }
   }
 
@@ -85,6 +92,11 @@ public final class IndexOps {
     @Override
     public boolean invalidates() {
       return true;
+    }
+
+    @Override
+    public List<Owed> ifFailed() {
+      return List.of(new Owed.Group(partition, new Bytes(indexKey)));
     }
   }
 }

@@ -4,6 +4,7 @@ import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Routine.Part;
+import java.util.List;
 
 /** The two ends of a load. A fill that a write has overtaken is REFUSED. */
 public final class LoadOps {
@@ -18,6 +19,11 @@ public final class LoadOps {
   public interface Filling extends Op.Changing {
     /** The server's time before which the load did not read its source. */
     long began();
+
+    @Override
+    default List<Owed> ifFailed() {
+      return List.of();
+    }
   }
 
   /**

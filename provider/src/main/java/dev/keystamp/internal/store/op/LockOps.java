@@ -2,7 +2,9 @@ package dev.keystamp.internal.store.op;
 
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.Owed.Reach;
 import dev.keystamp.internal.store.op.Routine.Part;
+import java.util.List;
 
 /**
  * Locks, and the upkeep of any lease. A deadline is the caller's last word on when its lease ends,
@@ -46,6 +48,14 @@ public final class LockOps {
     public void operands(Operands out) {
       out.add(token).add(deadline);
     }
+
+    /** Only the caller knows whether the source has changed, and a written entry has to go too. */
+    @Override
+    public List<Owed> ifFailed() {
+      return List.of(
+          new Owed.Operation(new Release(key, token, Life.KEEP)),
+          new Owed.Entry(key, Reach.LOADED));
+    }
   }
 
   /** Lengthens a lease, with the same refusals. */
@@ -76,6 +86,11 @@ public final class LockOps {
     @Override
     public boolean invalidates() {
       return life != Life.KEEP;
+    }
+
+    @Override
+    public List<Owed> ifFailed() {
+      return List.of(new Owed.Operation(new Release(key, token, Life.KEEP)));
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.keystamp.internal.store.op;
 
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
+import java.util.List;
 
 /** One operation for the script that writes. */
 public interface Op {
@@ -29,6 +30,11 @@ public interface Op {
     return false;
   }
 
+  /** What has to be made good if it fails, whether or not it ran. */
+  default List<Owed> ifFailed() {
+    return List.of();
+  }
+
   /** An operation on one key. */
   interface OnKey extends Op {
     /** An entry's key or, for the lease of a load by secondary key, a bookkeeping key. */
@@ -45,6 +51,11 @@ public interface Op {
     @Override
     default boolean invalidates() {
       return true;
+    }
+
+    @Override
+    default List<Owed> ifFailed() {
+      return List.of(new Owed.Entry(key(), Owed.Reach.LOADED_OR_OLDER));
     }
   }
 }

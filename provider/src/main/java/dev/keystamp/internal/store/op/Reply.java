@@ -51,6 +51,8 @@ public record Reply(
     CLEARED_INSTEAD,
     /** The script ran too late for its caller, or by a clock that it misjudged, and did nothing. */
     LATE,
+    /** The partition was last used in another history of Redis, and the script did nothing. */
+    OTHER_HISTORY,
     FAILED
   }
 

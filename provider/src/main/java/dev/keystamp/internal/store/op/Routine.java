@@ -11,6 +11,7 @@ public record Routine(Part part, String function) {
     LOADS,
     LOCKS,
     MEMBERS,
+    REPAIRS,
     TOUCHES,
     WRITES;
 

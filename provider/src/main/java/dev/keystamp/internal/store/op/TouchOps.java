@@ -3,6 +3,7 @@ package dev.keystamp.internal.store.op;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Routine.Part;
+import java.util.List;
 
 /** Operations that change no value. */
 public final class TouchOps {
@@ -21,6 +22,11 @@ public final class TouchOps {
     @Override
     public void operands(Operands out) {
       out.add(version).add(life);
+    }
+
+    @Override
+    public List<Owed> ifFailed() {
+      return List.of();
     }
   }
 

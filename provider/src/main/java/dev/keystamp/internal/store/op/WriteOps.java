@@ -1,7 +1,9 @@
 package dev.keystamp.internal.store.op;
 
 import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.Owed.Reach;
 import dev.keystamp.internal.store.op.Routine.Part;
+import java.util.List;
 
 /** Writes that Redis decides alone. On a held key each is REFUSED and stores nothing. */
 public final class WriteOps {
@@ -59,6 +61,19 @@ public final class WriteOps {
     public static WriteIf removalOf(RedisKey key, long version) {
       return new WriteIf(key, Content.NONE, Condition.VERSION, version, false);
     }
+
+    /**
+     * A caller who compares versions hears of the failure, and may keep its only copy here. So a
+     * written entry stays.
+     */
+    @Override
+    public List<Owed> ifFailed() {
+      return switch (condition) {
+        case UNLOCKED, PRESENT -> List.of(new Owed.Entry(key, Reach.LOADED_OR_OLDER));
+        case VERSION -> List.of(new Owed.Entry(key, Reach.LOADED));
+        case ABSENT -> List.of();
+      };
+    }
   }
 
   /** Writes if the source's version is above the stored one. A removal leaves that version. */
@@ -72,6 +87,12 @@ public final class WriteOps {
     @Override
     public void operands(Operands out) {
       out.add(sourceVersion >> 32).add(sourceVersion & 0xffffffffL);
+    }
+
+    @Override
+    public List<Owed> ifFailed() {
+      long older = Math.max(sourceVersion, Long.MIN_VALUE + 1) - 1;
+      return List.of(new Owed.Entry(key, Reach.LOADED_OR_OLDER, older));
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.keystamp.internal.store.script;
 
 import dev.keystamp.internal.store.layout.ClientIdentity;
+import dev.keystamp.internal.store.layout.Control;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Envelope.Flag;
 import dev.keystamp.internal.store.layout.Partition;
@@ -42,11 +43,12 @@ final class CheckedReads extends PartitionReads {
       items.forEach(item -> results.add(Found.missing(item.redisKey())));
       return results;
     }
+    Control control = Control.parse((byte[]) values.next());
     for (Read item : items) {
       byte[] record = (byte[]) values.next();
       long life = item.has(Read.LIFE) ? (Long) values.next() : 0;
       byte[] name = item.has(Read.LOOK_UP) ? (byte[]) values.next() : null;
-      if (record == null) {
+      if (record == null || !control.counts(record)) {
         results.add(Found.missing(item.redisKey()));
       } else {
         partition.sawValue(record.length);

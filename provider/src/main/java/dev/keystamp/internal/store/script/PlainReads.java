@@ -38,17 +38,17 @@ final class PlainReads extends PartitionReads {
   @Override
   public List<Found> results(List<Read> items, @Nullable Object reply) {
     List<?> records = (List<?>) Objects.requireNonNull(reply);
-    long epoch = Control.epochOf((byte[]) records.get(0));
+    Control control = Control.parse((byte[]) records.get(0));
     List<Found> results = new ArrayList<>(items.size());
     for (int i = 0; i < items.size(); i++) {
-      results.add(judge(items.get(i), Envelope.parse((byte[]) records.get(i + 1)), epoch));
+      results.add(judge(items.get(i), Envelope.parse((byte[]) records.get(i + 1)), control));
     }
     return results;
   }
 
-  private Found judge(Read read, @Nullable Envelope envelope, long epoch) {
+  private Found judge(Read read, @Nullable Envelope envelope, Control control) {
     RedisKey redisKey = read.redisKey();
-    if (envelope == null || epoch == 0 || envelope.epoch() != epoch) {
+    if (envelope == null || !control.counts(envelope.bytes())) {
       return Found.missing(redisKey);
     }
     partition.sawValue(envelope.bytes().length);

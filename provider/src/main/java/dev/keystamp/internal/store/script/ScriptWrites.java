@@ -41,12 +41,13 @@ final class ScriptWrites implements Batcher<Op, Reply> {
   }
 
   private final Partition partition;
+  private final int partitions;
   private final ClientIdentity caller;
-
   private final byte[] indexList;
   private final long timeoutMicros;
 
-  ScriptWrites(Partition partition, ClientIdentity caller) {
+  ScriptWrites(Partition partition, int partitions, ClientIdentity caller) {
+    this.partitions = partitions;
     this.partition = partition;
     this.caller = caller;
 
@@ -118,6 +119,9 @@ final class ScriptWrites implements Batcher<Op, Reply> {
     return ByteBuffer.allocate(128 + indexList.length)
         .putInt(caller.schema())
         .putLong(caller.id())
+        .putLong(0)
+        .put((byte) 0)
+        .put((byte) partitions)
         .putLong(now)
         .putLong(now + timeoutMicros)
         .putLong(caller.journalled() ? FOR_GOOD_MICROS : 0)

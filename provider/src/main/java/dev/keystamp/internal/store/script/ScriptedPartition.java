@@ -19,11 +19,15 @@ public final class ScriptedPartition extends Partition {
 
   /** Makes a partition or, given the reason why Redis is away, the stand-in. */
   public ScriptedPartition(
-      Layout layout, int number, ClientIdentity caller, @Nullable TransportException away) {
+      Layout layout,
+      int number,
+      int partitions,
+      ClientIdentity caller,
+      @Nullable TransportException away) {
     super(layout, number, caller, away);
     plainReads = new PlainReads(this, caller);
     checkedReads = new CheckedReads(this, caller);
-    writes = new ScriptWrites(this, caller);
+    writes = new ScriptWrites(this, partitions, caller);
   }
 
   /** The batcher for a read: one MGET if it is to be plain, and otherwise the script. */

@@ -14,9 +14,13 @@ local RECORD_HEADER = '>BBI8I8' -- format, flags, epoch, version
 local LEASE_FIELDS = '>BBHI8I8' -- kind, marks, count, token, deadline
 -- Format, epoch, marks, fence, sequence, last write, journal until, indexes.
 local CONTROL_FIELDS = '>BI8BI8I8I8I8Hc0'
+local MEMBER_FIELDS = '>Bc8I8' -- role, id, deadline
+local FLOOR_FIELDS = '>BI8I8' -- role, written by, and loaded by, counted from Format.FOR_GOOD
+local NO_HISTORY = '\0\0\0\0\0\0\0\0'
 
--- The partition's state. Until rules/control has filled in the rest, it has only the epoch.
-local control = { epoch = false, changed = false }
+-- The partition's state. Until rules/control has filled in the rest, it has only the epoch, the
+-- history if one is stored, and the floor, above which every entry's version counts.
+local control = { epoch = false, history = false, floor = 0, changed = false }
 
 -- The hash of the caller's schema, which every plan starts with. Other schemas' entries are dead.
 local schema = read('>I4', ARGV[1])

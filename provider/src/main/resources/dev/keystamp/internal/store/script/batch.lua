@@ -1,14 +1,27 @@
 -- Opens a script that writes, and holds the few steps that every write takes.
---#use base: call, try, pack, read, CONTROL, RECORD_HEADER, control, clock
+--#use base: call, try, pack, read, sub, byte, CONTROL, RECORD_HEADER, NO_HISTORY, control, clock
 
-local caller_id, earliest, too_late, journal_for, database, count, caller_indexes, first_run_at =
-  read('>c8I8I8I8I4HHc0', ARGV[1], 5)
+local caller_id, caller_history, traced, partitions, earliest, too_late, journal_for, database,
+  count, caller_indexes, first_run_at = read('>c8c8BBI8I8I8I4HHc0', ARGV[1], 5)
 local now = clock()
-if now > too_late or now < earliest then
+if now > too_late then
   return { now }
 end
 
 local fetched = call('MGET', unpack(KEYS, 1, count + 1))
+
+-- The history comes first among the control record's members. What another history has left may
+-- lack acknowledged writes, so nothing is done until the caller has decided what becomes of it.
+if fetched[1] and #fetched[1] >= Format.CONTROL + Format.MEMBER
+    and byte(fetched[1]) == Format.VERSION then
+  local at = Format.CONTROL + 1 + read('>H', fetched[1], Format.CONTROL - 1)
+  control.history = byte(fetched[1], at) == Role.HISTORY and sub(fetched[1], at + 1, at + 8)
+  if control.history and control.history ~= caller_history and control.history ~= NO_HISTORY
+      and caller_history ~= NO_HISTORY then
+    return { now, Status.OTHER_HISTORY }
+  end
+end
+
 local written = {} -- records that this script has changed, false where deleted
 local stamps = {} -- the last version or token that it gave to a key
 local memory = { full = false }
@@ -65,11 +78,12 @@ local function store(key, flags, version, body, life, force)
   end
 end
 
--- A version or token: above all that the key has had and not below the clock, so that it needs no
--- counter that could be lost.
+-- A version or token: above the floor and all that the key has had, and not below the clock, so that
+-- it needs no counter that could be lost.
 local function next_stamp(key, above)
   local stamp = (stamps[key] or 0) + 1
   stamp = stamp > above and stamp or above + 1
+  stamp = stamp > control.floor and stamp or control.floor + 1
   stamp = stamp > now and stamp or now
   stamps[key] = stamp
   return stamp

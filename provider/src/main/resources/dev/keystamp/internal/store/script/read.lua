@@ -3,8 +3,9 @@
 --
 -- KEYS: the control record, then an entry or index key a read.
 -- ARGV[1]: the schema, then for each read its options, and the life to set or Life.KEEP.
--- Reply, for each read: the record or nil; its life left if asked for; its name if looked up.
--- It is empty if none of the keys exists.
+-- Reply: the control record, for the caller to check the history and the floor. Then for each read:
+--   the record or nil; its life left if asked for; its name if looked up. It is empty if none of
+--   the keys exists.
 --#use base: call, try, read, sub, byte, band, CONTROL, NAME_AT, control
 --#use short/records: is_plainly_live
 --#lazy rules/bookkeeping: tidy_sets
@@ -48,7 +49,7 @@ local function rules()
   return check, tidy_sets
 end
 
-local reply, size, at, check_in_full, tidy, entries = {}, 0, 5, nil, nil, nil
+local reply, size, at, check_in_full, tidy, entries = { found[1] }, 1, 5, nil, nil, nil
 for i = 2, #KEYS do
   local options, life
   options, life, at = read('>Bi8', ARGV[1], at)

@@ -1,13 +1,14 @@
 -- Reads the control record into `control`, and saves it.
 --
 -- Beside its stored fields, `control` has its members (near caches, listeners and holds on the whole
--- partition), and the union of their roles with and without the caller's. Whoever changes it sets
+-- partition), and the union of their roles with and without the caller's. The history, the number of
+-- partitions and the floor are stored as members too, and are fields here. Whoever changes it sets
 -- `control.changed`.
---#use base: call, try, pack, read, band, CONTROL, CONTROL_FIELDS, control
---#use batch: caller_id, database, now, fetched, set
+--#use base: call, try, pack, read, band, CONTROL, CONTROL_FIELDS, MEMBER_FIELDS, FLOOR_FIELDS
+--#use base: NO_HISTORY, control
+--#use batch: caller_id, caller_history, traced, partitions, database, earliest, now, fetched, set
 --#use rules/bookkeeping: side
 
-local MEMBER_FIELDS = '>Bc8I8' -- role, id, deadline
 local NOBODY = '\0\0\0\0\0\0\0\0'
 
 -- A server's databases share their channels, so the names have to tell them apart.
@@ -28,6 +29,7 @@ end
 
 do
   local raw, members, whole, format, at = fetched[1], {}, false, nil, nil
+  control.history, control.written_floor = false, 0
   if raw then
     whole, format, control.epoch, control.marks, control.fence, control.sequence,
       control.last_write, control.journal_until, control.indexes, at =
@@ -37,7 +39,11 @@ do
     while at <= #raw do
       local role, id, deadline
       role, id, deadline, at = read(MEMBER_FIELDS, raw, at)
-      if deadline > now then
+      if role == Role.HISTORY then
+        control.history, control.partitions = id, deadline - Format.FOR_GOOD
+      elseif role == Role.FLOOR then
+        control.written_floor, control.floor = read('>I8', id), deadline - Format.FOR_GOOD
+      elseif deadline > now then
         members[#members + 1] = { role = role, id = id, deadline = deadline }
       else
         control.changed = true
@@ -61,6 +67,21 @@ do
     end
   end
   set_members(members)
+
+  -- A new record, or one from a JVM that does not know the history, is taken to be of this one.
+  if not control.history then
+    control.history, control.partitions, control.changed = caller_history, partitions, true
+  elseif control.history == NO_HISTORY and caller_history ~= NO_HISTORY then
+    control.history, control.changed = caller_history, true
+  end
+  -- A caller that cannot learn the history leaves a trace, to look for when it connects again.
+  if traced == 1 and control.last_write < now then
+    control.last_write, control.changed = now, true
+  end
+  -- The clock was set back, so times from before and after cannot be compared.
+  if now < earliest and control.fence < earliest then
+    control.fence, control.changed = earliest, true
+  end
 end
 
 local announced = nil
@@ -93,10 +114,16 @@ end
 local function save_control()
   if control.dropped and control.marks == 0 and control.roles == 0 then
     side('UNLINK', CONTROL .. 'journal')
+    side('UNLINK', CONTROL .. 'restored')
     call('DEL', CONTROL)
   elseif control.changed then
     local raw = pack(CONTROL_FIELDS, Format.VERSION, control.epoch, control.marks, control.fence,
       control.sequence, control.last_write, control.journal_until, #control.indexes, control.indexes)
+      .. pack(MEMBER_FIELDS, Role.HISTORY, control.history, Format.FOR_GOOD + control.partitions)
+    if control.floor > 0 then
+      raw = raw
+        .. pack(FLOOR_FIELDS, Role.FLOOR, control.written_floor, Format.FOR_GOOD + control.floor)
+    end
     for _, member in ipairs(control.members) do
       raw = raw .. pack(MEMBER_FIELDS, member.role, member.id, member.deadline)
     end

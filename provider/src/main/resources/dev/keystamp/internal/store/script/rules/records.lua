@@ -45,11 +45,21 @@ local function parse_whole(key, raw)
   }
 end
 
--- Bytes of another format, or cut short, give a record with no value and no epoch.
+-- Whether the record has what a load found: a value, or that there is no such row.
+local function was_loaded(record)
+  return band(record.flags, Flag.LOADED + Flag.ABSENT) ~= 0
+end
+
+-- Bytes of another format, or cut short, give a record with no value and no epoch. An entry below
+-- the floor is of no epoch either.
 local function parse(key, raw)
   if raw then
     local whole, record = pcall(parse_whole, key, raw)
     if whole and record then
+      if record.version <= control.floor and control.floor > 0 and (was_loaded(record)
+          or record.valued and record.version <= control.written_floor) then
+        record.epoch = -1
+      end
       return record
     end
   end
