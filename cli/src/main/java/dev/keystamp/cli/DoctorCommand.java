@@ -1,6 +1,8 @@
 package dev.keystamp.cli;
 
 import dev.keystamp.Index;
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.config.ConnectionSettings.Tls;
@@ -10,7 +12,6 @@ import dev.keystamp.internal.engine.entry.Expiry;
 import dev.keystamp.internal.engine.event.ChangeFeed;
 import dev.keystamp.internal.engine.write.Intent;
 import dev.keystamp.internal.store.layout.Layout;
-import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +43,7 @@ final class DoctorCommand extends Subcommand {
     Map<String, Integer> masters;
     try {
       masters = session.redis().masters();
-    } catch (TransportException e) {
+    } catch (RedisAccessException e) {
       report(session, connectionFailure(e, settings));
       return Exit.REDIS;
     }
@@ -57,7 +58,7 @@ final class DoctorCommand extends Subcommand {
         report(session, ask(session, slot, "version", "server", ServerChecks::version).on(node));
         report(session, ask(session, slot, "eviction", "memory", ServerChecks::eviction).on(node));
         report(session, ServerChecks.roundTrip(ping(session, slot)).on(node));
-      } catch (TransportException e) {
+      } catch (RedisAccessException e) {
         report(session, connectionFailure(e, settings).on(node));
         allReached = false;
       }
@@ -82,9 +83,9 @@ final class DoctorCommand extends Subcommand {
     session.terminal().result(finding, lines);
   }
 
-  private static Finding connectionFailure(TransportException e, ConnectionSettings settings) {
+  private static Finding connectionFailure(RedisAccessException e, ConnectionSettings settings) {
     String message = String.valueOf(e.getMessage());
-    if (e.kind() == TransportException.Kind.OUTAGE) {
+    if (e instanceof RedisUnavailableException) {
       return Finding.fail(
           "connection",
           message,
@@ -113,8 +114,8 @@ final class DoctorCommand extends Subcommand {
       Function<Map<String, String>, Finding> judge) {
     try {
       return judge.apply(session.redis().info(slot, section));
-    } catch (TransportException e) {
-      if (e.kind() == TransportException.Kind.OUTAGE) {
+    } catch (RedisAccessException e) {
+      if (e instanceof RedisUnavailableException) {
         throw e;
       }
       return Finding.warn(

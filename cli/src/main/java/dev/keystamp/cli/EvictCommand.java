@@ -1,6 +1,6 @@
 package dev.keystamp.cli;
 
-import dev.keystamp.internal.transport.TransportException;
+import dev.keystamp.RedisAccessException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +57,7 @@ final class EvictCommand extends CacheCommand {
       }
       try {
         evictor.evict(keys);
-      } catch (TransportException | Failure e) {
+      } catch (RedisAccessException | Failure e) {
         terminal.note("Stopped. Send the input again from line " + batch.get(0).number() + ".");
         throw e;
       }

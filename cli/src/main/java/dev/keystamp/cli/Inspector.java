@@ -1,5 +1,6 @@
 package dev.keystamp.cli;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.codec.CodecOptions;
 import dev.keystamp.internal.codec.UndecodableException;
 import dev.keystamp.internal.codec.ValueCodec;
@@ -9,7 +10,6 @@ import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Found;
 import dev.keystamp.internal.store.op.Read;
-import dev.keystamp.internal.transport.TransportException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
@@ -81,7 +81,7 @@ final class Inspector {
             .engineFor(schema)
             .store()
             .read(new Read(ownSlot(slot, schema), Read.LIFE | Read.NO_VALUE, Life.KEEP));
-    TransportException failure = found.failure();
+    RedisAccessException failure = found.failure();
     if (failure != null) {
       throw failure;
     }

@@ -1,6 +1,6 @@
 package dev.keystamp.cli;
 
-import dev.keystamp.internal.transport.TransportException;
+import dev.keystamp.RedisAccessException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;
@@ -104,13 +104,13 @@ public final class Main {
     Exit exit;
     if (e instanceof Failure failure) {
       exit = failure.exit;
-    } else if (e instanceof TransportException) {
+    } else if (e instanceof RedisAccessException) {
       exit = Exit.REDIS;
     } else {
       exit = e instanceof CacheException ? Exit.MISUSE : Exit.BROKEN;
     }
     terminal.error(exit == Exit.BROKEN ? e.toString() : String.valueOf(e.getMessage()));
-    if (e instanceof TransportException) {
+    if (e instanceof RedisAccessException) {
       terminal.note("For advice, run keystamp doctor with the same settings.");
     }
     return exit.code;

@@ -2,11 +2,10 @@ package dev.keystamp.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.store.SingleCommand;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Transport;
-import dev.keystamp.internal.transport.TransportException;
-import dev.keystamp.internal.transport.Transports;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -49,11 +48,11 @@ final class Redis {
     for (int from = 0; from < keys.size(); from += CALLS_AT_ONCE) {
       List<Call<List<byte[]>, Optional<Object>>> calls = new ArrayList<>();
       for (byte[] key : keys.subList(from, Math.min(keys.size(), from + CALLS_AT_ONCE))) {
-        calls.add(new Call<>(new SingleCommand(Transports.slotOf(key)), encode(words, key)));
+        calls.add(new Call<>(new SingleCommand(Transport.slotOf(key)), encode(words, key)));
       }
       transport.run(calls);
       for (Call<List<byte[]>, Optional<Object>> call : calls) {
-        TransportException failure = call.failure();
+        RedisAccessException failure = call.failure();
         if (failure != null && !String.valueOf(failure.getMessage()).contains("WRONGTYPE")) {
           throw failure;
         }

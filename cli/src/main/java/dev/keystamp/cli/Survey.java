@@ -1,12 +1,13 @@
 package dev.keystamp.cli;
 
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.cli.StoredCache.Glimpse;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
-import dev.keystamp.internal.transport.TransportException;
-import dev.keystamp.internal.transport.Transports;
+import dev.keystamp.internal.transport.Transport;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -98,7 +99,7 @@ final class Survey implements AutoCloseable {
     cache.store().partitions().forEach(each -> byHashSlot.put(each.hashSlot(), each));
     List<RedisKey> slots = new ArrayList<>();
     for (byte[] key : keys) {
-      Partition partition = byHashSlot.get(Transports.slotOf(key));
+      Partition partition = byHashSlot.get(Transport.slotOf(key));
       if (partition != null) {
         slots.add(new RedisKey(partition, new Bytes(key)));
       }
@@ -114,8 +115,8 @@ final class Survey implements AutoCloseable {
       return session.redis().askEach(keys, "MEMORY", "USAGE", Redis.KEY).stream()
           .mapToLong(size -> (Long) size.orElse(0L))
           .sum();
-    } catch (TransportException e) {
-      if (e.kind() == TransportException.Kind.OUTAGE) {
+    } catch (RedisAccessException e) {
+      if (e instanceof RedisUnavailableException) {
         throw e;
       }
       weighs = false;

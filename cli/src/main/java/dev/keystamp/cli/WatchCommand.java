@@ -1,12 +1,13 @@
 package dev.keystamp.cli;
 
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.codec.ValueCodec;
 import dev.keystamp.internal.engine.event.ChangeFeed;
 import dev.keystamp.internal.store.Channels.Change;
 import dev.keystamp.internal.store.layout.Control;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Event;
-import dev.keystamp.internal.transport.TransportException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -113,8 +114,8 @@ final class WatchCommand extends CacheCommand {
         terminal.note("Redis is back. Changes of the last moments may be missing.");
       }
       away = false;
-    } catch (TransportException e) {
-      if (e.kind() != TransportException.Kind.OUTAGE) {
+    } catch (RedisAccessException e) {
+      if (!(e instanceof RedisUnavailableException)) {
         throw e;
       }
       if (!away) {

@@ -2,6 +2,7 @@ package dev.keystamp.spring;
 
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.engine.entry.Expiry;
 import dev.keystamp.internal.engine.entry.Source;
 import dev.keystamp.internal.engine.load.CacheAside;
@@ -10,7 +11,6 @@ import dev.keystamp.internal.engine.read.Reading;
 import dev.keystamp.internal.engine.write.Intent;
 import dev.keystamp.internal.jcache.RedisCache;
 import dev.keystamp.internal.store.layout.Bytes;
-import dev.keystamp.internal.transport.TransportException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import javax.cache.Cache;
@@ -135,7 +135,7 @@ final class Entries {
     if (!handlesAreFresh()) {
       try {
         evict(key);
-      } catch (TransportException e) {
+      } catch (RedisAccessException e) {
         LOG.debug("Cache '{}' will evict an entry when Redis is back", cache.getName(), e);
       }
     }
@@ -165,7 +165,7 @@ final class Entries {
     }
     try {
       cache.engine().writes().apply(putting(key, stored));
-    } catch (TransportException e) {
+    } catch (RedisAccessException e) {
       throw e; // The engine has remembered it as an invalidation.
     } catch (RuntimeException e) {
       evict(key);

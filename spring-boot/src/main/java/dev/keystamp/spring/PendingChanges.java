@@ -1,8 +1,8 @@
 package dev.keystamp.spring;
 
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.engine.load.CacheAside.Ticket;
 import dev.keystamp.internal.store.layout.Bytes;
-import dev.keystamp.internal.transport.TransportException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -202,9 +202,7 @@ final class PendingChanges implements TransactionSynchronization {
       change.run();
     } catch (RuntimeException e) {
       // An outage has been logged once already.
-      boolean outage =
-          e instanceof TransportException failure
-              && failure.kind() == TransportException.Kind.OUTAGE;
+      boolean outage = e instanceof RedisUnavailableException;
       LOG.atLevel(outage ? Level.DEBUG : Level.WARN)
           .setCause(e)
           .log("Could not change cache '{}' after a transaction", entries.cache().getName());

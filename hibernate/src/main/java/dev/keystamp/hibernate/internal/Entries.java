@@ -1,9 +1,9 @@
 package dev.keystamp.hibernate.internal;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.engine.CacheEngine;
 import dev.keystamp.internal.engine.read.Reading;
 import dev.keystamp.internal.engine.tx.Transactions;
-import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -109,7 +109,7 @@ final class Entries {
   }
 
   private void excuse(CacheException failure) {
-    if (failure instanceof TransportException) {
+    if (failure instanceof RedisAccessException) {
       throw new org.hibernate.cache.CacheException(failure.getMessage(), failure);
     }
     if (warned.compareAndSet(false, true)) {

@@ -1,12 +1,12 @@
 package dev.keystamp.internal.store;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Transport;
-import dev.keystamp.internal.transport.TransportException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -43,8 +43,8 @@ public final class Pages {
   }
 
   /** Takes one step, which may find nothing. A node that fails is reported and left out. */
-  public List<RedisKey> next(Consumer<TransportException> onFailure) {
-    TransportException away = open.isEmpty() ? null : open.get(0).partition.away();
+  public List<RedisKey> next(Consumer<RedisAccessException> onFailure) {
+    RedisAccessException away = open.isEmpty() ? null : open.get(0).partition.away();
     if (away != null) {
       open = List.of();
       onFailure.accept(away);
@@ -57,7 +57,7 @@ public final class Pages {
     List<RedisKey> page = new ArrayList<>();
     List<Cursor> unfinished = new ArrayList<>();
     for (int i = 0; i < calls.size(); i++) {
-      TransportException failure = calls.get(i).failure();
+      RedisAccessException failure = calls.get(i).failure();
       if (failure != null) {
         // An index key of another type lists nothing, so no entry that has it is valid.
         if (!String.valueOf(failure.getMessage()).contains("WRONGTYPE")) {

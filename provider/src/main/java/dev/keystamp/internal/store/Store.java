@@ -1,5 +1,7 @@
 package dev.keystamp.internal.store;
 
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Control;
@@ -16,7 +18,6 @@ import dev.keystamp.internal.store.script.ScriptedPartition;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Transport;
-import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -86,7 +87,7 @@ public final class Store {
     List<Partition> known = partitions;
     try {
       return known != null ? known : layOut(transport.clustered() && !onePartition);
-    } catch (TransportException e) {
+    } catch (RedisAccessException e) {
       return List.of(new ScriptedPartition(layout, Partition.STAND_IN, 0, caller, e));
     }
   }
@@ -130,7 +131,7 @@ public final class Store {
         return found;
       }
       return roundTrips.call(checkerOf(read), read);
-    } catch (TransportException e) {
+    } catch (RedisAccessException e) {
       return Found.failed(read.redisKey(), e);
     }
   }
@@ -141,7 +142,7 @@ public final class Store {
       return List.of(read(reads.get(0)));
     }
     for (Read any : reads) {
-      TransportException away = any.redisKey().partition().away();
+      RedisAccessException away = any.redisKey().partition().away();
       if (away != null) {
         return reads.stream().map(read -> Found.failed(read.redisKey(), away)).toList();
       }
@@ -159,7 +160,7 @@ public final class Store {
    */
   public List<Reply> write(List<? extends Op> ops) {
     for (Op any : ops) {
-      TransportException away = any.partition().away();
+      RedisAccessException away = any.partition().away();
       if (away != null) {
         return Collections.nCopies(ops.size(), Reply.failed(away));
       }
@@ -223,11 +224,9 @@ public final class Store {
     return reply.status() == Status.LATE;
   }
 
-  private TransportException tooLate() {
-    return new TransportException(
-        TransportException.Kind.OUTAGE,
-        "A write did not reach Redis within " + caller.timeout().toMillis() + " ms",
-        null);
+  private RedisAccessException tooLate() {
+    return new RedisUnavailableException(
+        "A write did not reach Redis within " + caller.timeout().toMillis() + " ms", null, true);
   }
 
   private List<Reply> sendOps(List<? extends Op> ops) {
@@ -237,13 +236,13 @@ public final class Store {
   private <Q, R> List<R> send(
       List<? extends Q> items,
       Function<Q, Batcher<Q, R>> batchers,
-      BiFunction<Q, TransportException, R> failed) {
+      BiFunction<Q, RedisAccessException, R> failed) {
     List<R> results = new ArrayList<>(items.size());
     if (items.size() == 1) {
       Q item = items.get(0);
       try {
         results.add(roundTrips.call(batchers.apply(item), item));
-      } catch (TransportException e) {
+      } catch (RedisAccessException e) {
         results.add(failed.apply(item, e));
       }
       return results;
@@ -258,7 +257,7 @@ public final class Store {
       }
       roundTrips.run(calls, some);
       for (int i = 0; i < calls.size(); i++) {
-        TransportException failure = calls.get(i).failure();
+        RedisAccessException failure = calls.get(i).failure();
         results.add(failure == null ? calls.get(i).result() : failed.apply(some.get(i), failure));
       }
     }

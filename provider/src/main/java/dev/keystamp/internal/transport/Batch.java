@@ -2,8 +2,9 @@ package dev.keystamp.internal.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisRefusedException;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -100,7 +101,7 @@ final class Batch<Q, R> {
       command = batcher.command(items);
       return true;
     } catch (RuntimeException e) {
-      fail(new TransportException(Kind.REFUSED, "Cannot build a command for Redis: " + e, e));
+      fail(new RedisRefusedException("Cannot build a command for Redis: " + e, e, true));
       return false;
     }
   }
@@ -155,7 +156,7 @@ final class Batch<Q, R> {
   }
 
   /** Fails the tickets, with the items that they have not sent yet. */
-  void fail(TransportException failure) {
+  void fail(RedisAccessException failure) {
     for (Part part : parts) {
       part.ticket().fail(failure);
     }
@@ -170,7 +171,7 @@ final class Batch<Q, R> {
       return results;
     } catch (RuntimeException e) {
       String message = "Cannot read the reply of Redis at " + from + ": " + e;
-      return Collections.nCopies(items.size(), new TransportException(Kind.REFUSED, message, e));
+      return Collections.nCopies(items.size(), new RedisRefusedException(message, e, true));
     }
   }
 

@@ -2,6 +2,7 @@ package dev.keystamp.internal.transport;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.keystamp.RedisAccessException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -11,7 +12,7 @@ import org.slf4j.LoggerFactory;
 final class Breaker {
   private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
 
-  private record Outage(TransportException failure, long since) {}
+  private record Outage(RedisAccessException failure, long since) {}
 
   private final String subject;
   private final AtomicReference<@Nullable Outage> outage = new AtomicReference<>();
@@ -21,13 +22,13 @@ final class Breaker {
   }
 
   /** What calls fail with, or null while the breaker is closed. */
-  @Nullable TransportException failure() {
+  @Nullable RedisAccessException failure() {
     Outage current = outage.get();
     return current == null ? null : current.failure();
   }
 
   /** Records the latest failure, and tells whether it began the outage. */
-  boolean open(TransportException failure) {
+  boolean open(RedisAccessException failure) {
     Outage before =
         outage.getAndUpdate(
             old -> new Outage(failure, old == null ? System.nanoTime() : old.since()));

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.transport;
 
+import dev.keystamp.RedisAccessException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,7 @@ public final class Call<Q, R> {
   final Batcher<Q, R> batcher;
   final Q item;
   @Nullable R result;
-  @Nullable TransportException failure;
+  @Nullable RedisAccessException failure;
 
   /** Pairs an item with the batcher that sends it. */
   public Call(Batcher<Q, R> batcher, Q item) {
@@ -22,7 +23,7 @@ public final class Call<Q, R> {
   }
 
   /** Why the call failed, or null if it has a result. */
-  public @Nullable TransportException failure() {
+  public @Nullable RedisAccessException failure() {
     return failure;
   }
 

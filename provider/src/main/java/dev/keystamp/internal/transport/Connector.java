@@ -3,11 +3,11 @@ package dev.keystamp.internal.transport;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.keystamp.RedisSetupException;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.config.ConnectionSettings.Login;
 import dev.keystamp.internal.config.ConnectionSettings.Tls;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -107,8 +107,8 @@ final class Connector {
       }
     } catch (IOException e) {
       if (TlsLayer.rejected(e)) {
-        throw new TransportException(
-            Kind.CONFIGURATION, "TLS with Redis at " + address + " failed: " + e.getMessage(), e);
+        throw new RedisSetupException(
+            "TLS with Redis at " + address + " failed: " + e.getMessage(), e, true);
       }
       throw Failures.unreachable(address, e);
     }
@@ -140,7 +140,7 @@ final class Connector {
     try {
       return requireNonNull(logins.get(), "no credentials");
     } catch (RuntimeException e) {
-      throw new TransportException(Kind.CONFIGURATION, "Cannot get the credentials for Redis", e);
+      throw new RedisSetupException("Cannot get the credentials for Redis", e, true);
     }
   }
 

@@ -3,9 +3,10 @@ package dev.keystamp.internal.transport;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -35,7 +36,7 @@ final class Directory {
 
   private final AtomicBoolean started = new AtomicBoolean();
   private final Semaphore urged = new Semaphore(0);
-  private final Queue<Consumer<@Nullable TransportException>> waiting =
+  private final Queue<Consumer<@Nullable RedisAccessException>> waiting =
       new ConcurrentLinkedQueue<>();
 
   Directory(
@@ -56,7 +57,7 @@ final class Directory {
   }
 
   /** What all calls fail with at once, or null. */
-  @Nullable TransportException failure() {
+  @Nullable RedisAccessException failure() {
     return background.closed() ? Failures.closed() : breaker.failure();
   }
 
@@ -80,9 +81,9 @@ final class Directory {
   }
 
   /** Calls back with null once the masters are known, or with the reason why they are not. */
-  void whenKnown(Consumer<@Nullable TransportException> callback) {
+  void whenKnown(Consumer<@Nullable RedisAccessException> callback) {
     waiting.add(callback);
-    TransportException failure = failure();
+    RedisAccessException failure = failure();
     if (failure != null || table.known()) {
       answer(Integer.MAX_VALUE, failure);
     } else {
@@ -91,8 +92,8 @@ final class Directory {
   }
 
   /** A caller's time has run out before any server answered. Returns what it fails with. */
-  TransportException giveUp() {
-    TransportException failure =
+  RedisAccessException giveUp() {
+    RedisAccessException failure =
         withAdvice(Failures.outage(configured + " did not answer in time"));
     synchronized (this) {
       if (table.known()) {
@@ -140,8 +141,8 @@ final class Directory {
         breaker.close("answers again");
       }
       answer(Integer.MAX_VALUE, null);
-    } catch (TransportException e) {
-      if (e.kind() != Kind.OUTAGE && !table.known()) {
+    } catch (RedisAccessException e) {
+      if (!(e instanceof RedisUnavailableException) && !table.known()) {
         // Later callers get an attempt of their own, since the credentials may have rotated.
         breaker.close("answers again");
         answer(askedBefore, e);
@@ -149,12 +150,12 @@ final class Directory {
         suspend(e);
       }
     } catch (RuntimeException e) {
-      suspend(new TransportException(Kind.OUTAGE, "Cannot find the masters of " + configured, e));
+      suspend(new RedisUnavailableException("Cannot find the masters of " + configured, e, true));
     }
   }
 
-  private void suspend(TransportException cause) {
-    TransportException failure = table.known() ? cause : withAdvice(cause);
+  private void suspend(RedisAccessException cause) {
+    RedisAccessException failure = table.known() ? cause : withAdvice(cause);
     if (!background.closed()) {
       breaker.open(failure);
     }
@@ -167,9 +168,9 @@ final class Directory {
         nanos -> background.closed() || urged.tryAcquire(nanos, NANOSECONDS));
   }
 
-  private void answer(int most, @Nullable TransportException failure) {
+  private void answer(int most, @Nullable RedisAccessException failure) {
     for (int i = 0; i < most; i++) {
-      Consumer<@Nullable TransportException> callback = waiting.poll();
+      Consumer<@Nullable RedisAccessException> callback = waiting.poll();
       if (callback == null) {
         return;
       }
@@ -177,11 +178,11 @@ final class Directory {
     }
   }
 
-  private static TransportException withAdvice(TransportException failure) {
-    return new TransportException(
-        failure.kind(),
+  private static RedisAccessException withAdvice(RedisAccessException failure) {
+    return Failures.copy(
+        failure,
         failure.getMessage()
             + ". To use another address, set keystamp.url or the environment variable KEYSTAMP_URL",
-        failure.getCause());
+        true);
   }
 }

@@ -1,7 +1,8 @@
 package dev.keystamp.internal.transport;
 
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisRefusedException;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
-import dev.keystamp.internal.transport.TransportException.Kind;
 
 /** An error from Redis, and what it means for the command that got it. */
 record ErrorReply(Meaning meaning, String text) {
@@ -61,25 +62,25 @@ record ErrorReply(Meaning meaning, String text) {
     return Replies.address(host, Integer.parseInt(text.substring(colon + 1)), from);
   }
 
-  TransportException toFailure(Address from) {
+  RedisAccessException toFailure(Address from) {
     // A script that deletes a key of a moving slot cannot make it again. It has half run, so it is
     // not sent again, but the trouble ends with the move.
     boolean brokeOff = text.contains("non local key") || text.contains("during rehashing");
-    return toFailure(from, brokeOff ? Kind.OUTAGE : Kind.REFUSED);
+    return meaning == Meaning.REFUSED && !brokeOff
+        ? new RedisRefusedException(message(from), null, true)
+        : toFailure(from, meaning == Meaning.DENIED);
   }
 
   /** The failure of a command that Redis refuses only when it or Keystamp is set up wrongly. */
-  TransportException toSetupFailure(Address from) {
-    return toFailure(from, Kind.CONFIGURATION);
+  RedisAccessException toSetupFailure(Address from) {
+    return toFailure(from, meaning == Meaning.DENIED || meaning == Meaning.REFUSED);
   }
 
-  private TransportException toFailure(Address from, Kind ifRefused) {
-    Kind kind =
-        switch (meaning) {
-          case DENIED -> Kind.CONFIGURATION;
-          case REFUSED -> ifRefused;
-          default -> Kind.OUTAGE;
-        };
-    return new TransportException(kind, "Redis at " + from + " answered: " + text, null);
+  private RedisAccessException toFailure(Address from, boolean setup) {
+    return setup ? Failures.setup(message(from), null) : Failures.outage(message(from));
+  }
+
+  private String message(Address from) {
+    return "Redis at " + from + " answered: " + text;
   }
 }

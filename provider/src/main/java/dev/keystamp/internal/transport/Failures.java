@@ -1,34 +1,54 @@
 package dev.keystamp.internal.transport;
 
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisRefusedException;
+import dev.keystamp.RedisSetupException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** The failures that several parts of the transport report. */
+/**
+ * The failures that several parts of the transport report. They say that the command did not run;
+ * whoever knows that it was sent makes a copy that says otherwise.
+ */
 final class Failures {
   private Failures() {}
 
-  static TransportException outage(String message) {
-    return new TransportException(Kind.OUTAGE, message, null);
+  static RedisAccessException outage(String message) {
+    return new RedisUnavailableException(message, null, true);
   }
 
-  static TransportException closed() {
+  static RedisAccessException setup(String message, @Nullable Throwable cause) {
+    return new RedisSetupException(message, cause, true);
+  }
+
+  static RedisAccessException closed() {
     return outage("The connection to Redis has been closed");
   }
 
-  static TransportException unreachable(Address address, Throwable cause) {
-    return new TransportException(
-        Kind.OUTAGE, "Cannot reach Redis at " + address + " (" + reason(cause) + ")", cause);
+  static RedisAccessException unreachable(Address address, Throwable cause) {
+    return new RedisUnavailableException(
+        "Cannot reach Redis at " + address + " (" + reason(cause) + ")", cause, true);
   }
 
-  static TransportException replica(Address address) {
+  static RedisAccessException replica(Address address) {
     return outage("Redis at " + address + " is a replica, and Keystamp uses only masters");
   }
 
   /** The same failure for one of the callers that share it, with that caller's stack. */
-  static TransportException copy(TransportException shared) {
-    return new TransportException(
-        shared.kind(), String.valueOf(shared.getMessage()), shared.getCause());
+  static RedisAccessException copy(RedisAccessException shared) {
+    return copy(shared, String.valueOf(shared.getMessage()), shared.mayHaveRun());
+  }
+
+  /** A failure of the same class and cause. */
+  static RedisAccessException copy(RedisAccessException model, String message, boolean mayHaveRun) {
+    if (model instanceof RedisUnavailableException) {
+      return new RedisUnavailableException(message, model.getCause(), mayHaveRun);
+    }
+    return model instanceof RedisSetupException
+        ? new RedisSetupException(message, model.getCause(), mayHaveRun)
+        : new RedisRefusedException(message, model.getCause(), mayHaveRun);
   }
 
   static String reason(Throwable cause) {

@@ -2,8 +2,9 @@ package dev.keystamp.internal.transport;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -110,8 +111,9 @@ final class Feed {
   }
 
   /** Logs a wrong set-up, which no caller would hear of, but not each time it recurs. */
-  void complain(TransportException failure) {
-    if (failure.kind() != Kind.OUTAGE && !Objects.equals(failure.getMessage(), lastComplaint)) {
+  void complain(RedisAccessException failure) {
+    if (!(failure instanceof RedisUnavailableException)
+        && !Objects.equals(failure.getMessage(), lastComplaint)) {
       lastComplaint = failure.getMessage();
       LOG.warn("Cannot subscribe or publish: {}", lastComplaint);
     }
@@ -128,7 +130,7 @@ final class Feed {
       if (!owner.outdated(this)) {
         opened.read();
       }
-    } catch (TransportException e) {
+    } catch (RedisAccessException e) {
       complain(e);
     } catch (IOException e) {
       LOG.debug("Lost the subscriptions on Redis at {}", address, e);

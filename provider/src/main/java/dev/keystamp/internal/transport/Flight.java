@@ -2,7 +2,8 @@ package dev.keystamp.internal.transport;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keystamp.internal.transport.TransportException.Kind;
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisUnavailableException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -95,8 +96,8 @@ final class Flight {
       }
       deadline = System.nanoTime() + node.timeout;
       return true;
-    } catch (TransportException e) {
-      if (e.kind() != Kind.OUTAGE) {
+    } catch (RedisAccessException e) {
+      if (!(e instanceof RedisUnavailableException)) {
         tickets.forEach(ticket -> ticket.fail(e));
       } else if (!lanes.othersConnected(lane)) {
         node.trip(e);
@@ -166,7 +167,7 @@ final class Flight {
       spoilt |= meaning == ErrorReply.Meaning.DENIED || meaning == ErrorReply.Meaning.DEMOTED;
     }
     if (replicaWait != null) {
-      TransportException unconfirmed = replicaWait.conclude(connection.read());
+      RedisAccessException unconfirmed = replicaWait.conclude(connection.read());
       if (unconfirmed != null) {
         spoilt = true;
         batches.stream().filter(Batch::succeeded).forEach(batch -> batch.fail(unconfirmed));
@@ -186,7 +187,7 @@ final class Flight {
   /** The connection broke: reads go again, but a write without a reply may have been applied. */
   private void lose(IOException cause) {
     lane.disconnect();
-    TransportException failure = Failures.unreachable(node.address, cause);
+    RedisAccessException failure = Failures.unreachable(node.address, cause);
     long now = System.nanoTime();
     if (now - deadline >= 0) {
       node.tripIfSilent(failure, sentAt, now);
@@ -206,9 +207,9 @@ final class Flight {
   private void abort(Throwable cause) {
     try {
       lane.disconnect();
-      TransportException failure =
-          new TransportException(
-              Kind.OUTAGE, "The exchange with Redis at " + node.address + " broke off", cause);
+      RedisAccessException failure =
+          new RedisUnavailableException(
+              "The exchange with Redis at " + node.address + " broke off", cause, true);
       tickets.forEach(ticket -> ticket.fail(failure));
     } finally {
       lanes.release(lane);

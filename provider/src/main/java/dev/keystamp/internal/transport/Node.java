@@ -1,8 +1,9 @@
 package dev.keystamp.internal.transport;
 
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +59,7 @@ final class Node {
   }
 
   /** What calls fail with at once, or null if the node is thought to be well. */
-  @Nullable TransportException failure() {
+  @Nullable RedisAccessException failure() {
     return breaker.failure();
   }
 
@@ -79,7 +80,7 @@ final class Node {
   }
 
   /** Opens the breaker, and probes in the background until the node is back. */
-  void trip(TransportException failure) {
+  void trip(RedisAccessException failure) {
     if (!retired && !background.closed() && breaker.open(failure)) {
       evacuate();
       owner.suspect();
@@ -88,7 +89,7 @@ final class Node {
   }
 
   /** Blames the node for a time-out, unless it was asked too late or has served others since. */
-  void tripIfSilent(TransportException failure, long askedAt, long now) {
+  void tripIfSilent(RedisAccessException failure, long askedAt, long now) {
     if (Math.min(now - servedAt, now - askedAt) > timeout / 2) {
       trip(failure);
     }
@@ -127,9 +128,9 @@ final class Node {
       } finally {
         connection.close();
       }
-    } catch (TransportException e) {
+    } catch (RedisAccessException e) {
       // A wrong password is not an outage: calls must get through to be told so.
-      return e.kind() != Kind.OUTAGE;
+      return !(e instanceof RedisUnavailableException);
     } catch (IOException | RuntimeException e) {
       return false;
     }

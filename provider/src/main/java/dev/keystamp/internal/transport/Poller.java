@@ -3,8 +3,9 @@ package dev.keystamp.internal.transport;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -32,17 +33,17 @@ final class Poller {
   }
 
   /** What the servers said, and why others said nothing. */
-  record Poll<T>(List<T> answers, List<TransportException> failures) {
+  record Poll<T>(List<T> answers, List<RedisAccessException> failures) {
 
     /** All failures as one, which is an outage only if each of them is. */
-    TransportException failure() {
-      TransportException worst =
+    RedisAccessException failure() {
+      RedisAccessException worst =
           failures.stream()
-              .filter(failure -> failure.kind() != Kind.OUTAGE)
+              .filter(failure -> !(failure instanceof RedisUnavailableException))
               .findFirst()
               .orElse(failures.get(0));
       String all = failures.stream().map(Throwable::getMessage).collect(Collectors.joining("; "));
-      return new TransportException(worst.kind(), all, worst.getCause());
+      return Failures.copy(worst, all, true);
     }
   }
 
@@ -61,7 +62,7 @@ final class Poller {
    */
   <T> Poll<T> ask(Collection<Address> servers, int enough, long nanos, Question<T> question) {
     List<T> answers = new CopyOnWriteArrayList<>();
-    List<TransportException> failures = new CopyOnWriteArrayList<>();
+    List<RedisAccessException> failures = new CopyOnWriteArrayList<>();
     Semaphore finished = new Semaphore(0);
     for (Address server : servers) {
       start(
@@ -94,7 +95,7 @@ final class Poller {
       long nanos,
       Question<T> question,
       Consumer<T> onAnswer,
-      Consumer<TransportException> onFailure) {
+      Consumer<RedisAccessException> onFailure) {
     if (!busy.add(server)) {
       onFailure.accept(Failures.outage("Redis at " + server + " does not answer"));
       return;
@@ -104,7 +105,7 @@ final class Poller {
           T answer;
           try {
             answer = exchange(server, nanos, question);
-          } catch (TransportException e) {
+          } catch (RedisAccessException e) {
             onFailure.accept(e);
             return;
           } catch (IOException | RuntimeException | Error e) {

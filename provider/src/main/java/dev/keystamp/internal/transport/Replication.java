@@ -3,6 +3,7 @@ package dev.keystamp.internal.transport;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +80,7 @@ final class Replication {
     }
 
     /** Takes the reply, and returns what the pipeline's writes fail with, if they do. */
-    @Nullable TransportException conclude(@Nullable Object reply) throws IOException {
+    @Nullable RedisAccessException conclude(@Nullable Object reply) throws IOException {
       if (reply instanceof ErrorReply error) {
         // Redis unblocks its waiting clients when it stops being the master.
         return error.text().startsWith("UNBLOCKED") || error.text().contains("with replica")

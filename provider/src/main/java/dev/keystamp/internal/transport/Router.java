@@ -3,9 +3,10 @@ package dev.keystamp.internal.transport;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisSetupException;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +35,7 @@ final class Router implements Node.Owner {
 
   /** Returns the lanes that the ticket must join, or null if it has failed or will go later. */
   @Nullable Lanes route(Ticket<?, ?> ticket, long now) {
-    TransportException failure = directory.failure();
+    RedisAccessException failure = directory.failure();
     if (failure != null) {
       ticket.fail(failure);
       return null;
@@ -116,7 +117,7 @@ final class Router implements Node.Owner {
     }
     Node node = ticket.node;
     String delay = ticket.delay;
-    TransportException failure =
+    RedisAccessException failure =
         Failures.outage(
             (node == null ? "Redis" : "Redis at " + node.address)
                 + " did not serve the call within "
@@ -133,7 +134,7 @@ final class Router implements Node.Owner {
   private void redirect(Ticket<?, ?> ticket, ErrorReply redirection, Address from) {
     if (!table.clustered()) {
       String message = "Redis at " + from + " has become a cluster node: " + redirection.text();
-      ticket.fail(new TransportException(Kind.CONFIGURATION, message, null));
+      ticket.fail(new RedisSetupException(message, null, true));
     } else if (redirection.meaning() == ErrorReply.Meaning.ASK) {
       ticket.askAt = redirection.target(from);
       ticket.alone = true;

@@ -1,5 +1,7 @@
 package dev.keystamp.internal.transport;
 
+import dev.keystamp.RedisAccessException;
+
 /** Finds the masters of one kind of deployment. Only the directory's thread calls it. */
 interface Scout {
 
@@ -7,7 +9,7 @@ interface Scout {
    * Looks once, and enters what it finds in the slot table.
    *
    * @param nanos how long a server may take to answer
-   * @throws TransportException if no master is known or the known one cannot be trusted
+   * @throws RedisAccessException if no master is known or the known one cannot be trusted
    */
   void survey(long nanos);
 

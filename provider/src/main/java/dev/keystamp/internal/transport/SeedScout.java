@@ -1,7 +1,7 @@
 package dev.keystamp.internal.transport;
 
+import dev.keystamp.RedisSetupException;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -54,11 +54,11 @@ final class SeedScout implements Scout {
   private static Seed identify(Connection connection) throws IOException {
     String mode = Replies.field(connection.ask("HELLO", "2"), "mode");
     if (mode.equals("sentinel")) {
-      throw new TransportException(
-          Kind.CONFIGURATION,
+      throw new RedisSetupException(
           connection.address
               + " is a sentinel: use a redis-sentinel:// address that names a master",
-          null);
+          null,
+          true);
     }
     boolean clustered = mode.equals("cluster");
     if (!clustered && !connection.isMaster()) {

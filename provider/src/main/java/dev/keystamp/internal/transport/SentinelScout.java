@@ -1,5 +1,6 @@
 package dev.keystamp.internal.transport;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import java.io.IOException;
 import java.util.Comparator;
@@ -71,11 +72,11 @@ final class SentinelScout implements Scout {
       background.pause(HANDOVER_MILLIS);
     }
     if (poll.answers().size() < half && !keepsItsReplicas(newest, nanos)) {
-      TransportException cause = poll.failure();
-      throw new TransportException(
-          cause.kind(),
+      RedisAccessException cause = poll.failure();
+      throw Failures.copy(
+          cause,
           "Too few sentinels confirm the master at " + newest.master() + ": " + cause.getMessage(),
-          cause.getCause());
+          true);
     }
     table.assignAll(newest.master());
     checkRole(newest.master());

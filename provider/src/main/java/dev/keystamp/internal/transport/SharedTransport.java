@@ -2,6 +2,7 @@ package dev.keystamp.internal.transport;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.config.ConnectionSettings;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -38,7 +39,7 @@ final class SharedTransport implements Transport {
   @Override
   public boolean clustered() {
     if (!router.table.known()) {
-      BlockingQueue<Optional<TransportException>> outcome = new LinkedBlockingQueue<>();
+      BlockingQueue<Optional<RedisAccessException>> outcome = new LinkedBlockingQueue<>();
       CountDownLatch answered = new CountDownLatch(1);
       long deadline = System.nanoTime() + allowance;
       router.directory.whenKnown(
@@ -49,7 +50,7 @@ final class SharedTransport implements Transport {
       if (!Waits.until(deadline, nanos -> answered.await(nanos, NANOSECONDS))) {
         throw Failures.copy(router.directory.giveUp());
       }
-      Optional<TransportException> failure = outcome.remove();
+      Optional<RedisAccessException> failure = outcome.remove();
       if (failure.isPresent()) {
         throw Failures.copy(failure.get());
       }
@@ -63,7 +64,7 @@ final class SharedTransport implements Transport {
     Ticket<Q, R> ticket = new Ticket<>(batcher, List.of(item), now + allowance);
     ticket.bulky = ticket.weight > BULKY_BYTES;
     runOne(ticket, now);
-    TransportException failure = ticket.failureOf(0, ticket.settled());
+    RedisAccessException failure = ticket.failureOf(0, ticket.settled());
     if (failure != null) {
       throw Failures.copy(failure);
     }

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.transport;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -48,7 +49,7 @@ final class Ticket<Q, R> {
 
   private final @Nullable Object[] outcomes;
   private volatile int settled;
-  private volatile @Nullable TransportException failure;
+  private volatile @Nullable RedisAccessException failure;
   private volatile boolean done;
 
   Ticket(Batcher<Q, R> batcher, List<Q> items, long deadline) {
@@ -94,7 +95,7 @@ final class Ticket<Q, R> {
   }
 
   /** Fails the items that are not settled. */
-  void fail(TransportException cause) {
+  void fail(RedisAccessException cause) {
     failure = cause;
     finish();
   }
@@ -104,11 +105,11 @@ final class Ticket<Q, R> {
   }
 
   /** Why an item of a finished ticket failed, or null if it is among the first that are settled. */
-  @Nullable TransportException failureOf(int index, int settledCount) {
+  @Nullable RedisAccessException failureOf(int index, int settledCount) {
     if (index >= settledCount) {
       return failure;
     }
-    return outcomes[index] instanceof TransportException refusal ? refusal : null;
+    return outcomes[index] instanceof RedisAccessException refusal ? refusal : null;
   }
 
   @SuppressWarnings({"unchecked", "NullAway"}) // Whatever the batcher returned is passed on.

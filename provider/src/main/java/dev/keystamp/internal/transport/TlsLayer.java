@@ -2,9 +2,9 @@ package dev.keystamp.internal.transport;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.keystamp.RedisSetupException;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.config.ConnectionSettings.Tls;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
@@ -51,7 +51,7 @@ final class TlsLayer {
         context.init(identity(tls.certFile(), tls.keyFile()), trust(tls.caFile()), null);
       }
     } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-      throw new TransportException(Kind.CONFIGURATION, "Cannot use the TLS files: " + e, e);
+      throw new RedisSetupException("Cannot use the TLS files: " + e, e, true);
     }
   }
 

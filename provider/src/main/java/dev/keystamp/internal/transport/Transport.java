@@ -1,6 +1,8 @@
 package dev.keystamp.internal.transport;
 
+import dev.keystamp.RedisAccessException;
 import java.util.List;
+import redis.clients.jedis.util.JedisClusterCRC16;
 
 /**
  * The way to one Redis deployment, shared by all caches of a manager. It connects on first use.
@@ -11,17 +13,22 @@ import java.util.List;
  */
 public interface Transport extends AutoCloseable {
 
+  /** The cluster hash slot of a key. */
+  static int slotOf(byte[] key) {
+    return JedisClusterCRC16.getSlot(key);
+  }
+
   /**
    * Tells whether the deployment is a cluster. The first answer is kept.
    *
-   * @throws TransportException if no server has answered yet and none answers now
+   * @throws RedisAccessException if no server has answered yet and none answers now
    */
   boolean clustered();
 
   /**
    * Runs one item, merged with what other threads have waiting for the same batcher.
    *
-   * @throws TransportException if it failed
+   * @throws RedisAccessException if it failed
    */
   <Q, R> R call(Batcher<Q, R> batcher, Q item);
 

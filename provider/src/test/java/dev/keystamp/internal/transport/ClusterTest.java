@@ -14,9 +14,9 @@ import static dev.keystamp.internal.transport.Fixtures.set;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisOptions;
@@ -106,7 +106,8 @@ class ClusterTest {
     try (Transport brief = open(target.port(), Fixtures.BRIEF)) {
       eventually(() -> get(brief, neighbour));
       brief.run(split);
-      assertThat(assertFails(Kind.OUTAGE, split.get(0)::result)).hasMessageContaining("TRYAGAIN");
+      assertThat(assertFails(RedisUnavailableException.class, split.get(0)::result))
+          .hasMessageContaining("TRYAGAIN");
       assertThat(brief.breakerOpen()).isFalse();
     }
 
@@ -137,8 +138,8 @@ class ClusterTest {
       frozen.freeze();
       try {
         brief.run(calls);
-        assertFails(Kind.OUTAGE, calls.get(0)::result);
-        assertFails(Kind.OUTAGE, calls.get(1)::result);
+        assertFails(RedisUnavailableException.class, calls.get(0)::result);
+        assertFails(RedisUnavailableException.class, calls.get(1)::result);
         assertThat(calls.subList(2, 6)).extracting(Call::result).containsExactly(3L, 4L, 3L, 4L);
         assertThat(brief.breakerOpen()).isTrue();
         assertThat(increment(brief, calls.get(2).item)).isEqualTo(5);
@@ -196,10 +197,10 @@ class ClusterTest {
       long surveys = surveysOf(old);
       eventually(
           () -> {
-            assertFails(Kind.OUTAGE, () -> get(seeded, "k"));
+            assertFails(RedisUnavailableException.class, () -> get(seeded, "k"));
             assertThat(surveysOf(old)).isGreaterThan(surveys + 3);
           });
-      assertFails(Kind.OUTAGE, () -> get(seeded, "k"));
+      assertFails(RedisUnavailableException.class, () -> get(seeded, "k"));
     }
   }
 

@@ -36,11 +36,12 @@ class ErrorReplyTest {
 
   @ParameterizedTest
   @CsvSource({
-    "OUTAGE, ERR Script attempted to access a non local key in a cluster node",
-    "OUTAGE, ERR undeclared keys were accessed during rehashing of the slot",
-    "REFUSED, ERR syntax error"
+    "RedisUnavailableException, ERR Script attempted to access a non local key in a cluster node",
+    "RedisUnavailableException, ERR undeclared keys were accessed during rehashing of the slot",
+    "RedisRefusedException, ERR syntax error"
   })
-  void aScriptThatAMovingSlotBreaksOffIsAnOutage(TransportException.Kind kind, String text) {
-    assertThat(ErrorReply.of(text).toFailure(new Address("asked", 7000)).kind()).isEqualTo(kind);
+  void aScriptThatAMovingSlotBreaksOffIsAnOutage(String kind, String text) {
+    assertThat(ErrorReply.of(text).toFailure(new Address("asked", 7000)).getClass().getSimpleName())
+        .isEqualTo(kind);
   }
 }

@@ -5,10 +5,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.config.ConnectionSettings.Login;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import dev.keystamp.testkit.RedisServer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -57,7 +57,7 @@ final class Fixtures {
     int maxItems = 100;
 
     Keys(String tag) {
-      slot = Transports.slotOf(bytes(tag));
+      slot = Transport.slotOf(bytes(tag));
     }
 
     @Override
@@ -228,11 +228,12 @@ final class Fixtures {
     return number.find() ? Long.parseLong(number.group(1)) : 0;
   }
 
-  static TransportException assertFails(Kind kind, Runnable call) {
+  static RedisAccessException assertFails(
+      Class<? extends RedisAccessException> kind, Runnable call) {
     try {
       call.run();
-    } catch (TransportException e) {
-      assertThat(e.kind()).as(e.getMessage()).isEqualTo(kind);
+    } catch (RedisAccessException e) {
+      assertThat(e).isInstanceOf(kind);
       return e;
     }
     throw new AssertionError("Expected a failure of kind " + kind);
@@ -245,7 +246,7 @@ final class Fixtures {
       try {
         check.run();
         return;
-      } catch (AssertionError | TransportException e) {
+      } catch (AssertionError | RedisAccessException e) {
         if (System.nanoTime() - deadline > 0) {
           throw e;
         }

@@ -13,7 +13,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.keystamp.internal.transport.TransportException.Kind;
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisServer;
 import java.time.Duration;
@@ -37,9 +38,9 @@ class OutageTest {
     server.kill();
     try (Transport transport = open(server.port(), Fixtures.PATIENT)) {
       Subscription subscription = transport.subscribe(0, bytes("c"), message -> {});
-      assertThat(assertFails(Kind.OUTAGE, () -> get(transport, "k")))
+      assertThat(assertFails(RedisUnavailableException.class, () -> get(transport, "k")))
           .hasMessageContainingAll(server.address(), "keystamp.url", "KEYSTAMP_URL");
-      assertFails(Kind.OUTAGE, transport::clustered);
+      assertFails(RedisUnavailableException.class, transport::clustered);
       assertThat(transport.breakerOpen()).isTrue();
 
       server.restart();
@@ -54,7 +55,7 @@ class OutageTest {
   @Test
   void theDeadlineCoversTheHandshake() {
     proxy.blackHole();
-    assertThat(assertFails(Kind.OUTAGE, () -> get(brief, "k")))
+    assertThat(assertFails(RedisUnavailableException.class, () -> get(brief, "k")))
         .hasMessageContaining("keystamp.url");
     assertThat(brief.breakerOpen()).isTrue();
     proxy.heal();
@@ -65,10 +66,10 @@ class OutageTest {
   void aFrozenServerOpensTheBreakerUntilItThaws() throws Exception {
     eventually(() -> get(brief, "k"));
     server.freeze();
-    inParallel(16, i -> assertFails(Kind.OUTAGE, () -> get(brief, "k")));
+    inParallel(16, i -> assertFails(RedisUnavailableException.class, () -> get(brief, "k")));
     assertThat(brief.breakerOpen()).isTrue();
     Fixtures.Increments unsent = new Fixtures.Increments("");
-    assertFails(Kind.OUTAGE, () -> brief.call(unsent, "k"));
+    assertFails(RedisUnavailableException.class, () -> brief.call(unsent, "k"));
     assertThat(unsent.sizes).isEmpty();
 
     server.thaw();
@@ -82,7 +83,8 @@ class OutageTest {
     try (Transport direct = open(server.port(), Fixtures.BRIEF)) {
       eventually(() -> get(direct, huge.substring(0, 100_000)));
       server.freeze();
-      assertFails(Kind.OUTAGE, () -> direct.call(new Fixtures.Increments(""), huge));
+      assertFails(
+          RedisUnavailableException.class, () -> direct.call(new Fixtures.Increments(""), huge));
     }
   }
 
@@ -98,8 +100,9 @@ class OutageTest {
           assertThat(proxy.acceptedConnections()).isEqualTo(connections);
         });
     proxy.dropReplies();
-    Future<TransportException> write =
-        inBackground(() -> assertFails(Kind.OUTAGE, () -> increment(patient, "k")));
+    Future<RedisAccessException> write =
+        inBackground(
+            () -> assertFails(RedisUnavailableException.class, () -> increment(patient, "k")));
     eventually(() -> assertThat(server.<String>call(client -> client.get("k"))).isEqualTo("2"));
     proxy.disconnect();
     proxy.heal();
@@ -136,7 +139,7 @@ class OutageTest {
       Future<?> script = inBackground(() -> server.call(c -> c.eval("while true do end")));
       eventually(() -> assertThatThrownBy(killer::dbSize).hasMessageContaining("BUSY"));
       Future<Long> write = inBackground(() -> increment(patient, "k"));
-      assertFails(Kind.OUTAGE, () -> get(brief, "k"));
+      assertFails(RedisUnavailableException.class, () -> get(brief, "k"));
       assertThat(brief.breakerOpen()).isTrue();
       killer.scriptKill();
       assertThat(script).failsWithin(Fixtures.PATIENT);
@@ -160,7 +163,9 @@ class OutageTest {
     get(patient, "k");
     proxy.blackHole();
     Fixtures.Reads reads = new Fixtures.Reads("");
-    Future<?> caller = inBackground(() -> assertFails(Kind.OUTAGE, () -> patient.call(reads, "k")));
+    Future<?> caller =
+        inBackground(
+            () -> assertFails(RedisUnavailableException.class, () -> patient.call(reads, "k")));
     eventually(() -> assertThat(reads.sizes).isNotEmpty());
     patient.close();
     caller.get(10, SECONDS);

@@ -10,8 +10,8 @@ import static dev.keystamp.internal.transport.Fixtures.increment;
 import static dev.keystamp.internal.transport.Fixtures.open;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.config.ConnectionSettings;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import dev.keystamp.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
@@ -77,7 +77,8 @@ class ReplicationTest {
   void aWriteFailsIfItsMasterDiesBeforeAReplicaHasIt() throws Exception {
     try (Transport transport = waitingForOne(Duration.ofSeconds(60))) {
       Future<?> write =
-          inBackground(() -> assertFails(Kind.OUTAGE, () -> increment(transport, "k")));
+          inBackground(
+              () -> assertFails(RedisUnavailableException.class, () -> increment(transport, "k")));
       eventually(() -> assertThat(get(transport, "k")).isEqualTo("1"));
       master.kill();
       write.get();
@@ -89,9 +90,9 @@ class ReplicationTest {
     try (Transport transport = open(replica.port(), Fixtures.PATIENT)) {
       increment(transport, "k");
       replica.call(client -> client.replicaof(master.host(), master.port()));
-      assertThat(assertFails(Kind.OUTAGE, () -> increment(transport, "k")))
+      assertThat(assertFails(RedisUnavailableException.class, () -> increment(transport, "k")))
           .hasMessageContaining("is a replica");
-      assertFails(Kind.OUTAGE, () -> get(transport, "k"));
+      assertFails(RedisUnavailableException.class, () -> get(transport, "k"));
       replica.call(Jedis::replicaofNoOne);
       eventually(() -> increment(transport, "k"));
     }

@@ -10,11 +10,12 @@ import static dev.keystamp.internal.transport.Fixtures.increment;
 import static dev.keystamp.internal.transport.Fixtures.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.RedisSetupException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.config.ConnectionSettings.Login;
 import dev.keystamp.internal.config.ConnectionSettings.Tls;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisOptions;
 import dev.keystamp.testkit.RedisServer;
@@ -50,7 +51,7 @@ class SecurityTest {
 
   private static void assertMisconfigured(Transport transport, String words) {
     for (int i = 0; i < 3; i++) {
-      assertThat(assertFails(Kind.CONFIGURATION, () -> increment(transport, "app:k")))
+      assertThat(assertFails(RedisSetupException.class, () -> increment(transport, "app:k")))
           .hasMessageContaining(words)
           .hasMessageNotContaining("secret");
     }
@@ -65,7 +66,7 @@ class SecurityTest {
       assertMisconfigured(transport, "NOAUTH");
       login.set(new Login(null, "secret-wrong"));
       assertMisconfigured(transport, "WRONGPASS");
-      assertFails(Kind.CONFIGURATION, transport::clustered);
+      assertFails(RedisSetupException.class, transport::clustered);
 
       server.call(client -> client.aclSetUser("one", "on", ">secret-1", "~*", "+@all"));
       login.set(new Login("one", "secret-1"));
@@ -88,7 +89,7 @@ class SecurityTest {
     try (RedisServer server = RedisServer.start(options);
         Transport transport = transport(address(server.port()), 0, null);
         Fixtures.Log log = new Fixtures.Log()) {
-      assertFails(Kind.CONFIGURATION, () -> get(transport, "app:k"));
+      assertFails(RedisSetupException.class, () -> get(transport, "app:k"));
       assertMisconfigured(transport, "script");
       server.call(client -> client.aclSetUser("app", "+incr"));
       assertThat(increment(transport, "app:k")).isEqualTo(1);
@@ -146,7 +147,7 @@ class SecurityTest {
         server.restart();
         assertThat(increment(right, "k")).isEqualTo(1);
         server.kill();
-        assertFails(Kind.OUTAGE, () -> get(right, "k"));
+        assertFails(RedisUnavailableException.class, () -> get(right, "k"));
       }
     }
   }
@@ -169,7 +170,7 @@ class SecurityTest {
                 Fixtures.BRIEF,
                 0);
         try (Transport transport = Transports.open(settings)) {
-          assertFails(Kind.OUTAGE, () -> get(transport, "k"));
+          assertFails(RedisUnavailableException.class, () -> get(transport, "k"));
         }
       }
     }

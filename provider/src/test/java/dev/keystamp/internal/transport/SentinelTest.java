@@ -10,9 +10,10 @@ import static dev.keystamp.internal.transport.Fixtures.increment;
 import static dev.keystamp.internal.transport.Fixtures.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.RedisSetupException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Login;
-import dev.keystamp.internal.transport.TransportException.Kind;
 import dev.keystamp.testkit.RedisOptions;
 import dev.keystamp.testkit.RedisSentinels;
 import dev.keystamp.testkit.RedisServer;
@@ -74,8 +75,8 @@ class SentinelTest {
         Transport transport = transport(redis, RedisSentinels.MASTER_NAME, "watch")) {
       try (Transport wrongName = transport(redis, "other", "watch");
           Transport wrongPassword = transport(redis, RedisSentinels.MASTER_NAME, "data")) {
-        assertFails(Kind.CONFIGURATION, () -> get(wrongName, "k"));
-        assertFails(Kind.CONFIGURATION, () -> get(wrongPassword, "k"));
+        assertFails(RedisSetupException.class, () -> get(wrongName, "k"));
+        assertFails(RedisSetupException.class, () -> get(wrongPassword, "k"));
       }
       RedisServer master = redis.master();
       RedisServer replica = redis.replica();
@@ -89,7 +90,7 @@ class SentinelTest {
       replica.call(Jedis::replicaofNoOne);
       eventually(
           () ->
-              assertThat(assertFails(Kind.OUTAGE, () -> get(transport, "k")))
+              assertThat(assertFails(RedisUnavailableException.class, () -> get(transport, "k")))
                   .hasMessageContaining("Too few sentinels"));
     }
   }
@@ -103,7 +104,7 @@ class SentinelTest {
       redis.master().call(client -> client.replicaof(other.host(), other.port()));
       eventually(
           () ->
-              assertThat(assertFails(Kind.OUTAGE, () -> get(transport, "k")))
+              assertThat(assertFails(RedisUnavailableException.class, () -> get(transport, "k")))
                   .hasMessageContaining("is a replica"));
     }
   }

@@ -13,7 +13,8 @@ import static dev.keystamp.internal.transport.Fixtures.set;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.keystamp.internal.transport.TransportException.Kind;
+import dev.keystamp.RedisRefusedException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.testkit.RedisServer;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -139,7 +140,7 @@ class SharedConnectionsTest {
     Call<String, Long> good = new Call<>(increments, "n");
     Call<String, String> read = new Call<>(reads, "text");
     transport.run(List.of(bad, good, read));
-    assertFails(Kind.REFUSED, bad::result);
+    assertFails(RedisRefusedException.class, bad::result);
     assertThat(good.result()).isEqualTo(1);
     assertThat(read.result()).isEqualTo("not a number");
   }
@@ -157,7 +158,8 @@ class SharedConnectionsTest {
             "k");
     Call<String, Long> sound = new Call<>(increments, "k");
     transport.run(List.of(faulty, sound));
-    assertThat(assertFails(Kind.REFUSED, faulty::result)).hasMessageContaining("broken");
+    assertThat(assertFails(RedisRefusedException.class, faulty::result))
+        .hasMessageContaining("broken");
     assertThat(sound.result()).isEqualTo(1);
   }
 
@@ -165,7 +167,7 @@ class SharedConnectionsTest {
   void aFullServerRefusesWritesAndServesReads() {
     set(server, "k", "1");
     server.call(client -> client.configSet("maxmemory", "1"));
-    assertThat(assertFails(Kind.REFUSED, () -> increment(transport, "k")))
+    assertThat(assertFails(RedisRefusedException.class, () -> increment(transport, "k")))
         .hasMessageContaining("OOM");
     assertThat(get(transport, "k")).isEqualTo("1");
     assertThat(transport.breakerOpen()).isFalse();
@@ -235,7 +237,7 @@ class SharedConnectionsTest {
     transport.clustered();
     transport.run(calls);
     assertThat(calls.get(Lanes.MAX_WAITING - 1).result()).isEmpty();
-    assertThat(assertFails(Kind.OUTAGE, calls.get(Lanes.MAX_WAITING)::result))
+    assertThat(assertFails(RedisUnavailableException.class, calls.get(Lanes.MAX_WAITING)::result))
         .hasMessageContaining("already waiting");
   }
 
@@ -266,6 +268,6 @@ class SharedConnectionsTest {
     own.close();
     assertThat(added.get()).isEmpty();
     eventually(() -> assertThat(count(server, "connected_clients:")).isEqualTo(1));
-    assertFails(Kind.OUTAGE, () -> get(own, "k"));
+    assertFails(RedisUnavailableException.class, () -> get(own, "k"));
   }
 }

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine.event;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.PeriodicTask;
 import dev.keystamp.internal.concurrent.Scheduler;
@@ -16,7 +17,6 @@ import dev.keystamp.internal.store.op.MemberOps.Join;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.transport.Subscription;
-import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -134,7 +134,7 @@ final class ListenerFeed {
         List<RedisKey> page = pages.next();
         store.write(page.stream().map(Watch::new).toList()).forEach(Reply::orThrow);
       }
-    } catch (TransportException e) {
+    } catch (RedisAccessException e) {
       partitions.forEach(watched::remove);
     }
   }

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine.gateway;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.near.Acknowledgements;
 import dev.keystamp.internal.engine.near.InvalidationClock;
@@ -11,7 +12,6 @@ import dev.keystamp.internal.store.op.Found;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.store.op.Reply;
-import dev.keystamp.internal.transport.TransportException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -41,7 +41,7 @@ public final class Gateway {
   }
 
   public Found read(Read read) {
-    TransportException unpaid =
+    RedisAccessException unpaid =
         pending.possible() ? pending.pay(read.redisKey().partition(), System.nanoTime()) : null;
     return unpaid == null ? store.read(read) : Found.failed(read.redisKey(), unpaid);
   }
@@ -100,13 +100,13 @@ public final class Gateway {
       List<Q> items,
       Function<Q, Partition> partitionOf,
       Function<List<Q>, List<R>> send,
-      BiFunction<Q, TransportException, R> failed) {
+      BiFunction<Q, RedisAccessException, R> failed) {
     if (!pending.possible()) {
       return send.apply(items);
     }
     long began = System.nanoTime();
-    Map<Partition, Optional<TransportException>> unpaid = new HashMap<>();
-    Function<Q, Optional<TransportException>> obstacle =
+    Map<Partition, Optional<RedisAccessException>> unpaid = new HashMap<>();
+    Function<Q, Optional<RedisAccessException>> obstacle =
         item ->
             unpaid.computeIfAbsent(
                 partitionOf.apply(item), p -> Optional.ofNullable(pending.pay(p, began)));

@@ -1,6 +1,7 @@
 package dev.keystamp.internal.engine.index;
 
 import dev.keystamp.Index;
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.Expiry;
@@ -35,7 +36,6 @@ import dev.keystamp.internal.store.op.LoadOps.KeepJournal;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.store.op.Reply;
-import dev.keystamp.internal.transport.TransportException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -196,16 +196,16 @@ public final class Indexes<K, V> {
    */
   public <I> long removeAll(Index<V, I> index, I key) {
     byte[] indexKey = codec.indexKey(index, key);
-    List<TransportException> failures = new ArrayList<>();
+    List<RedisAccessException> failures = new ArrayList<>();
     List<Partition> fenced = fence(index, failures);
     long removed = 0;
     Pages pages = store.listedBy(indexKey, fenced);
-    List<TransportException> unlisted = new ArrayList<>();
+    List<RedisAccessException> unlisted = new ArrayList<>();
     CacheEntryListenerException broken = null;
     while (!pages.finished()) {
       try {
         removed += writes.removeListed(pages.next(unlisted::add), indexKey);
-      } catch (TransportException e) {
+      } catch (RedisAccessException e) {
         unlisted.add(e);
       } catch (CacheEntryListenerException e) {
         broken = broken == null ? e : broken;
@@ -226,7 +226,7 @@ public final class Indexes<K, V> {
   }
 
   /** Returns the partitions that took the fence. Each of the others is owed a clear instead. */
-  private List<Partition> fence(Index<V, ?> index, List<TransportException> failures) {
+  private List<Partition> fence(Index<V, ?> index, List<RedisAccessException> failures) {
     List<Fence> fences =
         store.partitions().stream()
             .map(partition -> new Fence(partition, EntryCodec.nameOf(index)))
@@ -234,7 +234,7 @@ public final class Indexes<K, V> {
     List<Reply> replies = gateway.write(fences);
     List<Partition> fenced = new ArrayList<>();
     for (int i = 0; i < fences.size(); i++) {
-      TransportException failure = replies.get(i).failure();
+      RedisAccessException failure = replies.get(i).failure();
       if (failure == null) {
         fenced.add(fences.get(i).partition());
       } else {

@@ -2,6 +2,7 @@ package dev.keystamp.internal.engine.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
@@ -29,7 +30,6 @@ import dev.keystamp.internal.store.op.LoadOps.BeginLoad;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.Reply.Status;
 import dev.keystamp.internal.store.op.TouchOps.Ping;
-import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -238,7 +238,7 @@ public final class CacheAside<K, V> {
         gateway.write(
             new BeginLoad(
                 redisKey, /* awaited= */ false, TICKET_MILLIS, reading.version(), false, false));
-    TransportException failure = reply.failure();
+    RedisAccessException failure = reply.failure();
     if (failure != null) {
       outages.excuseRead(failure);
     }

@@ -2,6 +2,7 @@ package dev.keystamp.internal.engine.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
@@ -23,7 +24,6 @@ import dev.keystamp.internal.store.op.LockOps.Release;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.Reply.Status;
-import dev.keystamp.internal.transport.TransportException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -129,7 +129,7 @@ public final class Loads<K, V> {
                     source.remembersAbsence())));
     List<Reply> replies = gateway.write(asks);
     List<Step<K, V>> again = new ArrayList<>(0);
-    TransportException failure = null;
+    RedisAccessException failure = null;
     boolean awaited = reason != Reason.REFRESH;
     for (int i = 0; i < steps.size(); i++) {
       Step<K, V> step = steps.get(i);

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine.outage;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.PeriodicTask;
 import dev.keystamp.internal.concurrent.Scheduler;
@@ -16,7 +17,6 @@ import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.TouchOps.Touch;
 import dev.keystamp.internal.store.op.WriteOps.Write;
-import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +40,7 @@ public final class PendingInvalidations {
     final ReentrantLock paying = new ReentrantLock(/* fair= */ true);
   }
 
-  private record Setback(TransportException failure, long at) {}
+  private record Setback(RedisAccessException failure, long at) {}
 
   private final Store store;
   private final Function<List<Op>, List<Reply>> send;
@@ -111,7 +111,7 @@ public final class PendingInvalidations {
    *
    * @param began the {@link System#nanoTime} at which the caller began to pay, here or elsewhere
    */
-  public @Nullable TransportException pay(Partition partition, long began) {
+  public @Nullable RedisAccessException pay(Partition partition, long began) {
     if (!partition.placed()) {
       return null;
     }
@@ -120,7 +120,7 @@ public final class PendingInvalidations {
     if (ledger.owed.isEmpty()) {
       return null;
     }
-    TransportException failure = reasonToGiveUp(began);
+    RedisAccessException failure = reasonToGiveUp(began);
     if (failure != null) {
       return failure;
     }
@@ -140,16 +140,16 @@ public final class PendingInvalidations {
    * A caller that has already lost time to a failed payment, its own or another thread's, starts no
    * further one. Otherwise it could wait a time-out for each thread and each partition.
    */
-  private @Nullable TransportException reasonToGiveUp(long began) {
+  private @Nullable RedisAccessException reasonToGiveUp(long began) {
     Setback last = setback;
     boolean late = System.nanoTime() - began > store.timeout().toNanos() / 2;
     return late && last != null && last.at - began > 0 ? last.failure : null;
   }
 
-  private @Nullable TransportException paySome(Map<Object, Op> owed) {
+  private @Nullable RedisAccessException paySome(Map<Object, Op> owed) {
     List<Map.Entry<Object, Op>> some = owed.entrySet().stream().limit(STEP).toList();
     List<Reply> replies = send.apply(some.stream().map(Map.Entry::getValue).toList());
-    TransportException failure = null;
+    RedisAccessException failure = null;
     for (int i = 0; i < some.size(); i++) {
       if (replies.get(i).failure() == null) {
         owed.remove(some.get(i).getKey(), some.get(i).getValue());

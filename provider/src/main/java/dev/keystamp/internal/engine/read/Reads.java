@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine.read;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.Expiry;
 import dev.keystamp.internal.engine.gateway.Gateway;
@@ -16,7 +17,6 @@ import dev.keystamp.internal.store.op.Found;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.store.op.TouchOps.Touch;
-import dev.keystamp.internal.transport.TransportException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -100,7 +100,7 @@ public final class Reads<K, V> {
       return true;
     }
     Found found = gateway.read(new Read(codec.keyOf(key), Read.NO_VALUE, Life.KEEP));
-    TransportException failure = found.failure();
+    RedisAccessException failure = found.failure();
     if (failure != null) {
       outages.excuseRead(failure);
     }
@@ -150,7 +150,7 @@ public final class Reads<K, V> {
   public Reading<V> decode(
       @Nullable K key, Found found, InvalidationClock.@Nullable Ticket ticket) {
     Envelope envelope = found.envelope();
-    TransportException failure = found.failure();
+    RedisAccessException failure = found.failure();
     if (failure != null) {
       outages.excuseRead(failure);
       return Reading.without(Result.AWAY, found.redisKey(), 0);
@@ -203,7 +203,7 @@ public final class Reads<K, V> {
       }
     }
     for (var reply : gateway.write(touches)) {
-      TransportException failure = reply.failure();
+      RedisAccessException failure = reply.failure();
       if (failure != null) {
         outages.excuseRead(failure);
       }

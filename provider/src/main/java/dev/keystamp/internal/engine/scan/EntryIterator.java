@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine.scan;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.engine.entry.CacheEntry;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.gateway.Gateway;
@@ -17,7 +18,6 @@ import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Found;
 import dev.keystamp.internal.store.op.Read;
-import dev.keystamp.internal.transport.TransportException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -97,7 +97,7 @@ public final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
         if (store.control(partition).used()) {
           used.add(partition);
         }
-      } catch (TransportException e) {
+      } catch (RedisAccessException e) {
         outages.excuseRead(e);
       }
     }

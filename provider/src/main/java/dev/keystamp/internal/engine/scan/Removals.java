@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine.scan;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
@@ -21,7 +22,6 @@ import dev.keystamp.internal.store.op.Found;
 import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.WriteOps.Write;
-import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -106,7 +106,7 @@ public final class Removals<K, V> {
       try {
         long count = sweeper.clearAndCount(() -> newEpoch(true, () -> heard.set(true)), false);
         statistics.removed(count, start);
-      } catch (TransportException e) {
+      } catch (RedisAccessException e) {
         sweeper.request();
         outages.excuseWrite(e);
       }
@@ -133,7 +133,7 @@ public final class Removals<K, V> {
       }
       // Loads in flight, near copies of evicted entries and other deploys' entries are left.
       clear();
-    } catch (TransportException e) {
+    } catch (RedisAccessException e) {
       gateway.oweClears(store.partitions());
       if (definition.writeThrough() != null) {
         throw e;
@@ -150,7 +150,7 @@ public final class Removals<K, V> {
         page.stream().map(redisKey -> new Read(redisKey, Read.NO_VALUE, Life.KEEP)).toList();
     List<Intent<K, V>> removals = new ArrayList<>(checks.size());
     for (Found found : gateway.read(checks)) {
-      TransportException failure = found.failure();
+      RedisAccessException failure = found.failure();
       if (failure != null) {
         throw failure;
       }

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine.scan;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.PeriodicTask;
 import dev.keystamp.internal.concurrent.Scheduler;
@@ -11,7 +12,6 @@ import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.ClearOps.Sweep;
 import dev.keystamp.internal.store.op.ClearOps.Swept;
 import dev.keystamp.internal.store.op.Reply;
-import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -93,7 +93,7 @@ public final class Sweeper {
   private void sweepQuietly(BooleanSupplier stop) {
     try {
       sweep(Map.of(), false, stop);
-    } catch (TransportException e) {
+    } catch (RedisAccessException e) {
       LOG.debug("A sweep was cut short, and will be taken up again", e);
     }
   }

@@ -1,5 +1,7 @@
 package dev.keystamp.internal.engine.tx;
 
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
 import dev.keystamp.internal.engine.entry.Expiry;
@@ -20,7 +22,6 @@ import dev.keystamp.internal.store.op.LoadOps.FillSince;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.TouchOps.Ping;
 import dev.keystamp.internal.store.op.TouchOps.Touch;
-import dev.keystamp.internal.transport.TransportException;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
@@ -62,12 +63,12 @@ public final class Transactions<K, V> {
   /**
    * Starts the journal and reads the servers' clocks. Only later transactions can fill.
    *
-   * @throws TransportException for any failure but an outage
+   * @throws RedisAccessException for any failure but an outage
    */
   public void open() {
     for (Reply reply : gateway.writeAll(Ping::new)) {
-      TransportException failure = reply.failure();
-      if (failure != null && failure.kind() != TransportException.Kind.OUTAGE) {
+      RedisAccessException failure = reply.failure();
+      if (failure != null && !(failure instanceof RedisUnavailableException)) {
         throw failure;
       }
     }

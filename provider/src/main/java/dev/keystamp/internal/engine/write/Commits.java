@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine.write;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
@@ -22,7 +23,6 @@ import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.Reply.Status;
 import dev.keystamp.internal.store.op.WriteOps.Write;
 import dev.keystamp.internal.store.op.WriteOps.WriteIf;
-import dev.keystamp.internal.transport.TransportException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -234,7 +234,7 @@ public final class Commits<K, V> {
   }
 
   /** Redis is away or, without a cause, full. */
-  @Nullable Outcome<V> failed(Step<K, V> step, @Nullable TransportException cause) {
+  @Nullable Outcome<V> failed(Step<K, V> step, @Nullable RedisAccessException cause) {
     if (step.intent.condition == Condition.BLIND && outages.excusesWrite(cause)) {
       return outcome(step, Effect.NONE, false, false, null, 0);
     }
@@ -249,11 +249,11 @@ public final class Commits<K, V> {
   }
 
   private Outcome<V> concludeFill(Step<K, V> step, Reply reply) {
-    TransportException failure = reply.failure();
+    RedisAccessException failure = reply.failure();
     if (failure != null) {
       try {
         outages.excuseRead(failure);
-      } catch (TransportException e) {
+      } catch (RedisAccessException e) {
         step.failure = e;
       }
     } else if (reply.status() == Status.REFUSED) {

@@ -2,6 +2,7 @@ package dev.keystamp.internal.engine.write;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.concurrent.KeyLocks;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
@@ -21,7 +22,6 @@ import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.WriteOps.Write;
-import dev.keystamp.internal.transport.TransportException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -156,7 +156,7 @@ public final class Writes<K, V> {
     for (int i = 0; i < steps.size(); i++) {
       Step<K, V> step = steps.get(i);
       Found found = results.get(i);
-      TransportException failure = found.failure();
+      RedisAccessException failure = found.failure();
       if (failure == null) {
         decisions.decide(step, found.state() == Found.State.LIVE ? found.envelope() : null);
         decided.add(step);

@@ -2,7 +2,7 @@ package dev.keystamp.internal.store.layout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.keystamp.internal.transport.Transports;
+import dev.keystamp.internal.transport.Transport;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -124,7 +124,7 @@ public final class Layout {
     static synchronized String forSlot(int slot) {
       while (FIRST[slot] == 0) {
         tried++;
-        int reached = Transports.slotOf(Bytes.of(Integer.toString(tried, 36)));
+        int reached = Transport.slotOf(Bytes.of(Integer.toString(tried, 36)));
         if (FIRST[reached] == 0) {
           FIRST[reached] = tried;
         }

@@ -1,6 +1,6 @@
 package dev.keystamp.internal.store.layout;
 
-import dev.keystamp.internal.transport.TransportException;
+import dev.keystamp.RedisAccessException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ public abstract class Partition {
 
   private static final int BATCH_ITEMS = 256;
 
-  private final @Nullable TransportException away;
+  private final @Nullable RedisAccessException away;
   private final int hashSlot;
   private final int database;
   private final byte[] control;
@@ -33,7 +33,7 @@ public abstract class Partition {
   private int largestValue = 1;
 
   protected Partition(
-      Layout layout, int number, ClientIdentity caller, @Nullable TransportException away) {
+      Layout layout, int number, ClientIdentity caller, @Nullable RedisAccessException away) {
     this.away = away;
     this.number = number;
     this.database = caller.database();
@@ -54,7 +54,7 @@ public abstract class Partition {
   }
 
   /** Why this is the stand-in, or null. */
-  public @Nullable TransportException away() {
+  public @Nullable RedisAccessException away() {
     return away;
   }
 

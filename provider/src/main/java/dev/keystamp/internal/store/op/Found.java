@@ -1,9 +1,9 @@
 package dev.keystamp.internal.store.op;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.RedisKey;
-import dev.keystamp.internal.transport.TransportException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ public record Found(
     RedisKey redisKey,
     @Nullable Envelope envelope,
     long life,
-    @Nullable TransportException failure) {
+    @Nullable RedisAccessException failure) {
 
   private static final long NO_END_MILLIS = TimeUnit.DAYS.toMillis(3650);
 
@@ -40,7 +40,7 @@ public record Found(
   }
 
   /** The result of a read that failed. */
-  public static Found failed(RedisKey redisKey, TransportException failure) {
+  public static Found failed(RedisKey redisKey, RedisAccessException failure) {
     return new Found(State.FAILED, redisKey, null, 0, failure);
   }
 

@@ -1,7 +1,7 @@
 package dev.keystamp.internal.store.op;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.store.layout.Envelope;
-import dev.keystamp.internal.transport.TransportException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ public record Reply(
     long stamp,
     @Nullable Envelope found,
     Receipt receipt,
-    @Nullable TransportException failure) {
+    @Nullable RedisAccessException failure) {
 
   /** A live entry was there before. */
   public static final int EXISTED = 32;
@@ -71,7 +71,7 @@ public record Reply(
   public record Holder(long id, long deadlineNanos) {}
 
   /** The reply to an operation that failed. */
-  public static Reply failed(TransportException failure) {
+  public static Reply failed(RedisAccessException failure) {
     return new Reply(Status.FAILED, 0, 0, null, Receipt.NONE, failure);
   }
 

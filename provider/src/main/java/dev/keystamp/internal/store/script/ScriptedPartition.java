@@ -1,5 +1,6 @@
 package dev.keystamp.internal.store.script;
 
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.store.layout.Partition;
@@ -8,7 +9,6 @@ import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.transport.Batcher;
-import dev.keystamp.internal.transport.TransportException;
 import org.jspecify.annotations.Nullable;
 
 /** A partition with the batchers that carry its reads and operations. */
@@ -23,7 +23,7 @@ public final class ScriptedPartition extends Partition {
       int number,
       int partitions,
       ClientIdentity caller,
-      @Nullable TransportException away) {
+      @Nullable RedisAccessException away) {
     super(layout, number, caller, away);
     plainReads = new PlainReads(this, caller);
     checkedReads = new CheckedReads(this, caller);

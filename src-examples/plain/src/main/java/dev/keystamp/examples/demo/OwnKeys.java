@@ -75,7 +75,7 @@ final class OwnKeys implements AutoCloseable {
   }
 
   private Object ask(String key, String... words) {
-    return ask(Transports.slotOf(key.getBytes(UTF_8)), words);
+    return ask(Transport.slotOf(key.getBytes(UTF_8)), words);
   }
 
   private Object ask(int slot, String... words) {
