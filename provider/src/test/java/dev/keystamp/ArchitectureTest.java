@@ -39,7 +39,8 @@ class ArchitectureTest {
 
   @ParameterizedTest(name = "{0} may use only: {1}")
   @CsvSource({
-    "jcache, engine config concurrent",
+    "jcache, inspect engine config concurrent",
+    "inspect, engine store transport codec config concurrent",
     "engine, store transport codec config concurrent",
     "store, transport concurrent",
     "transport, config concurrent",

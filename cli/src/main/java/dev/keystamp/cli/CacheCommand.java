@@ -1,5 +1,6 @@
 package dev.keystamp.cli;
 
+import dev.keystamp.spi.inspect.InspectedCache;
 import java.io.IOException;
 import picocli.CommandLine.Parameters;
 
@@ -11,11 +12,11 @@ abstract class CacheCommand extends Subcommand {
       description = "The cache's name, as list prints it.")
   String name = "";
 
-  abstract Exit run(Session session, StoredCache cache) throws IOException, InterruptedException;
+  abstract Exit run(Session session, InspectedCache cache) throws IOException, InterruptedException;
 
   @Override
   final Exit run(Session session) throws IOException, InterruptedException {
-    try (StoredCache cache = session.existing(name)) {
+    try (InspectedCache cache = session.existing(name)) {
       return run(session, cache);
     }
   }

@@ -1,6 +1,6 @@
 package dev.keystamp.cli;
 
-import dev.keystamp.internal.store.layout.Control;
+import dev.keystamp.spi.inspect.InspectedCache;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -18,15 +18,15 @@ final class ClearCommand extends CacheCommand {
   boolean confirmed;
 
   @Override
-  Exit run(Session session, StoredCache cache) throws IOException, InterruptedException {
+  Exit run(Session session, InspectedCache cache) throws IOException, InterruptedException {
     Terminal terminal = session.terminal();
     if (!confirmed) {
       confirm(session);
     }
-    cache.engine().removals().clear();
+    cache.clear();
     terminal.result(new Result(name), List.of("cleared " + name));
     Progress progress = new Progress(terminal);
-    while (cache.controls().stream().anyMatch(Control::littered)) {
+    while (cache.littered()) {
       progress.report(
           () -> "Freeing the entries' memory. If you stop this, the application does it.");
       Thread.sleep(POLL_MILLIS);
@@ -40,7 +40,9 @@ final class ClearCommand extends CacheCommand {
         .note(
             "This removes every entry of '%s' under the prefix '%s' on %s. Type the cache's name to go on:"
                 .formatted(
-                    name, session.prefix(), String.join(", ", session.redis().masters().keySet())));
+                    name,
+                    session.inspector().prefix(),
+                    String.join(", ", session.monitor().health().masters())));
     List<Lines.Line> answer = new Lines(session.in()).next();
     if (answer.isEmpty() || !answer.get(0).text().strip().equals(name.strip())) {
       throw new Failure(

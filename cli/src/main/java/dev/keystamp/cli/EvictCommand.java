@@ -1,6 +1,7 @@
 package dev.keystamp.cli;
 
 import dev.keystamp.RedisAccessException;
+import dev.keystamp.spi.inspect.InspectedCache;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,7 @@ final class EvictCommand extends CacheCommand {
   boolean stdin;
 
   @Override
-  Exit run(Session session, StoredCache cache) throws IOException, InterruptedException {
+  Exit run(Session session, InspectedCache cache) throws IOException, InterruptedException {
     if (stdin != typed.isEmpty()) {
       throw new Failure(Exit.MISUSE, "Give either keys or --stdin. To evict all, use clear.");
     }

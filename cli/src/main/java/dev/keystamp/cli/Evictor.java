@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.cli.KeyForms.Choice;
 import dev.keystamp.cli.KeyForms.Readings;
-import dev.keystamp.cli.StoredCache.Glimpse;
-import dev.keystamp.internal.codec.KeyText;
-import dev.keystamp.internal.store.layout.Control;
+import dev.keystamp.spi.inspect.EntryState;
+import dev.keystamp.spi.inspect.InspectedCache;
+import dev.keystamp.spi.inspect.InspectedIndex;
+import dev.keystamp.spi.inspect.StoredKey;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,13 +36,13 @@ final class Evictor {
       long evicted,
       long clearedPartitions) {}
 
-  private final StoredCache cache;
+  private final InspectedCache cache;
   private final KeyOptions options;
   private final Terminal terminal;
   private boolean anyRefused;
   private boolean anyMissing;
 
-  Evictor(StoredCache cache, KeyOptions options, Terminal terminal) {
+  Evictor(InspectedCache cache, KeyOptions options, Terminal terminal) {
     this.cache = cache;
     this.options = options;
     this.terminal = terminal;
@@ -70,9 +70,8 @@ final class Evictor {
       return;
     }
     for (String each : typed) {
-      List<Control> controls = cache.controls();
-      for (StoredIndex index : StoredIndex.named(cache, controls, indexName)) {
-        unlessRefused(() -> byIndex(index, controls, each));
+      for (InspectedIndex index : KeyOptions.indexes(cache, indexName)) {
+        unlessRefused(() -> byIndex(index, each));
       }
     }
   }
@@ -87,66 +86,57 @@ final class Evictor {
 
   private void byKeys(List<String> typed) {
     List<Readings> all = new ArrayList<>();
-    typed.forEach(each -> unlessRefused(() -> all.add(options.read(each))));
-    Map<KeyText, Glimpse> seen =
-        cache.glimpseKeys(all.stream().flatMap(each -> each.all().stream()).distinct().toList());
-    Map<Integer, Set<Object>> bySchema = new HashMap<>();
+    typed.forEach(each -> unlessRefused(() -> all.add(options.read(cache, each))));
+    Map<StoredKey, EntryState> states =
+        cache.statesOf(all.stream().flatMap(each -> each.all().stream()).toList());
+    Set<StoredKey> doomed = new LinkedHashSet<>();
     List<Result> results = new ArrayList<>();
     for (Readings readings : all) {
-      unlessRefused(() -> results.add(plan(readings, seen, bySchema)));
+      unlessRefused(() -> results.add(plan(readings, states, doomed)));
     }
-    bySchema.forEach(
-        (schema, keys) -> cache.engineFor(schema).removals().invalidate(List.copyOf(keys)));
+    cache.invalidate(doomed);
     results.forEach(this::report);
   }
 
-  private Result plan(
-      Readings readings, Map<KeyText, Glimpse> seen, Map<Integer, Set<Object>> bySchema) {
-    Choice choice = readings.choose(key -> requireNonNull(seen.get(key)).state().counts());
+  private Result plan(Readings readings, Map<StoredKey, EntryState> states, Set<StoredKey> doomed) {
+    Choice choice = KeyOptions.choose(readings, states);
     choice.explain(terminal);
     boolean first = false;
-    for (KeyText key : readings.all()) {
+    for (StoredKey key : readings.all()) {
       if (!choice.spared().contains(key)) {
-        int schema = requireNonNull(seen.get(key)).schema();
-        boolean added = bySchema.computeIfAbsent(schema, none -> new LinkedHashSet<>()).add(key);
-        first |= added && key.equals(choice.key());
+        first |= doomed.add(key) && key.equals(choice.key());
       }
     }
-    KeyText key = choice.key();
+    StoredKey key = choice.key();
     if (key == null || !first) {
       return new Result(readings.typed(), null, null, null, 0, 0);
     }
-    State state = requireNonNull(seen.get(key)).state();
+    EntryState state = requireNonNull(states.get(key));
     return new Result(
         readings.typed(),
         null,
         KeyForms.print(key),
         Units.word(state),
-        state == State.LIVE ? 1 : 0,
+        state == EntryState.LIVE ? 1 : 0,
         0);
   }
 
-  private void byIndex(StoredIndex index, List<Control> controls, String typed) {
-    Readings readings = index.read(typed, options.type);
-    Choice choice = index.choose(readings);
+  private void byIndex(InspectedIndex index, String typed) {
+    Readings readings = options.read(index, typed);
+    Choice choice = KeyOptions.choose(readings, index);
     choice.explain(terminal);
-    KeyText meant = choice.key();
-    List<Glimpse> sample = meant == null ? List.of() : index.entries(meant, 1);
-    int schema = sample.isEmpty() ? 0 : sample.get(0).schema();
+    long lacking = index.partitionsWithoutIt();
     long evicted = 0;
-    for (KeyText key : readings.all()) {
+    for (StoredKey key : readings.all()) {
       if (!choice.spared().contains(key)) {
-        evicted += cache.engineFor(schema).indexes().removeAll(index.index(), key);
+        evicted += index.removeAll(key);
       }
     }
-    long lacking =
-        controls.stream()
-            .filter(control -> control.used() && !control.indexes().contains(index.name()))
-            .count();
+    StoredKey meant = choice.key();
     report(
         new Result(
             typed,
-            index.name().name(),
+            index.name(),
             meant == null ? null : KeyForms.print(meant),
             null,
             evicted,

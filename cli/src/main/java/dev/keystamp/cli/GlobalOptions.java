@@ -2,7 +2,7 @@ package dev.keystamp.cli;
 
 import static picocli.CommandLine.ScopeType.INHERIT;
 
-import dev.keystamp.internal.config.Settings;
+import dev.keystamp.KeystampCachingProvider;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
+import javax.cache.CacheManager;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -59,7 +60,7 @@ final class GlobalOptions {
   boolean json;
 
   /** Reads the library's sources, and lets these options beat them. */
-  Settings settings(ClassLoader loader) {
+  CacheManager openManager(ClassLoader loader) {
     Properties given = new Properties();
     others.forEach(
         (name, value) ->
@@ -70,7 +71,8 @@ final class GlobalOptions {
     if (prefix != null) {
       given.setProperty("keystamp.prefix", prefix);
     }
-    return Settings.load(file == null ? Settings.DEFAULT_URI : file.toUri(), loader, given);
+    return new KeystampCachingProvider()
+        .getCacheManager(file == null ? null : file.toUri(), loader, given);
   }
 
   URLClassLoader openLoader() throws IOException {

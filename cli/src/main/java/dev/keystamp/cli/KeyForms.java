@@ -1,10 +1,6 @@
 package dev.keystamp.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.keystamp.internal.codec.CodecOptions;
-import dev.keystamp.internal.codec.KeyCodec;
-import dev.keystamp.internal.codec.KeyText;
+import dev.keystamp.spi.inspect.StoredKey;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -15,7 +11,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -27,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * with an L after a Long: a bare 42 is then no key's printed form, and is free to mean any 42.
  */
 final class KeyForms {
-  private static final KeyCodec CODEC =
-      new KeyCodec(new CodecOptions(KeyForms.class.getClassLoader(), List.of(), Integer.MAX_VALUE));
   private static final Pattern WHOLE = Pattern.compile("-?[0-9]+");
   private static final Pattern LONG = Pattern.compile("(-?[0-9]+)L");
   private static final Pattern ESCAPE = Pattern.compile("\\\\(?:\\\\|u(\\p{XDigit}{4}))");
@@ -68,11 +61,11 @@ final class KeyForms {
    *
    * @param printed the key that is printed as this text, if that reading applies
    */
-  record Readings(String typed, @Nullable KeyText printed, Set<KeyText> all) {
+  record Readings(String typed, @Nullable StoredKey printed, Set<StoredKey> all) {
 
     /** Decides by what Redis holds, or fails if that does not settle it. */
-    Choice choose(Predicate<KeyText> isPresent) {
-      List<KeyText> present = new ArrayList<>(all.stream().filter(isPresent).toList());
+    Choice choose(Predicate<StoredKey> isPresent) {
+      List<StoredKey> present = new ArrayList<>(all.stream().filter(isPresent).toList());
       if (present.isEmpty()) {
         return new Choice(null, present);
       }
@@ -95,7 +88,7 @@ final class KeyForms {
    * @param key null if Redis has nothing under any reading
    * @param spared other readings that Redis has something under
    */
-  record Choice(@Nullable KeyText key, List<KeyText> spared) {
+  record Choice(@Nullable StoredKey key, List<StoredKey> spared) {
     void explain(Terminal terminal) {
       if (key != null && !spared.isEmpty()) {
         terminal.note(
@@ -106,41 +99,33 @@ final class KeyForms {
 
   private KeyForms() {}
 
-  static byte[] bytes(KeyText key) {
-    return CODEC.encode(key);
-  }
-
-  static KeyText of(byte[] stored) {
-    return new KeyText(new String(stored, UTF_8));
-  }
-
-  static String print(KeyText key) {
+  static String print(StoredKey key) {
     String text = key.text();
     return WHOLE.matcher(text).matches()
         ? text + "L"
         : Terminal.printable(text.replace("\\", "\\\\").replace(REPLACEMENT, "\\ufffd"));
   }
 
-  static String join(Iterable<KeyText> keys) {
-    List<KeyText> all = new ArrayList<>();
+  static String join(Iterable<StoredKey> keys) {
+    List<StoredKey> all = new ArrayList<>();
     keys.forEach(all::add);
     return all.stream().map(KeyForms::print).collect(Collectors.joining(", "));
   }
 
-  /** {@code normal} is what an index does to its keys before it compares them. */
-  static Readings read(String typed, Type type, UnaryOperator<Object> normal) {
+  /** {@code stored} gives the form in which a cache or an index has a key. */
+  static Readings read(String typed, Type type, Function<Object, StoredKey> stored) {
     if (typed.contains(REPLACEMENT)) {
       throw new Failure(
           Exit.MISUSE,
           "A key has bytes that are not text here. Use a UTF-8 locale, or escapes such as \\u00e9.");
     }
-    KeyText printed = type == Type.AUTO || type == Type.PRINTED ? unprint(typed) : null;
-    Set<KeyText> all = new LinkedHashSet<>();
+    StoredKey printed = type == Type.AUTO || type == Type.PRINTED ? unprint(typed) : null;
+    Set<StoredKey> all = new LinkedHashSet<>();
     try {
       if (printed != null) {
-        all.add(of(bytes(printed)));
+        all.add(stored.apply(printed));
       }
-      objectsOf(typed, type).forEach(key -> all.add(of(CODEC.encode(normal.apply(key)))));
+      objectsOf(typed, type).forEach(key -> all.add(stored.apply(key)));
     } catch (IllegalArgumentException e) {
       all.clear();
     } catch (CacheException e) {
@@ -153,15 +138,15 @@ final class KeyForms {
     return new Readings(typed, printed, all);
   }
 
-  private static @Nullable KeyText unprint(String typed) {
+  private static @Nullable StoredKey unprint(String typed) {
     Matcher number = LONG.matcher(typed);
     if (number.matches()) {
-      return new KeyText(number.group(1));
+      return new StoredKey(number.group(1));
     }
     if (typed.isEmpty() || WHOLE.matcher(typed).matches()) {
       return null;
     }
-    return new KeyText(
+    return new StoredKey(
         ESCAPE
             .matcher(typed)
             .replaceAll(

@@ -1,7 +1,8 @@
 package dev.keystamp.cli;
 
-import dev.keystamp.cli.StoredCache.Glimpse;
-import dev.keystamp.internal.store.Pages;
+import dev.keystamp.spi.inspect.EntrySize;
+import dev.keystamp.spi.inspect.InspectedCache;
+import java.util.Iterator;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -17,14 +18,14 @@ final class KeysCommand extends CacheCommand {
   String containing = "";
 
   @Override
-  Exit run(Session session, StoredCache cache) {
+  Exit run(Session session, InspectedCache cache) {
     Terminal terminal = session.terminal();
     Progress progress = new Progress(terminal);
-    Pages pages = cache.store().keys(cache.store().partitions());
+    Iterator<List<EntrySize>> pages = cache.entries();
     Exit exit = Exit.NEGATIVE;
     long seen = 0;
-    while (!pages.finished() && terminal.heard()) {
-      for (Glimpse entry : cache.nextLive(pages)) {
+    while (pages.hasNext() && terminal.heard()) {
+      for (EntrySize entry : pages.next()) {
         String key = KeyForms.print(entry.key());
         seen++;
         if (key.contains(containing)) {

@@ -1,9 +1,8 @@
 package dev.keystamp.cli;
 
-import dev.keystamp.cli.Survey.Tally;
+import dev.keystamp.spi.inspect.CacheUsage;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -19,32 +18,44 @@ final class ListCommand extends Subcommand {
   @Override
   Exit run(Session session) {
     Terminal terminal = session.terminal();
-    List<Row> rows = new ArrayList<>();
-    try (Survey survey = new Survey(session, new Progress(terminal))) {
-      survey.run().forEach((cache, tallies) -> rows.add(rowOf(cache, tallies, survey.weighed())));
-    }
+    List<Row> rows = survey(session, new Progress(terminal));
     if (rows.isEmpty()) {
-      terminal.note("Redis has no caches under the prefix '" + session.prefix() + "'.");
+      terminal.note("Redis has no caches under the prefix '" + session.inspector().prefix() + "'.");
       return Exit.NEGATIVE;
     }
-    if (terminal.json()) {
-      rows.forEach(row -> terminal.result(row, List.of()));
-    } else {
-      List<List<String>> table = new ArrayList<>();
-      table.add(List.of("CACHE", "ENTRIES", "MEMORY", "SHARDS"));
-      rows.forEach(row -> table.add(cellsOf(row)));
-      terminal.table(table);
+    if (rows.stream().anyMatch(row -> row.bytes() == null)) {
+      terminal.note("Memory is left out, because MEMORY USAGE is refused.");
     }
+    terminal.table(rows, List.of("CACHE", "ENTRIES", "MEMORY", "SHARDS"), ListCommand::cellsOf);
     return Exit.DONE;
   }
 
-  private static Row rowOf(String cache, Map<String, Tally> tallies, boolean weighed) {
+  static List<Row> survey(Session session, Progress progress) {
+    return session
+        .inspector()
+        .survey(
+            (master, keys, caches) ->
+                progress.report(
+                    () ->
+                        "Scanning %s: %d keys of %d caches so far".formatted(master, keys, caches)))
+        .stream()
+        .map(ListCommand::rowOf)
+        .toList();
+  }
+
+  private static Row rowOf(CacheUsage usage) {
     List<Shard> shards = new ArrayList<>();
-    tallies.forEach(
-        (node, tally) -> shards.add(new Shard(node, tally.entries, weighed ? tally.bytes : null)));
-    long bytes = tallies.values().stream().mapToLong(tally -> tally.bytes).sum();
-    return new Row(
-        cache, shards.stream().mapToLong(Shard::entries).sum(), weighed ? bytes : null, shards);
+    long bytes = 0;
+    boolean weighed = true;
+    for (CacheUsage.Shard shard : usage.shards()) {
+      boolean known = shard.bytes().isPresent();
+      shards.add(
+          new Shard(shard.node(), shard.entries(), known ? shard.bytes().getAsLong() : null));
+      bytes += shard.bytes().orElse(0);
+      weighed &= known;
+    }
+    long entries = shards.stream().mapToLong(Shard::entries).sum();
+    return new Row(usage.cache(), entries, weighed ? bytes : null, shards);
   }
 
   private static List<String> cellsOf(Row row) {

@@ -1,26 +1,22 @@
 package dev.keystamp.cli;
 
-import dev.keystamp.internal.engine.ManagerRuntime;
+import dev.keystamp.spi.inspect.InspectedCache;
+import dev.keystamp.spi.inspect.Inspector;
+import dev.keystamp.spi.observe.Monitor;
 import java.io.InputStream;
 
 /** What a command works with. */
-record Session(
-    ManagerRuntime host, Redis redis, ClassLoader loader, InputStream in, Terminal terminal) {
-
-  String prefix() {
-    return host.settings().prefix();
-  }
+record Session(Inspector inspector, Monitor monitor, InputStream in, Terminal terminal) {
 
   /** Opens a cache that Redis knows, so that a misspelt name is not taken for an empty cache. */
-  StoredCache existing(String name) {
-    StoredCache cache = new StoredCache(this, name);
-    if (cache.controls().stream().allMatch(control -> control.epoch() == 0)) {
-      cache.close();
-      throw new Failure(
-          Exit.NEGATIVE,
-          "Redis has no cache '%s' under the prefix '%s'. See: keystamp list"
-              .formatted(name, prefix()));
-    }
-    return cache;
+  InspectedCache existing(String name) {
+    return inspector
+        .open(name)
+        .orElseThrow(
+            () ->
+                new Failure(
+                    Exit.NEGATIVE,
+                    "Redis has no cache '%s' under the prefix '%s'. See: keystamp list"
+                        .formatted(name, inspector.prefix())));
   }
 }

@@ -1,15 +1,14 @@
 package dev.keystamp.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keystamp.cli.KeyForms.Choice;
 import dev.keystamp.cli.KeyForms.Readings;
-import dev.keystamp.cli.StoredCache.Glimpse;
-import dev.keystamp.internal.codec.KeyText;
+import dev.keystamp.spi.inspect.InspectedCache;
+import dev.keystamp.spi.inspect.InspectedIndex;
+import dev.keystamp.spi.inspect.StoredKey;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,19 +31,19 @@ final class ShowCommand extends CacheCommand {
   int limit = 20;
 
   @Override
-  Exit run(Session session, StoredCache cache) {
+  Exit run(Session session, InspectedCache cache) {
     if (limit < 1) {
       throw new Failure(Exit.MISUSE, "--limit must be at least 1.");
     }
     Terminal terminal = session.terminal();
-    List<Glimpse> found =
+    List<StoredKey> found =
         keys.index == null ? byKey(terminal, cache) : byIndex(terminal, cache, keys.index);
-    Inspector inspector = new Inspector(session, cache);
     List<Entry> entries =
         found.stream()
             .limit(limit)
-            .map(glimpse -> inspector.inspect(glimpse.slot()))
+            .map(cache::entry)
             .flatMap(Optional::stream)
+            .map(Entry::of)
             .toList();
     if (entries.isEmpty()) {
       throw new Failure(
@@ -63,20 +62,19 @@ final class ShowCommand extends CacheCommand {
     return Exit.DONE;
   }
 
-  private List<Glimpse> byKey(Terminal terminal, StoredCache cache) {
-    Readings readings = keys.read(typed);
-    Map<KeyText, Glimpse> seen = cache.glimpseKeys(List.copyOf(readings.all()));
-    Choice choice = readings.choose(key -> requireNonNull(seen.get(key)).state().counts());
+  private List<StoredKey> byKey(Terminal terminal, InspectedCache cache) {
+    Readings readings = keys.read(cache, typed);
+    Choice choice = KeyOptions.choose(readings, cache.statesOf(readings.all()));
     choice.explain(terminal);
-    return choice.key() == null ? List.of() : List.of(requireNonNull(seen.get(choice.key())));
+    return Stream.ofNullable(choice.key()).toList();
   }
 
-  private List<Glimpse> byIndex(Terminal terminal, StoredCache cache, String indexName) {
-    List<Glimpse> found = new ArrayList<>();
-    for (StoredIndex index : StoredIndex.named(cache, cache.controls(), indexName)) {
-      Choice choice = index.choose(index.read(typed, keys.type));
+  private List<StoredKey> byIndex(Terminal terminal, InspectedCache cache, String indexName) {
+    List<StoredKey> found = new ArrayList<>();
+    for (InspectedIndex index : KeyOptions.indexes(cache, indexName)) {
+      Choice choice = KeyOptions.choose(keys.read(index, typed), index);
       choice.explain(terminal);
-      KeyText key = choice.key();
+      StoredKey key = choice.key();
       if (key != null) {
         found.addAll(index.entries(key, limit + 1L));
       }

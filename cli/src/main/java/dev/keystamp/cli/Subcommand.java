@@ -2,10 +2,12 @@ package dev.keystamp.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keystamp.internal.engine.ManagerRuntime;
+import dev.keystamp.spi.inspect.Inspector;
+import dev.keystamp.spi.observe.Monitor;
 import java.io.IOException;
 import java.net.URLClassLoader;
 import java.util.concurrent.Callable;
+import javax.cache.CacheManager;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ParentCommand;
 
@@ -19,9 +21,9 @@ abstract class Subcommand implements Callable<Integer> {
   public final Integer call() throws IOException, InterruptedException {
     Main main = requireNonNull(parent);
     try (URLClassLoader loader = main.options.openLoader();
-        ManagerRuntime host = new ManagerRuntime(main.options.settings(loader), loader)) {
-      Redis redis = new Redis(host.transport());
-      return run(new Session(host, redis, loader, main.in, main.terminal)).code;
+        CacheManager manager = main.options.openManager(loader)) {
+      return run(new Session(Inspector.of(manager), Monitor.of(manager), main.in, main.terminal))
+          .code;
     }
   }
 }

@@ -4,13 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
-import dev.keystamp.internal.codec.KeyCodec;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The only way out for text. Results go to standard output and all else to standard error, in UTF-8
@@ -20,6 +23,8 @@ final class Terminal {
   private static final Gson COMPACT =
       new GsonBuilder().serializeNulls().disableHtmlEscaping().create();
   private static final Gson INDENTED = COMPACT.newBuilder().setPrettyPrinting().create();
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}\\p{Cs}]");
   private static final Pattern LOGIN = Pattern.compile("(?s)(?<=:/{1,2})[^/].*@");
   private static final Pattern PASSWORD = Pattern.compile("(?is)(?<=password=).*");
 
@@ -35,7 +40,13 @@ final class Terminal {
 
   /** The escapes are also JSON's, so JSON stays valid and keeps its meaning. */
   static String printable(String text) {
-    return KeyCodec.describe(text.getBytes(UTF_8));
+    return UNPRINTABLE
+        .matcher(text)
+        .replaceAll(found -> Matcher.quoteReplacement(escape(found.group())));
+  }
+
+  private static String escape(String characters) {
+    return characters.chars().mapToObj("\\u%04x"::formatted).collect(Collectors.joining());
   }
 
   static List<String> indented(Object data) {
@@ -51,8 +62,16 @@ final class Terminal {
     (json() ? List.of(COMPACT.toJson(data)) : lines).forEach(line -> out.println(printable(line)));
   }
 
-  /** Prints rows in aligned columns. */
-  void table(List<List<String>> rows) {
+  /** Prints results as JSON, or as a table with these headings. */
+  <R> void table(List<R> results, List<String> headings, Function<R, List<String>> cells) {
+    if (json()) {
+      results.forEach(result -> result(result, List.of()));
+    } else {
+      align(Stream.concat(Stream.of(headings), results.stream().map(cells)).toList());
+    }
+  }
+
+  private void align(List<List<String>> rows) {
     int[] widths = new int[rows.get(0).size()];
     Arrays.setAll(
         widths, i -> rows.stream().mapToInt(row -> printable(row.get(i)).length()).max().orElse(0));

@@ -1,13 +1,8 @@
 package dev.keystamp.cli;
 
-import dev.keystamp.RedisAccessException;
 import dev.keystamp.RedisUnavailableException;
-import dev.keystamp.internal.codec.ValueCodec;
-import dev.keystamp.internal.engine.event.ChangeFeed;
-import dev.keystamp.internal.store.Channels.Change;
-import dev.keystamp.internal.store.layout.Control;
-import dev.keystamp.internal.store.layout.Envelope;
-import dev.keystamp.internal.store.layout.Event;
+import dev.keystamp.spi.inspect.InspectedCache;
+import dev.keystamp.spi.inspect.Watch;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -15,7 +10,6 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -56,15 +50,12 @@ final class WatchCommand extends CacheCommand {
 
   private final BlockingQueue<Row> backlog = new ArrayBlockingQueue<>(BACKLOG);
   private final AtomicLong dropped = new AtomicLong();
-  private List<Long> epochs = List.of();
   private boolean away;
 
   @Override
-  Exit run(Session session, StoredCache cache) throws InterruptedException {
+  Exit run(Session session, InspectedCache cache) throws InterruptedException {
     Terminal terminal = session.terminal();
-    ChangeFeed feed = cache.follow(expiries, this::hear);
-    try (feed) {
-      epochs = epochsOf(cache);
+    try (Watch watch = cache.watch(expiries, change -> offer(rowOf(change)))) {
       terminal.note("Watching '" + name + "'.");
       long nextCheck = System.nanoTime() + CHECK_NANOS;
       long printed = 0;
@@ -75,19 +66,12 @@ final class WatchCommand extends CacheCommand {
           printed++;
         }
         if (System.nanoTime() - nextCheck >= 0) {
-          check(cache, terminal);
+          check(watch, terminal);
           nextCheck = System.nanoTime() + CHECK_NANOS;
         }
       }
     }
     return Exit.DONE;
-  }
-
-  /** Once any listener has asked for expiries, all get them. */
-  private void hear(Change change) {
-    if (expiries || change.kind() != Event.EXPIRED) {
-      offer(rowOf(change));
-    }
   }
 
   private void offer(Row row) {
@@ -97,27 +81,20 @@ final class WatchCommand extends CacheCommand {
   }
 
   /** Looks for what no message tells: a clear, an outage, and changes that did not fit. */
-  private void check(StoredCache cache, Terminal terminal) {
+  private void check(Watch watch, Terminal terminal) {
     long lost = dropped.getAndSet(0);
     if (lost > 0) {
       terminal.note(lost + " changes came faster than they were read, and are left out.");
     }
     try {
-      List<Long> before = epochs;
-      List<Long> after = epochsOf(cache);
-      if (IntStream.range(0, after.size())
-          .anyMatch(i -> before.get(i) != 0 && !before.get(i).equals(after.get(i)))) {
+      if (watch.clearedSinceAsked()) {
         offer(new Row(now(), "cleared", null, null, null, null));
       }
-      epochs = after;
       if (away) {
         terminal.note("Redis is back. Changes of the last moments may be missing.");
       }
       away = false;
-    } catch (RedisAccessException e) {
-      if (!(e instanceof RedisUnavailableException)) {
-        throw e;
-      }
+    } catch (RedisUnavailableException e) {
       if (!away) {
         terminal.note(e.getMessage() + ". Still watching.");
       }
@@ -125,26 +102,13 @@ final class WatchCommand extends CacheCommand {
     }
   }
 
-  private static List<Long> epochsOf(StoredCache cache) {
-    return cache.controls().stream().map(Control::epoch).toList();
-  }
-
-  private static Row rowOf(Change change) {
-    String event =
-        switch (change.kind()) {
-          case Event.CREATED -> "created";
-          case Event.UPDATED -> "updated";
-          case Event.REMOVED -> "removed";
-          default -> "expired";
-        };
-    String key = KeyForms.print(KeyForms.of(change.redisKey().name()));
-    Envelope value = change.value();
-    if (value == null) {
-      return new Row(now(), event, key, null, null, null);
-    }
-    byte[] bytes = value.bytes();
-    String type = ValueCodec.describe(bytes, value.payloadAt(), bytes.length - value.payloadAt());
-    return new Row(now(), event, key, value.version(), bytes.length, type);
+  private static Row rowOf(Watch.Change change) {
+    String event = Units.word(change.kind());
+    String key = KeyForms.print(change.key());
+    Watch.Value value = change.value();
+    return value == null
+        ? new Row(now(), event, key, null, null, null)
+        : new Row(now(), event, key, value.version(), value.bytes(), value.className());
   }
 
   private static String now() {

@@ -2,11 +2,14 @@ package dev.keystamp.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.testkit.Await;
+import dev.keystamp.testkit.ImitatedService;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisOptions;
 import dev.keystamp.testkit.RedisServer;
+import dev.keystamp.testkit.Restriction;
 import dev.keystamp.testkit.TestCertificates;
-import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,7 +49,7 @@ class DoctorTest {
   void findsAMissingPermission(String rule) {
     Run doctor = Run.of(urlOfUserWith(ADVISED + " " + rule), "doctor").exits(1);
 
-    assertThat(doctor.out()).containsPattern("fail +acl").contains("&keystamp:*");
+    assertThat(doctor.out()).containsPattern("fail +(acl|features)").contains("&keystamp:*");
   }
 
   @Test
@@ -108,27 +111,26 @@ class DoctorTest {
         .contains("keystamp " + command, "--json", "Exit codes");
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "allkeys-lfu, 100, 100, ok",
-    "allkeys-lru, 0, 1, warn",
-    "allkeys-random, 100, 1, warn",
-    "volatile-lru, 100, 1, warn",
-    "noeviction, 100, 1, warn",
-    "noeviction, 100, 101, fail"
-  })
-  void judgesEvictionPolicies(String policy, String limit, String used, String level) {
-    Finding finding =
-        ServerChecks.eviction(
-            Map.of("maxmemory_policy", policy, "maxmemory", limit, "used_memory", used));
-
-    assertThat(finding.level()).isEqualTo(level);
-    assertThat(finding.advice() == null).isEqualTo(level.equals("ok"));
+  @Test
+  void namesWhatAServiceLacks() {
+    try (ImitatedService service =
+        ImitatedService.over(RedisServer.start(), Set.of(Restriction.NO_TIME_IN_SCRIPTS))) {
+      assertThat(Run.of(service.url(), "doctor").exits(1).out())
+          .containsPattern("fail +features +Missing: TIME in scripts");
+    }
   }
 
-  @ParameterizedTest
-  @CsvSource({"6.0.20, fail", "6.2.0, ok", "10.0.1, ok", "unstable, warn"})
-  void judgesVersions(String version, String level) {
-    assertThat(ServerChecks.version(Map.of("redis_version", version)).level()).isEqualTo(level);
+  @Test
+  void reportsPersistence() {
+    assertThat(Run.of(redis.url(), "doctor").exits(0).out())
+        .containsPattern("ok +persistence .*Append-only file off, no snapshot made");
+    try (RedisServer saving = RedisServer.start("--appendonly", "yes")) {
+      saving.call(client -> client.bgsave());
+      Await.until(
+          "the snapshot",
+          () -> saving.call(client -> client.info()).contains("rdb_bgsave_in_progress:0"));
+      assertThat(Run.of(saving.url(), "doctor").exits(0).out())
+          .containsPattern("ok +persistence .*Append-only file on, snapshots made");
+    }
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.keystamp.Index;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisDeployment;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
@@ -163,7 +164,7 @@ class EvictTest extends Application {
         events -> events.forEach(event -> removed.add(event.getKey()));
     users.registerCacheEntryListener(
         new MutableCacheEntryListenerConfiguration<>(() -> listener, null, false, false));
-    Run.until(() -> servedFromMemory(users, 1) && servedFromMemory(users, 3));
+    Await.until("near hits", () -> servedFromMemory(users, 1) && servedFromMemory(users, 3));
     // Only the near cache has this one now.
     redis.get().call(client -> client.del(client.keys("*}:1").iterator().next()));
 
@@ -172,7 +173,7 @@ class EvictTest extends Application {
     keystamp("evict", "users", "-i", "email", "EVE@example.org").exits(0);
     assertThat(users.get(3L)).isNull();
 
-    Run.until(() -> removed.equals(List.of(2L, 3L)));
+    Await.until("the events", () -> removed.equals(List.of(2L, 3L)));
   }
 
   /** Only a near cache hands out the same immutable object twice. */
@@ -188,7 +189,7 @@ class EvictTest extends Application {
 
     feed.write(((char) 0xfeff + "1\r\n\n9\n2").getBytes(UTF_8));
     feed.flush();
-    Run.until(() -> evict.out().contains("no entry for 9"));
+    Await.until("the output", () -> evict.out().contains("no entry for 9"));
     assertThat(users.get(1L)).isNull();
     assertThat(users.get(2L)).isEqualTo(BOB);
     feed.close();

@@ -12,8 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 
 /** One run of the command, on a thread of its own. */
 final class Run {
@@ -59,13 +57,5 @@ final class Run {
 
   List<String> column(String field) {
     return json().stream().map(row -> row.get(field).getAsString()).toList();
-  }
-
-  static void until(BooleanSupplier condition) {
-    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(45);
-    while (!condition.getAsBoolean()) {
-      assertThat(System.nanoTime() - deadline).as("the wait ended in time").isNegative();
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
-    }
   }
 }

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.KeystampConfiguration;
-import dev.keystamp.internal.engine.ManagerRuntime;
-import dev.keystamp.internal.jcache.RedisCacheManager;
+import dev.keystamp.spi.inspect.Inspector;
+import dev.keystamp.spi.observe.Monitor;
 import dev.keystamp.testkit.ChildJvm;
 import dev.keystamp.testkit.RedisDeployment;
 import dev.keystamp.testkit.RedisExtension;
@@ -176,15 +176,11 @@ class ShowTest extends Application {
   @Test
   void aLongScanReportsProgress() {
     users();
-    ManagerRuntime host = manager.unwrap(RedisCacheManager.class).host();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Terminal terminal = new Terminal(new ByteArrayOutputStream(), err, () -> false);
-    Session session =
-        new Session(host, new Redis(host.transport()), manager.getClassLoader(), null, terminal);
+    Session session = new Session(Inspector.of(manager), Monitor.of(manager), null, terminal);
 
-    try (Survey survey = new Survey(session, new Progress(terminal, Duration.ZERO))) {
-      survey.run();
-    }
+    ListCommand.survey(session, new Progress(terminal, Duration.ZERO));
 
     assertThat(err.toString(UTF_8)).contains("Scanning " + redis.get().address(), "of 1 caches");
   }

@@ -9,6 +9,8 @@ import dev.keystamp.internal.engine.ManagerRuntime;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
 import dev.keystamp.internal.jcache.RedisCacheManager;
+import dev.keystamp.testkit.Await;
+import dev.keystamp.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,7 @@ import javax.cache.expiry.EternalExpiryPolicy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import redis.clients.jedis.Jedis;
 
 /** What must work on a single server and on a cluster. */
 abstract class TopologyContract extends Application {
@@ -49,6 +52,33 @@ abstract class TopologyContract extends Application {
   }
 
   @Test
+  void countsOnlyWhatApplicationsAreServed() {
+    KeystampCache<Long, User> users = users("stale-if-error", "1h");
+    users.put(4L, new User("x", "y", null), Duration.ofMillis(1));
+    for (RedisServer master : deployment().masters()) {
+      try (Jedis client = master.client()) {
+        client.keys("*email:eve*").forEach(client::del);
+      }
+    }
+    Await.until("the short life to end", () -> !users.containsKey(4L));
+
+    assertThat(users).hasSize(2);
+    assertThat(keystamp("list", "--json").exits(0).column("entries")).containsExactly("2");
+    assertThat(keystamp("keys", "users").exits(0).out().lines()).containsOnly("1L", "2L");
+  }
+
+  @Test
+  void aCacheThatIsOnlyNamedLikeHibernatesTimestampsIsClearedWhole() {
+    KeystampCache<Object, Object> cache = cache("default-update-timestamps-region");
+    LongStream.range(0, 100).forEach(key -> cache.put(key, "v"));
+
+    assertThat(keystamp("list", "--json").exits(0).column("entries")).containsExactly("100");
+    keystamp("clear", cache.getName(), "--yes").exits(0);
+
+    assertThat(cache).isEmpty();
+  }
+
+  @Test
   void showsAndEvictsByKeyAndByIndex() {
     KeystampCache<Long, User> users = users("ttl", "10m");
 
@@ -76,12 +106,12 @@ abstract class TopologyContract extends Application {
   void watchesChanges() {
     KeystampCache<Long, User> users = users();
     Run watch = keystamp("watch", "users", "--count", "4", "--json");
-    Run.until(() -> watch.err().contains("Watching"));
+    Await.until("the watch to begin", () -> watch.err().contains("Watching"));
 
     users.put(4L, new User("x", "y", null));
     users.put(4L, new User("x", "z", null));
     users.remove(4L);
-    Run.until(() -> watch.out().contains("removed"));
+    Await.until("the output", () -> watch.out().contains("removed"));
     users.clear();
 
     assertThat(watch.exits(0).column("event"))
@@ -95,7 +125,9 @@ abstract class TopologyContract extends Application {
     KeystampCache<Long, User> users = users();
     Run asked = keystamp("watch", "users", "--expiries", "--count", "2", "--json");
     Run plain = keystamp("watch", "users", "--count", "2", "--json");
-    Run.until(() -> asked.err().contains("Watching") && plain.err().contains("Watching"));
+    Await.until(
+        "the watches to begin",
+        () -> asked.err().contains("Watching") && plain.err().contains("Watching"));
 
     users.put(4L, new User("x", "y", null), Duration.ofMillis(50));
 
@@ -109,7 +141,7 @@ abstract class TopologyContract extends Application {
   @CsvSource({
     "com.shop.Order, TRANSACTIONS",
     "orders/com.shop.Order##NaturalId, TRANSACTIONS",
-    "shop.default-update-timestamps-region, TRANSACTIONS_ON_ONE_CLOCK"
+    "on-one-clock, TRANSACTIONS_ON_ONE_CLOCK"
   })
   void reachesHibernateRegionsAndRefusesTheirOlderFills(String name, Purpose purpose) {
     ManagerRuntime host = manager.unwrap(RedisCacheManager.class).host();
@@ -127,7 +159,7 @@ abstract class TopologyContract extends Application {
     try (CacheEngine<Object, Object> region = new CacheEngine<>(host, definition)) {
       region.transactions().open();
       for (String key : List.of("orders", "lines", "users")) {
-        Run.until(() -> region.transactions().fill(key, 1L, System.nanoTime(), true));
+        Await.until("a fill", () -> region.transactions().fill(key, 1L, System.nanoTime(), true));
       }
       long began = System.nanoTime();
 
@@ -146,8 +178,16 @@ abstract class TopologyContract extends Application {
     Run doctor = keystamp("doctor", "--json").exits(0);
 
     assertThat(doctor.column("check"))
-        .containsOnly("connection", "version", "eviction", "round-trip", "tls", "acl")
-        .hasSize(4 * deployment().masters().size() + 2);
+        .containsOnly(
+            "connection",
+            "version",
+            "eviction",
+            "persistence",
+            "round-trip",
+            "tls",
+            "features",
+            "acl")
+        .hasSize(5 * deployment().masters().size() + 3);
     assertThat(doctor.out()).contains("Set maxmemory");
     assertThat(keysInRedis("*")).isZero();
   }

@@ -92,12 +92,13 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             id,
             storedSchema.orElse(EntryCodec.hashOf(settings.schema())),
             definition.indexes().stream().map(EntryCodec::nameOf).toList(),
-            definition.purpose() != Purpose.GENERAL,
+            definition.purpose() != Purpose.GENERAL && storedSchema.isEmpty(),
             host.settings().connection().timeout(),
             host.settings().connection().database());
     store =
         new Store(
             host.transport(),
+            host.serverCheck(),
             host.settings().prefix(),
             definition.name(),
             caller,

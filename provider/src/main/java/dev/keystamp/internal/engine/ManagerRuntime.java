@@ -10,6 +10,7 @@ import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.config.Settings;
 import dev.keystamp.internal.engine.async.AsyncThreads;
 import dev.keystamp.internal.engine.entry.Codecs;
+import dev.keystamp.internal.store.ServerCheck;
 import dev.keystamp.internal.transport.Transport;
 import dev.keystamp.internal.transport.Transports;
 import java.lang.management.ManagementFactory;
@@ -25,6 +26,7 @@ public final class ManagerRuntime implements AutoCloseable {
   private final ClassLoader loader;
   private final Transport transport;
   private final ThreadScheduler scheduler;
+  private final ServerCheck serverCheck;
   private final AsyncThreads asyncThreads;
   private final OpenCaches engines = new OpenCaches();
   private final Map<CodecOptions, Codecs> codecs = new ConcurrentHashMap<>();
@@ -35,6 +37,13 @@ public final class ManagerRuntime implements AutoCloseable {
     this.loader = loader;
     this.transport = Transports.open(settings.connection());
     this.scheduler = new ThreadScheduler(loader);
+    this.serverCheck =
+        new ServerCheck(
+            transport,
+            settings.prefix(),
+            settings.connection().database(),
+            settings.connection().waitReplicas() > 0,
+            scheduler.clock());
     this.asyncThreads = new AsyncThreads(scheduler.executor(Lane.CALLS));
   }
 
@@ -57,6 +66,10 @@ public final class ManagerRuntime implements AutoCloseable {
     return transport;
   }
 
+  public ServerCheck serverCheck() {
+    return serverCheck;
+  }
+
   public Scheduler scheduler() {
     return scheduler;
   }
@@ -69,7 +82,7 @@ public final class ManagerRuntime implements AutoCloseable {
     return asyncThreads;
   }
 
-  Codecs codecs(CacheSettings cache) {
+  public Codecs codecs(CacheSettings cache) {
     return codecs.computeIfAbsent(
         new CodecOptions(loader, cache.allowedClasses(), cache.compressAbove()),
         options -> new Codecs(new KeyCodec(options), new ValueCodec(options)));

@@ -9,6 +9,8 @@ import dev.keystamp.internal.config.Settings;
 import dev.keystamp.internal.engine.ManagerMonitor;
 import dev.keystamp.internal.engine.ManagerRuntime;
 import dev.keystamp.internal.engine.entry.Unwrapping;
+import dev.keystamp.internal.inspect.ManagerInspector;
+import dev.keystamp.spi.inspect.Inspector;
 import dev.keystamp.spi.observe.Monitor;
 import java.net.URI;
 import java.util.List;
@@ -244,6 +246,9 @@ public final class RedisCacheManager implements KeystampCacheManager {
 
   @Override
   public <T> T unwrap(Class<T> type) {
+    if (type == Inspector.class) {
+      return type.cast(new ManagerInspector(this, host));
+    }
     return Unwrapping.as(type, type == Monitor.class ? new ManagerMonitor(host) : this);
   }
 }

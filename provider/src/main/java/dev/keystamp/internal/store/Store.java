@@ -39,6 +39,7 @@ public final class Store {
   private static final int BATCHES_AT_ONCE = 4;
 
   private final Transport transport;
+  private final ServerCheck serverCheck;
   private final RoundTrips roundTrips;
   private final Layout layout;
   private final ClientIdentity caller;
@@ -56,11 +57,13 @@ public final class Store {
    */
   public Store(
       Transport transport,
+      ServerCheck serverCheck,
       String prefix,
       String cache,
       ClientIdentity caller,
       boolean onePartition) {
     this.transport = transport;
+    this.serverCheck = serverCheck;
     this.roundTrips = new RoundTrips(transport);
     this.layout = new Layout(prefix, cache);
     this.caller = caller;
@@ -86,7 +89,12 @@ public final class Store {
   public List<Partition> partitions() {
     List<Partition> known = partitions;
     try {
-      return known != null ? known : layOut(transport.clustered() && !onePartition);
+      if (known == null) {
+        boolean spread = transport.clustered() && !onePartition;
+        serverCheck.require();
+        known = layOut(spread);
+      }
+      return known;
     } catch (RedisAccessException e) {
       return List.of(new ScriptedPartition(layout, Partition.STAND_IN, 0, caller, e));
     }

@@ -54,9 +54,8 @@ class DemoTest {
       assertThat(demo.awaitExit()).isZero();
       assertThat(String.join("\n", lines))
           .startsWith(EXAMPLES)
-          .containsPattern("keystamp:demo-\\w+:users:\\{\\w+}:7\n.*ada@example.com")
-          .containsPattern("#U:email:ada@example.com\n +TTL \\d+ s, 1 bytes: 7\n")
-          .containsPattern("#g:team:core\n +TTL \\d+ s, lists \\[7]\n")
+          .containsPattern("\nusers\n  7: TTL \\d+ s, \\d+ bytes, User\\[id=7, ")
+          .contains("    email = ada@example.com\n", "    team = core\n")
           .doesNotContain("somebody else's")
           .matches("[ -~\n]*");
       assertThat(redis.keys("*")).containsExactly("keystamp:users:{a}:7");

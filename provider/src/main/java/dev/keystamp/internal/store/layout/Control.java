@@ -6,6 +6,7 @@ import dev.keystamp.internal.store.layout.Envelope.Flag;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What Java reads of a partition's control record. Every read makes one, so it copies nothing. */
@@ -13,9 +14,11 @@ public final class Control {
   private static final int EPOCH_AT = 1;
   private static final int MARKS_AT = 9;
   private static final int FENCE_AT = 10;
+  private static final int JOURNAL_UNTIL_AT = 34;
   private static final int RECORD_EPOCH_AT = 2;
   private static final int RECORD_VERSION_AT = 10;
   private static final int DEADLINE_AT = 9;
+  private static final long YEAR_MICROS = TimeUnit.DAYS.toMicros(365);
   private static final Control NONE = new Control(new byte[Format.CONTROL]);
 
   private final ByteBuffer bytes;
@@ -51,6 +54,11 @@ public final class Control {
   /** Loads that began by this time are not stored. */
   public long fence() {
     return bytes.getLong(FENCE_AT);
+  }
+
+  /** Whether a framework has its journal kept for good, and not only while some loads run. */
+  public boolean journalledForGood() {
+    return bytes.getLong(JOURNAL_UNTIL_AT) - Math.max(epoch(), fence()) > YEAR_MICROS;
   }
 
   /** The indexes that every entry of this epoch was written with. */

@@ -26,10 +26,7 @@ public final class Layout {
   private static final Pattern ESCAPE = Pattern.compile("%(?:u(\\p{XDigit}{4})|(\\p{XDigit}{2}))");
   private static final Pattern GLOB = Pattern.compile("[*?\\[\\]\\\\]");
 
-  private static final Pattern AFTER_PREFIX = Pattern.compile("([^:{}]*):\\{[0-9a-z]+\\}([:#])");
-
-  /** The cache that a key in Redis belongs to, and whether it is an entry's or bookkeeping. */
-  public record Place(String cache, boolean entry) {}
+  private static final Pattern AFTER_PREFIX = Pattern.compile("([^:{}]*):\\{[0-9a-z]+\\}[:#]");
 
   private final String root;
   private final int firstSlot;
@@ -44,17 +41,15 @@ public final class Layout {
     return escape(SPECIAL_IN_PREFIX, prefix) + ":";
   }
 
-  /** Places a key in Redis, unless it is not one of Keystamp's under exactly this prefix. */
-  public static Optional<Place> placeOf(String prefix, byte[] key) {
+  /** The cache that a key in Redis belongs to, if it is one under exactly this prefix. */
+  public static Optional<String> cacheOf(String prefix, byte[] key) {
     String text = new String(key, UTF_8);
     String start = rootOf(prefix);
     if (!text.startsWith(start)) {
       return Optional.empty();
     }
     Matcher rest = AFTER_PREFIX.matcher(text).region(start.length(), text.length());
-    return rest.lookingAt()
-        ? Optional.of(new Place(unescape(rest.group(1)), rest.group(2).equals(":")))
-        : Optional.empty();
+    return rest.lookingAt() ? Optional.of(unescape(rest.group(1))) : Optional.empty();
   }
 
   /** Makes text match only itself in a pattern for SCAN. */

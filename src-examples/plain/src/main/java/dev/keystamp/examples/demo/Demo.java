@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import javax.cache.CacheException;
 
-/** Runs the examples under a prefix made for this run, shows their keys, and deletes them. */
+/** Runs the examples under a prefix made for this run, shows their entries, and deletes them. */
 public final class Demo {
   private static final int PARTING_SECONDS = 10;
 
@@ -27,10 +27,10 @@ public final class Demo {
 
     CompletableFuture<Boolean> ended = new CompletableFuture<>();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> awaitCleanUp(ended)));
-    try (OwnKeys keys = new OwnKeys(prefix)) {
+    try (OwnCaches caches = new OwnCaches()) {
       runExamples(args);
       heading("What is in Redis");
-      keys.describe().forEach(System.out::println);
+      caches.describe().forEach(System.out::println);
     } catch (CacheException e) {
       System.err.println("error: " + e.getMessage());
       ended.complete(false);

@@ -1,0 +1,61 @@
+package dev.keystamp.internal.inspect;
+
+import dev.keystamp.Index;
+import dev.keystamp.internal.codec.KeyText;
+import dev.keystamp.internal.store.Glimpses.Glimpse;
+import dev.keystamp.internal.store.Pages;
+import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.layout.IndexName;
+import dev.keystamp.spi.inspect.InspectedIndex;
+import dev.keystamp.spi.inspect.StoredKey;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An index of a cache, as the control records describe it. */
+record StoredIndex(StoredCache cache, IndexName stored) implements InspectedIndex {
+  @Override
+  public String name() {
+    return stored.name();
+  }
+
+  @Override
+  public StoredKey keyOf(Object indexKey) {
+    return cache.keyOf(indexKey instanceof StoredKey ? indexKey : index().normalize(indexKey));
+  }
+
+  @Override
+  public List<StoredKey> entries(StoredKey indexKey, long limit) {
+    return listed(indexKey, limit).stream().map(entry -> StoredCache.keyIn(entry.key())).toList();
+  }
+
+  @Override
+  public long partitionsWithoutIt() {
+    return cache.controls().stream()
+        .filter(control -> control.used() && !control.indexes().contains(stored))
+        .count();
+  }
+
+  @Override
+  public long removeAll(StoredKey indexKey) {
+    int schema = listed(indexKey, 1).stream().mapToInt(Glimpse::schema).findAny().orElse(0);
+    return cache.engineFor(schema).indexes().removeAll(index(), new KeyText(indexKey.text()));
+  }
+
+  private List<Glimpse> listed(StoredKey indexKey, long limit) {
+    List<Glimpse> found = new ArrayList<>();
+    Pages pages = cache.store().listedBy(Bytes.join(stored.keyPrefix(), cache.encode(indexKey)));
+    while (!pages.finished() && found.size() < limit) {
+      found.addAll(cache.live(pages.next()));
+    }
+    return found.stream().limit(limit).toList();
+  }
+
+  /** The index without its function, which removals do not need. */
+  private Index<Object, Object> index() {
+    Index<Object, Object> index =
+        stored.unique()
+            ? Index.<Object, Object>unique(stored.name(), value -> null)
+            : Index.<Object, Object>nonUnique(stored.name(), value -> null);
+    return stored.ignoresCase() ? index.ignoringCase() : index;
+  }
+}

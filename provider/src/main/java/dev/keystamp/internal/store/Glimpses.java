@@ -1,0 +1,92 @@
+package dev.keystamp.internal.store;
+
+import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.layout.Control;
+import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.script.ToolScript;
+import dev.keystamp.internal.transport.Transport;
+import dev.keystamp.spi.inspect.EntryState;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at records for a tool, live or not. Each method throws if Redis fails. */
+public final class Glimpses {
+  private static final ToolScript INSPECT = new ToolScript("inspect");
+  private static final int KEYS_AT_ONCE = 128;
+
+  /**
+   * What Redis has under a key.
+   *
+   * @param life its life left in milliseconds, or {@code Life.ETERNAL}
+   * @param now the server's clock
+   * @param envelope the record, if it was asked for
+   */
+  public record Glimpse(
+      RedisKey key,
+      EntryState state,
+      long bytes,
+      int schema,
+      long life,
+      long now,
+      @Nullable Envelope envelope) {}
+
+  private final Transport transport;
+
+  public Glimpses(Transport transport) {
+    this.transport = transport;
+  }
+
+  /** Looks at these keys, in any order, without fetching their values. */
+  public List<Glimpse> of(List<RedisKey> keys) {
+    Map<Partition, List<RedisKey>> byPartition = new LinkedHashMap<>();
+    keys.forEach(
+        key -> byPartition.computeIfAbsent(key.partition(), none -> new ArrayList<>()).add(key));
+    List<Glimpse> all = new ArrayList<>(keys.size());
+    for (List<RedisKey> its : byPartition.values()) {
+      for (int from = 0; from < its.size(); ) {
+        List<Glimpse> some =
+            ask(its.subList(from, Math.min(its.size(), from + KEYS_AT_ONCE)), false);
+        all.addAll(some);
+        from += some.size();
+      }
+    }
+    return all;
+  }
+
+  /** Looks at one key, and fetches its record. */
+  public Glimpse whole(RedisKey key) {
+    return ask(List.of(key), true).get(0);
+  }
+
+  /** Answers for at least the first of these keys, which share a partition. */
+  private List<Glimpse> ask(List<RedisKey> keys, boolean whole) {
+    Partition partition = keys.get(0).partition();
+    partition.requirePlaced();
+    List<byte[]> names = new ArrayList<>(List.of(partition.control()));
+    keys.forEach(key -> names.add(key.bytes().array()));
+    List<?> reply =
+        INSPECT.call(transport, names, List.of(new byte[4], Bytes.of(whole ? "1" : "0")));
+    List<Glimpse> glimpses = new ArrayList<>();
+    Control control = Control.parse((byte[]) reply.get(1));
+    for (int i = 2; i < reply.size(); i++) {
+      List<?> fields = (List<?>) reply.get(i);
+      EntryState state = EntryState.valueOf(Servers.text(fields.get(0)));
+      byte[] record = (byte[]) fields.get(4);
+      glimpses.add(
+          new Glimpse(
+              keys.get(i - 2),
+              state == EntryState.MISSING || control.counts(record) ? state : EntryState.CLEARED,
+              (Long) fields.get(1),
+              ((Long) fields.get(2)).intValue(),
+              (Long) fields.get(3),
+              (Long) reply.get(0),
+              whole ? Envelope.parse(record) : null));
+    }
+    return glimpses;
+  }
+}
