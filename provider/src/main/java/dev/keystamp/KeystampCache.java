@@ -57,7 +57,8 @@ public interface KeystampCache<K, V> extends Cache<K, V> {
   <I> @Nullable V getBy(Index<V, I> index, I indexKey);
 
   /**
-   * Like {@link #getBy}, but loads and stores the value on a miss. A missing row is not remembered.
+   * Like {@link #getBy}, but loads and stores the value on a miss. A missing row is remembered for
+   * a short while, or until any entry of the cache changes.
    *
    * @param keyOf gives a loaded value's key in the cache
    */

@@ -7,6 +7,7 @@ import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.op.IndexOps.Disown;
 import dev.keystamp.internal.store.op.IndexOps.Fence;
+import dev.keystamp.internal.store.op.IndexOps.HoldGroup;
 import dev.keystamp.internal.store.op.LoadOps;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Reply;
@@ -53,13 +54,14 @@ final class NearBarrier {
     if (!op.invalidates()) {
       return;
     }
+    boolean ofGroup = op instanceof Disown || (op instanceof HoldGroup && applied);
     if (op instanceof Op.OnKey onKey) {
       local.drop(onKey.key().bytes());
-    } else if (!(op instanceof Disown || (op instanceof Fence && applied))) {
+    } else if (!(ofGroup || (op instanceof Fence && applied))) {
       local.dropAll(op.partition());
     }
     for (byte[] indexKey : op.content().indexKeys()) {
-      if (op instanceof Disown || IndexName.isUnique(indexKey)) {
+      if (ofGroup || IndexName.isUnique(indexKey)) {
         local.drop(new Bytes(indexKey));
       }
     }

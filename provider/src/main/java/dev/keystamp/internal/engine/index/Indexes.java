@@ -23,16 +23,18 @@ import dev.keystamp.internal.engine.write.Step.Plan;
 import dev.keystamp.internal.engine.write.Writes;
 import dev.keystamp.internal.store.Pages;
 import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Found;
+import dev.keystamp.internal.store.op.IndexOps.BeginLoadBy;
 import dev.keystamp.internal.store.op.IndexOps.Disown;
 import dev.keystamp.internal.store.op.IndexOps.Fence;
+import dev.keystamp.internal.store.op.IndexOps.NoteMissing;
 import dev.keystamp.internal.store.op.IndexOps.Prune;
 import dev.keystamp.internal.store.op.LoadOps.BeginLoad;
-import dev.keystamp.internal.store.op.LoadOps.KeepJournal;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.store.op.Reply;
@@ -44,16 +46,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.cache.event.CacheEntryListenerException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads, loads and removals by secondary key. Each asks every partition. */
+/** Reads, loads and removals by secondary key. */
 public final class Indexes<K, V> {
-  /** A load by secondary key that takes more than half of this may not be stored. */
-  private static final long JOURNAL_MILLIS = TimeUnit.MINUTES.toMillis(1);
 
   private final CacheDefinition<K, V> definition;
   private final Store store;
@@ -69,6 +68,7 @@ public final class Indexes<K, V> {
   private final Leases leases;
   private final WakeUps wakeUps;
   private final Sweeper sweeper;
+  private final OwnerHints hints = new OwnerHints();
 
   public Indexes(
       CacheDefinition<K, V> definition,
@@ -122,17 +122,39 @@ public final class Indexes<K, V> {
   private Reading<V> lookUp(Index<V, ?> index, byte[] indexKey) {
     Reading<V> reading = reads.fromNearBy(indexKey);
     if (reading == null) {
-      List<Read> asks = new ArrayList<>(1);
-      for (Partition partition : store.partitions()) {
-        asks.add(reads.readOf(partition.bookkeepingKey(indexKey), Read.LOOK_UP));
-      }
-      InvalidationClock.Ticket ticket = reads.ticket();
-      reading = reads.decode(null, sole(gateway.read(asks)), ticket);
+      reading = findOwner(indexKey);
     }
     V value = reading.value();
     return value == null || codec.standsUnder(index, value, indexKey)
         ? reading
         : Reading.without(Result.MISS, reading.redisKey(), 0);
+  }
+
+  private Reading<V> findOwner(byte[] indexKey) {
+    List<Partition> partitions = store.partitions();
+    int hinted = partitions.size() == 1 ? 0 : hints.partitionOf(indexKey);
+    if (hinted >= 0) {
+      Read ask = reads.readOf(partitions.get(hinted).bookkeepingKey(indexKey), Read.LOOK_UP);
+      InvalidationClock.Ticket ticket = reads.ticket();
+      Found found = gateway.read(ask);
+      Envelope entry = found.envelope();
+      if (partitions.size() == 1
+          || found.failure() != null
+          || (entry != null && hints.confirms(indexKey, entry))) {
+        return reads.decode(null, found, ticket);
+      }
+    }
+    List<Read> asks =
+        partitions.stream()
+            .map(each -> reads.readOf(each.bookkeepingKey(indexKey), Read.LOOK_UP))
+            .toList();
+    InvalidationClock.Ticket ticket = reads.ticket();
+    Found found = sole(gateway.read(asks));
+    Envelope entry = found.envelope();
+    if (entry != null) {
+      hints.note(indexKey, found.redisKey().partition(), entry);
+    }
+    return reads.decode(null, found, ticket);
   }
 
   /** Two owners mean that a clash is being settled, so neither counts. */
@@ -197,7 +219,7 @@ public final class Indexes<K, V> {
   public <I> long removeAll(Index<V, I> index, I key) {
     byte[] indexKey = codec.indexKey(index, key);
     List<RedisAccessException> failures = new ArrayList<>();
-    List<Partition> fenced = fence(index, failures);
+    List<Partition> fenced = fence(indexKey, failures);
     long removed = 0;
     Pages pages = store.listedBy(indexKey, fenced);
     List<RedisAccessException> unlisted = new ArrayList<>();
@@ -226,11 +248,9 @@ public final class Indexes<K, V> {
   }
 
   /** Returns the partitions that took the fence. Each of the others is owed a clear instead. */
-  private List<Partition> fence(Index<V, ?> index, List<RedisAccessException> failures) {
+  private List<Partition> fence(byte[] indexKey, List<RedisAccessException> failures) {
     List<Fence> fences =
-        store.partitions().stream()
-            .map(partition -> new Fence(partition, EntryCodec.nameOf(index)))
-            .toList();
+        store.partitions().stream().map(partition -> new Fence(partition, indexKey)).toList();
     List<Reply> replies = gateway.write(fences);
     List<Partition> fenced = new ArrayList<>();
     for (int i = 0; i < fences.size(); i++) {
@@ -259,10 +279,14 @@ public final class Indexes<K, V> {
     if (reading.result() == Result.HIT) {
       return reading.value();
     }
+    Beginning beginning = begin(indexKey);
     RedisKey turn = store.loadKeyOf(indexKey);
     Leases.Lease lease = null;
     try (WakeUps.Wait wait = wakeUps.begin(definition.settings().loadWait())) {
-      while (reading.result() == Result.MISS && lease == null && !wait.over()) {
+      while (reading.result() == Result.MISS
+          && !beginning.missing
+          && lease == null
+          && !wait.over()) {
         Reply reply =
             gateway.write(
                 new BeginLoad(turn, /* awaited= */ true, leases.millis(), 0, false, false));
@@ -272,10 +296,13 @@ public final class Indexes<K, V> {
           break;
         } else {
           wait.pause(turn);
+          beginning = begin(indexKey);
         }
         reading = lookUp(index, indexKey);
       }
-      return reading.result() == Result.HIT ? reading.value() : load(loader, keyOf);
+      return reading.result() == Result.HIT || beginning.missing
+          ? reading.value()
+          : load(indexKey, beginning, loader, keyOf);
     } finally {
       if (lease != null) {
         leases.forget(lease);
@@ -284,25 +311,60 @@ public final class Indexes<K, V> {
     }
   }
 
+  /**
+   * The start of a load by secondary key.
+   *
+   * @param times the time in each partition that answered
+   * @param missing whether all partitions remember that there is no such row
+   */
+  private record Beginning(Map<Partition, Long> times, boolean missing) {}
+
   /** The entry's key is unknown until the end, so the journal watches all keys meanwhile. */
-  private @Nullable V load(Supplier<@Nullable V> loader, Function<? super V, ? extends K> keyOf) {
-    List<Partition> partitions = store.partitions();
-    List<Reply> opened =
-        gateway.write(
-            partitions.stream().map(each -> new KeepJournal(each, JOURNAL_MILLIS)).toList());
-    Map<Partition, Long> began = new HashMap<>();
-    for (int i = 0; i < opened.size(); i++) {
-      if (opened.get(i).applied()) {
-        began.put(partitions.get(i), opened.get(i).receipt().now() + 1);
+  private Beginning begin(byte[] indexKey) {
+    long absentMillis = definition.settings().absentTtl().toMillis();
+    List<BeginLoadBy> ops =
+        store.partitions().stream()
+            .map(each -> new BeginLoadBy(missingKey(each, indexKey), absentMillis))
+            .toList();
+    List<Reply> replies = gateway.write(ops);
+    Map<Partition, Long> times = new HashMap<>();
+    for (int i = 0; i < ops.size(); i++) {
+      if (replies.get(i).failure() == null) {
+        times.put(ops.get(i).partition(), replies.get(i).stamp());
       }
     }
+    return new Beginning(
+        times,
+        absentMillis > 0
+            && replies.stream().allMatch(reply -> reply.status() == Reply.Status.PRESENT));
+  }
+
+  private static RedisKey missingKey(Partition partition, byte[] indexKey) {
+    return partition.bookkeepingKey(Bytes.join(new byte[] {'m', ':'}, indexKey));
+  }
+
+  private @Nullable V load(
+      byte[] indexKey,
+      Beginning beginning,
+      Supplier<@Nullable V> loader,
+      Function<? super V, ? extends K> keyOf) {
     V value = statistics.observer().load(1, () -> Optional.ofNullable(loader.get())).orElse(null);
+    long absentMillis = definition.settings().absentTtl().toMillis();
+    if (value == null && absentMillis > 0) {
+      gateway.write(
+          beginning.times.entrySet().stream()
+              .map(
+                  each ->
+                      new NoteMissing(
+                          missingKey(each.getKey(), indexKey), each.getValue(), absentMillis))
+              .toList());
+    }
     if (value != null) {
       K key = Objects.requireNonNull(keyOf.apply(value), "the loaded value's key");
       Step<K, V> step = new Step<>(Intent.remove(key), codec.keyOf(key));
       commits.prepare(step, Plan.FILL, value);
       step.fillsSince = true;
-      step.fillStamp = began.getOrDefault(step.redisKey.partition(), 0L);
+      step.fillStamp = beginning.times.getOrDefault(step.redisKey.partition(), 0L);
       loads.fill(step.fillStamp == 0 ? List.of() : List.of(step));
     }
     return value;

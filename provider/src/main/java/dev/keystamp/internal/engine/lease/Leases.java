@@ -39,7 +39,7 @@ public final class Leases {
 
     /** The operation that commits under this lock. */
     public Op write(Content content) {
-      return new WriteLocked(token.redisKey, content, token.stamp, deadline);
+      return new WriteLocked(token.redisKey, content, token.stamp, deadline, false);
     }
 
     /** The operation that gives it up, and sets the entry's life unless that is to be kept. */

@@ -21,6 +21,10 @@ public final class Format {
   public static final int UNIQUE = 'u';
 
   public static final int UNIQUE_IGNORING_CASE = 'U';
+
+  /** The index of the tags that callers give their entries, which no cache declares. */
+  public static final String TAGS = "g:#tag";
+
   public static final int NEAR_LEASE_MILLIS = 1000;
   public static final int LISTENER_LEASE_MILLIS = 10_000;
 

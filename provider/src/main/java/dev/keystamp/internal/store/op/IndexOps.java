@@ -14,6 +14,11 @@ public final class IndexOps {
   private static final Routine FENCE = Part.INDEXES.routine("fence");
   private static final Routine DISOWN = Part.INDEXES.routine("disown");
 
+  private static final Routine HOLD_GROUP = Part.INDEXES.routine("hold_group");
+  private static final Routine SHED = Part.INDEXES.routine("shed");
+  private static final Routine BEGIN_LOAD_BY = Part.INDEXES.routine("begin_load_by");
+  private static final Routine NOTE_MISSING = Part.INDEXES.routine("note_missing");
+
   private IndexOps() {}
 
   /** Removes the entry if it has the index key, and is otherwise REFUSED. */
@@ -50,8 +55,12 @@ public final class IndexOps {
     }
   }
 
-  /** Voids the loads in flight. CLEARED_INSTEAD if some entries were written without the index. */
-  public record Fence(Partition partition, IndexName index) implements Op {
+  /**
+   * Voids the loads in flight that turn out to have this index key. CLEARED_INSTEAD if some entries
+   * were written without the index.
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  public record Fence(Partition partition, byte[] indexKey) implements Op {
     @Override
     public Routine routine() {
       return FENCE;
@@ -59,7 +68,7 @@ public final class IndexOps {
 
     @Override
     public Content content() {
-      return Content.ofName(index.listed());
+      return Content.ofIndexKey(indexKey);
     }
 
     @Override
@@ -97,6 +106,88 @@ public final class IndexOps {
     @Override
     public List<Owed> ifFailed() {
       return List.of(new Owed.Group(partition, new Bytes(indexKey)));
+    }
+  }
+
+  /**
+   * Removes the entries that have an index key, and refuses to fill any for this long. With 0 it
+   * ends that hold. MORE_DUE if it may have left entries, and must be sent again. CLEARED_INSTEAD
+   * as for a {@link Fence}.
+   *
+   * @param id tells this holder from others; below 2^53
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  public record HoldGroup(Partition partition, byte[] indexKey, long id, long millis)
+      implements Op {
+    @Override
+    public Routine routine() {
+      return HOLD_GROUP;
+    }
+
+    @Override
+    public void operands(Operands out) {
+      out.add(id).add(millis);
+    }
+
+    @Override
+    public Content content() {
+      return Content.ofIndexKey(indexKey);
+    }
+
+    @Override
+    public boolean invalidates() {
+      return true;
+    }
+  }
+
+  /**
+   * Drops a group's members whose entries are gone, in one step from this rank. MORE_DUE with the
+   * rank to go on from as the stamp.
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  public record Shed(Partition partition, byte[] indexKey, long rank) implements Op {
+    @Override
+    public Routine routine() {
+      return SHED;
+    }
+
+    @Override
+    public void operands(Operands out) {
+      out.add(rank);
+    }
+
+    @Override
+    public Content content() {
+      return Content.ofIndexKey(indexKey);
+    }
+  }
+
+  /**
+   * Starts the journal for a load by secondary key. The stamp is the time at which it begins.
+   * PRESENT if the key holds a missing row that no change has put in doubt.
+   */
+  public record BeginLoadBy(RedisKey key, long absentMillis) implements Op.OnKey {
+    @Override
+    public Routine routine() {
+      return BEGIN_LOAD_BY;
+    }
+
+    @Override
+    public void operands(Operands out) {
+      out.add(absentMillis);
+    }
+  }
+
+  /** Remembers that such a load found no row, unless any key has changed since it began. */
+  public record NoteMissing(RedisKey key, long began, long millis) implements Op.OnKey {
+    @Override
+    public Routine routine() {
+      return NOTE_MISSING;
+    }
+
+    @Override
+    public void operands(Operands out) {
+      out.add(began).add(millis);
     }
   }
 }

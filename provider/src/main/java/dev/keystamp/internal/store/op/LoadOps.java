@@ -1,7 +1,6 @@
 package dev.keystamp.internal.store.op;
 
 import dev.keystamp.internal.store.layout.Envelope;
-import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Routine.Part;
 import java.util.List;
@@ -11,7 +10,6 @@ public final class LoadOps {
   private static final Routine BEGIN_LOAD = Part.LOADS.routine("begin_load");
   private static final Routine FILL = Part.LOADS.routine("fill");
   private static final Routine FILL_SINCE = Part.LOADS.routine("fill_since");
-  private static final Routine KEEP_JOURNAL = Part.LOADS.routine("keep_journal");
 
   private LoadOps() {}
 
@@ -97,19 +95,6 @@ public final class LoadOps {
     @Override
     public void operands(Operands out) {
       out.add(began).add(overwrites);
-    }
-  }
-
-  /** Keeps the journal running for at least half this long. */
-  public record KeepJournal(Partition partition, long millis) implements Op {
-    @Override
-    public Routine routine() {
-      return KEEP_JOURNAL;
-    }
-
-    @Override
-    public void operands(Operands out) {
-      out.add(millis);
     }
   }
 }

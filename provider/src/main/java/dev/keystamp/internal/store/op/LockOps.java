@@ -36,8 +36,12 @@ public final class LockOps {
     }
   }
 
-  /** Writes and unlocks. REFUSED if a write has voided the lock, and LOST if it ran out. */
-  public record WriteLocked(RedisKey key, Content content, long token, long deadline)
+  /**
+   * Writes and unlocks. REFUSED if a write has voided the lock, and LOST if it ran out. If the
+   * content was made from a row that was read through, whatever voids a load does too.
+   */
+  public record WriteLocked(
+      RedisKey key, Content content, long token, long deadline, boolean readThrough)
       implements Op.Changing {
     @Override
     public Routine routine() {
@@ -46,7 +50,7 @@ public final class LockOps {
 
     @Override
     public void operands(Operands out) {
-      out.add(token).add(deadline);
+      out.add(token).add(deadline).add(readThrough);
     }
 
     /** Only the caller knows whether the source has changed, and a written entry has to go too. */

@@ -10,6 +10,7 @@
 --#use rules/journal: last_change
 --#use rules/commit: current, commit, commit_content
 --#use rules/leases: active_lease, new_lease, set_hold, disturb_hold
+--#use rules/fills: may_fill
 --#use rules/partition: clear, enrol
 --#use rules/dispatch: on_key, on_partition
 
@@ -69,8 +70,7 @@ function on_key.end_hold(record, content, token)
   if held_until > 0 then
     lease.deadline = held_until
     disturb_hold(record)
-  elseif lease and lease.marks == 0 and lease.token > control.fence
-      and band(control.roles, Role.HOLD) == 0 then
+  elseif lease and lease.marks == 0 and may_fill(record, content, lease.token) then
     return commit_content(record, false, content)
   else
     commit(record, false)
@@ -80,7 +80,8 @@ end
 
 function on_key.last_change(record)
   local held = active_lease(record) or band(control.roles, Role.HOLD) ~= 0
-  return held and Status.BUSY or Status.APPLIED, last_change(sub(record.key, NAME_AT))
+  return held and Status.BUSY or Status.APPLIED,
+    math.max(control.fence, last_change(sub(record.key, NAME_AT)))
 end
 
 function on_partition.hold_all(token, millis)

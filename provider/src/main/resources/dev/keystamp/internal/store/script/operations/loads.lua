@@ -1,12 +1,12 @@
 -- The operations of LoadOps.java.
---#use base: pack, sub, band, CONTROL, NAME_AT, RECORD_HEADER, control
+--#use base: sub, band, NAME_AT, control
 --#use batch: now
---#use rules/bookkeeping: side
---#use rules/records: entry_key, is_unique, parse, is_sound
---#use rules/journal: keep_journal, last_change
---#use rules/commit: current, commit_content
+--#use rules/records: is_sound
+--#use rules/journal: last_change
+--#use rules/commit: commit_content
+--#use rules/fills: may_fill
 --#use rules/leases: active_lease, has_token, acquire, end_lease
---#use rules/dispatch: on_key, on_partition
+--#use rules/dispatch: on_key
 
 function on_key.begin_load(record, _, kind, millis, ignored_version, reloads, heeds_absence)
   if record.live and record.version ~= ignored_version and reloads == 0 then
@@ -18,23 +18,6 @@ function on_key.begin_load(record, _, kind, millis, ignored_version, reloads, he
   -- On a full Redis, what is meant to replace the entry must get as far as removing it.
   local status, token = acquire(record, kind, millis, reloads == 1)
   return status, token, record.live or record.grace and is_sound(record) or false
-end
-
--- Whether nothing that happened to other keys since `began` speaks against storing the content.
-local function may_fill(record, content, began)
-  if began <= control.fence or band(control.roles, Role.HOLD) ~= 0 then
-    return false
-  elseif band(content.flags, Flag.INDEXED) ~= 0 then
-    -- An entry that was written since then keeps its unique keys.
-    local header = pack(RECORD_HEADER, Format.VERSION, content.flags, 0, 0)
-    for _, index in ipairs(parse(record.key, header .. content.body).indexes) do
-      local owner = is_unique(index) and side('GET', CONTROL .. index)
-      if owner and entry_key(owner) ~= record.key and current(entry_key(owner)).version >= began then
-        return false
-      end
-    end
-  end
-  return true
 end
 
 function on_key.fill(record, content, token)
@@ -57,9 +40,4 @@ function on_key.fill_since(record, content, began, overwrites)
     return Status.PRESENT, record.version
   end
   return commit_content(record, true, content)
-end
-
-function on_partition.keep_journal(_, millis)
-  keep_journal(millis * 1000)
-  return Status.APPLIED
 end

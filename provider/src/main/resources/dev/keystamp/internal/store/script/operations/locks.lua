@@ -5,6 +5,7 @@
 --#use rules/journal: journal
 --#use rules/commit: current, commit_content, void
 --#use rules/leases: active_lease, has_token, set_lease, acquire, end_lease, disturb_hold
+--#use rules/fills: may_fill
 --#use rules/touch: touch
 --#use rules/dispatch: on_key
 
@@ -20,10 +21,15 @@ function on_key.lock(record, _, millis)
   return status, token, record.live and status == Status.APPLIED
 end
 
-function on_key.write_locked(record, content, token, deadline)
+function on_key.write_locked(record, content, token, deadline, read_through)
   if disturb_hold(record) then
     return Status.REFUSED
   elseif has_token(record, token) then
+    -- What a processor made of a loaded row need not be in that row's groups, so any fence counts.
+    if read_through == 1 and (token <= control.fence or not may_fill(record, content, token)) then
+      void(record)
+      return Status.REFUSED
+    end
     return commit_content(record, false, content)
   end
   -- The lock has gone. A later write or lock stands, but a later load does not:

@@ -40,11 +40,12 @@ local function note_changed_set(key, outlive)
   changed_sets[key] = outlive
 end
 
--- Lists a name in a sorted set, scored with the millisecond at which its life ends.
+-- Lists a name in a sorted set, scored with the millisecond at which its life ends. Tells whether
+-- it is new there.
 local function list_in(key, name, life, outlive)
   local ends = life == Life.ETERNAL and 'inf' or digits(math.floor(clock() / 1000) + life + 1)
-  side('ZADD', key, ends, name)
   note_changed_set(key, outlive)
+  return side('ZADD', key, ends, name) == 1
 end
 
 -- A sorted set sheds expired members faster than a script can add any, and dies with its last one.

@@ -4,6 +4,7 @@
 --#use rules/bookkeeping: side, note_changed_set
 --#use rules/records: entry_key, is_unique, parse, lists, is_live
 --#use rules/lives: link, unwatch
+--#use rules/shedding: note_new_member
 --#use rules/control: NOBODY, channel, announce
 --#use rules/journal: journal
 --#use rules/events: tell_listeners, watch
@@ -49,9 +50,9 @@ end
 
 local commit
 
--- Removes the entry that has a unique key, and tells whether it was live. The writer knows nothing
+-- Removes an entry that has an index key, and tells whether it was live. The writer knows nothing
 -- of that entry, so the event is nobody's, and reaches the writer's listeners too.
-local function remove_owner(index, name)
+local function remove_listed(index, name)
   local record = current(entry_key(name))
   if not lists(record, index) then
     return false
@@ -81,10 +82,12 @@ local function attach(record, successor, name, life)
       announce(Subject.INDEX, index)
       local owner = side('GET', CONTROL .. index)
       if owner and owner ~= name then
-        remove_owner(index, owner)
+        remove_listed(index, owner)
       end
     end
-    link(index, name, life)
+    if link(index, name, life) then
+      note_new_member(CONTROL .. index)
+    end
   end
   return claims
 end

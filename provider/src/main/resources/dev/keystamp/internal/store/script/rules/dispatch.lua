@@ -6,6 +6,7 @@
 --#use base: sub, band, NAME_AT, control
 --#use rules/bookkeeping: tidy_sets
 --#use rules/records: parse, is_live
+--#use rules/shedding: shed_grown_sets
 --#use rules/control: publish_announced, save_control
 --#use rules/journal:
 --#use rules/events: report_expiry
@@ -31,6 +32,7 @@ local function apply(name, key, raw, content, shows, ...)
 end
 
 local function finish()
+  shed_grown_sets()
   tidy_sets()
   local holders = publish_announced()
   save_control()

@@ -2,14 +2,14 @@
 --#use base: call, pack, sub, band, NAME_AT, LEASE_FIELDS, control
 --#use batch: now, store, next_stamp, replace
 --#use rules/control: announce
---#use rules/journal: journal
+--#use rules/journal: journal, is_fenced
 --#use rules/commit: wake_waiters, detach
 
 -- A hold outlasts a clear. A lease for a load does not outlast the fence.
 local function active_lease(record)
   local lease = record.lease
   if lease and lease.deadline > now and (lease.kind == Lease.HOLD or record.epoch == control.epoch
-      and (lease.kind == Lease.LOCK or lease.token > control.fence)) then
+      and (lease.kind == Lease.LOCK or not is_fenced(lease.token))) then
     return lease
   end
 end
@@ -47,7 +47,8 @@ end
 
 local function new_lease(record, kind, millis)
   local last = math.max(record.version, record.lease and record.lease.token or 0)
-  local token = next_stamp(record.key, kind == Lease.LOCK and last or math.max(last, control.fence))
+  local may_load = kind ~= Lease.LOCK or not record.live
+  local token = next_stamp(record.key, may_load and math.max(last, control.fence) or last)
   wake_waiters(record)
   return { kind = kind, marks = 0, count = 0, token = token, deadline = now + millis * 1000 }
 end

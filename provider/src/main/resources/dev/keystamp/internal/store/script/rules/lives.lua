@@ -3,10 +3,10 @@
 --#use rules/bookkeeping: digits, side, slot_is_moving, list_in
 --#use rules/records: is_unique
 
--- Makes an index key list the entry for as long as Redis keeps it.
+-- Makes an index key list the entry for as long as Redis keeps it. Tells whether a group has grown.
 local function link(index, name, kept)
   if not is_unique(index) then
-    list_in(CONTROL .. index, name, kept, 0)
+    return list_in(CONTROL .. index, name, kept, 0)
   elseif kept == Life.ETERNAL then
     side('SET', CONTROL .. index, name)
   else
