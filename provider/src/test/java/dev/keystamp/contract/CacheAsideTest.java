@@ -134,9 +134,15 @@ class CacheAsideTest extends Contract {
               Future<User> slow = gate.hold(() -> cache.getOrLoad(7L, id -> gate.pass(OLD)));
               change.accept(cache);
 
-              assertThat(resultOf(inBackground(() -> cache.getOrLoad(7L, id -> NEW))))
-                  .as(name)
-                  .isEqualTo(NEW);
+              long asked = redis.callsOf("evalsha");
+              Future<User> late = inBackground(() -> cache.getOrLoad(7L, id -> NEW));
+              if (name.startsWith("removeAllBy")) {
+                // Only its result shows that the earlier load is void, so the caller waits for
+                // that.
+                await("the caller to ask for the lease", () -> redis.callsOf("evalsha") > asked);
+                gate.open();
+              }
+              assertThat(resultOf(late)).as(name).isEqualTo(NEW);
               gate.finish(slow);
               assertThat(cache.get(7L)).as(name).isEqualTo(NEW);
               cache.invalidate(7L);

@@ -93,7 +93,9 @@ class IndexesTest extends Contract {
       removal.run();
 
       assertThat(cache.getBy(BY_EMAIL, ADA.email())).isNull();
-      await("the index keys to go", () -> redis.dataKeys().isEmpty());
+      await(
+          "the index keys to go",
+          () -> redis.dataKeys().stream().allMatch(key -> key.endsWith("#journal")));
     }
   }
 
@@ -332,7 +334,7 @@ class IndexesTest extends Contract {
   }
 
   @Test
-  void aHitByAUniqueKeyIsOneCommandToEachPartition() {
+  void aRepeatedHitByAUniqueKeyIsOneCommand() {
     KeystampCache<Long, User> cache = open(User.indexed());
     cache.put(7L, ADA);
     cache.getBy(BY_EMAIL, ADA.email());
@@ -342,7 +344,7 @@ class IndexesTest extends Contract {
     assertThat(cache.getBy(BY_EMAIL, ADA.email())).isEqualTo(ADA);
 
     long scripts = redis.callsOf("evalsha") + redis.callsOf("eval") - before;
-    assertThat(scripts).isEqualTo(redis == Topology.SERVER ? 1 : 24);
+    assertThat(scripts).isEqualTo(1);
     assertThat(redis.callsOf("mget") - reads).as("one inside each script").isEqualTo(scripts);
   }
 }

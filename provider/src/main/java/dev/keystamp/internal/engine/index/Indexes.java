@@ -212,9 +212,9 @@ public final class Indexes<K, V> {
   }
 
   /**
-   * Removes the entries that have this key in an index. A fence first voids the loads in flight,
-   * whose index keys nobody knows yet. At the end near caches drop what they hold under the key,
-   * which may be more than Redis still had.
+   * Removes the entries that have this key in an index. A fence first voids the loads in flight
+   * that turn out to have it. At the end near caches drop what they hold under the key, which may
+   * be more than Redis still had.
    */
   public <I> long removeAll(Index<V, I> index, I key) {
     byte[] indexKey = codec.indexKey(index, key);

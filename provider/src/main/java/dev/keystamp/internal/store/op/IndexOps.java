@@ -1,7 +1,6 @@
 package dev.keystamp.internal.store.op;
 
 import dev.keystamp.internal.store.layout.Bytes;
-import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Routine.Part;
@@ -67,6 +66,11 @@ public final class IndexOps {
     }
 
     @Override
+    public List<Owed> ifFailed() {
+      return List.of(new Owed.Group(partition, new Bytes(indexKey)));
+    }
+
+    @Override
     public Content content() {
       return Content.ofIndexKey(indexKey);
     }
@@ -122,6 +126,11 @@ public final class IndexOps {
     @Override
     public Routine routine() {
       return HOLD_GROUP;
+    }
+
+    @Override
+    public List<Owed> ifFailed() {
+      return List.of(new Owed.Group(partition, new Bytes(indexKey)));
     }
 
     @Override

@@ -19,9 +19,11 @@ import org.junit.jupiter.api.Test;
 /** Each Lua part can be read alone: it names all that it takes from others, and nothing else. */
 class LuaPartsTest {
   private static final Pattern USE = Pattern.compile("(?m)^--#(?:use|lazy) ([\\w/]+):(.*)$");
-  private static final Pattern TOP_LEVEL = Pattern.compile("(?m)^local (?:function )?([\\w, ]+)");
+  private static final Pattern TOP_LEVEL =
+      Pattern.compile("(?m)^local (?:function )?(\\w+(?:,\\s+\\w+)*)");
   private static final Pattern LOCAL =
-      Pattern.compile("(?:local (?:function )?|for |function[\\w. ]*\\()([\\w, ]+)");
+      Pattern.compile(
+          "(?:local (?!function)|for |function (?=\\w+\\()|(?<=function[\\w. ]{0,40})\\()(\\w+(?:,\\s+\\w+)*)");
   private static final Pattern NAME = Pattern.compile("(?<![\\w.])(\\w+)\\b(?! =[^=])");
 
   @Test
@@ -66,7 +68,7 @@ class LuaPartsTest {
     return pattern
         .matcher(text)
         .results()
-        .flatMap(found -> Stream.of(found.group(1).split("[, ]+")))
+        .flatMap(found -> Stream.of(found.group(1).split("[,\\s]+")))
         .collect(Collectors.toCollection(TreeSet::new));
   }
 }

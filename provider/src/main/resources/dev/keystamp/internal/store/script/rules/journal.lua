@@ -66,7 +66,7 @@ end
 -- Until when the journal may have lost the hold of a group, or 0. What it has lost from before the
 -- fence does not matter, since the fence's note went first.
 local function groups_unknown_until()
-  local complete_since = last_change('')
+  local complete_since = control.journal_until > now and last_change('') or 0
   return complete_since > control.fence and complete_since or 0
 end
 

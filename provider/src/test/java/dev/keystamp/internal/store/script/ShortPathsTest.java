@@ -1,0 +1,199 @@
+package dev.keystamp.internal.store.script;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.layout.ClientIdentity;
+import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.Envelope.Body;
+import dev.keystamp.internal.store.layout.Layout;
+import dev.keystamp.internal.store.layout.Life;
+import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.ClearOps.Clear;
+import dev.keystamp.internal.store.op.Content;
+import dev.keystamp.internal.store.op.Found;
+import dev.keystamp.internal.store.op.LoadOps.BeginLoad;
+import dev.keystamp.internal.store.op.LoadOps.Fill;
+import dev.keystamp.internal.store.op.LockOps.Lock;
+import dev.keystamp.internal.store.op.LockOps.Release;
+import dev.keystamp.internal.store.op.LockOps.WriteLocked;
+import dev.keystamp.internal.store.op.Op;
+import dev.keystamp.internal.store.op.Read;
+import dev.keystamp.internal.store.op.Reply;
+import dev.keystamp.internal.store.op.Routine;
+import dev.keystamp.internal.store.op.TouchOps.Touch;
+import dev.keystamp.internal.store.op.WriteOps.Condition;
+import dev.keystamp.internal.store.op.WriteOps.Write;
+import dev.keystamp.internal.store.op.WriteOps.WriteIf;
+import dev.keystamp.internal.store.op.WriteOps.WriteIfNewer;
+import dev.keystamp.internal.transport.Batcher;
+import dev.keystamp.internal.transport.Command;
+import dev.keystamp.testkit.RedisExtension;
+import dev.keystamp.testkit.RedisServer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import redis.clients.jedis.Jedis;
+
+/**
+ * Runs the same random batches with the short paths in one database, and by the full rules in
+ * another, under one made-up clock. Replies and stored bytes must be equal.
+ */
+class ShortPathsTest {
+  private static final long HOUR = 3_600_000;
+  private static final byte[] INDEX_KEY = Bytes.of("u:n:a");
+
+  @RegisterExtension static final RedisExtension<RedisServer> REDIS = RedisExtension.server();
+
+  private final Partition partition =
+      new ScriptedPartition(
+          new Layout("p", "c"),
+          0,
+          1,
+          new ClientIdentity(1, 0, List.of(), false, Duration.ofDays(36_500), 0),
+          null);
+  private final List<RedisKey> keys =
+      Stream.of("a", "b", "c").map(name -> partition.entry(Bytes.of(name))).toList();
+  private final Map<RedisKey, Long> stamps = new HashMap<>();
+  private final Random random = new Random(20270101);
+  private long now = 1_800_000_000_000_000L;
+
+  @Test
+  void theShortPathsDoToTheByteWhatTheRulesDo() {
+    String write = new LuaAssembly().assemble("write", List.of(Routine.Part.values()));
+    String read = new LuaAssembly().assemble("read", List.of());
+    try (Jedis quick = REDIS.get().client();
+        Jedis full = REDIS.get().client()) {
+      full.select(1);
+      String counting =
+          replaced(write, "local function rules()", "local function rules() call('INCR', 'built')");
+      String byRules = replaced(write, "return quiet and", "return false and");
+      String readByRules = replaced(read, "and is_plainly_live(", "and false and is_plainly_live(");
+      int batches = 1500;
+      for (int batch = 0; batch < batches; batch++) {
+        now += 1 + random.nextInt(20_000);
+        List<Op> ops = Stream.generate(this::anyOp).limit(1 + random.nextInt(3)).toList();
+        Batcher<Op, Reply> writer = ScriptedPartition.batcherOf(ops.get(0));
+        Command command = writer.command(ops);
+        List<Reply> expected = writer.results(ops, run(full, byRules, command));
+        List<Reply> actual = writer.results(ops, run(quick, counting, command));
+
+        assertThat(actual.stream().map(ShortPathsTest::describe))
+            .as("%s", ops)
+            .containsExactlyElementsOf(expected.stream().map(ShortPathsTest::describe).toList());
+        assertThat(stored(quick)).as("%s", ops).isEqualTo(stored(full));
+        for (int i = 0; i < ops.size(); i++) {
+          if (ops.get(i) instanceof Op.OnKey op && expected.get(i).applied()) {
+            stamps.put(op.key(), expected.get(i).stamp());
+          }
+        }
+        List<String> found = found(full, readByRules, false);
+        assertThat(found(quick, read, false)).isEqualTo(found);
+        List<String> plainly = found(quick, read, true);
+        for (int i = 0; i < plainly.size(); i++) {
+          assertThat(plainly.get(i)).matches("UNCHECKED.*|" + found.get(i));
+        }
+      }
+      assertThat(Integer.parseInt(quick.get("built")))
+          .as("batches that needed the rules")
+          .isLessThan(batches - 200);
+    }
+  }
+
+  private Op anyOp() {
+    RedisKey key = keys.get(random.nextInt(keys.size()));
+    long stamp = random.nextInt(8) == 0 ? 5 : stamps.getOrDefault(key, 0L);
+    boolean shows = random.nextBoolean();
+    int kind = random.nextInt(100);
+    if (kind < 35) {
+      return new Write(key, anyContent(), shows);
+    } else if (kind < 55) {
+      return new WriteIf(key, anyContent(), Condition.values()[random.nextInt(4)], stamp, shows);
+    } else if (kind < 67) {
+      return new Lock(key, HOUR);
+    } else if (kind < 79) {
+      return new WriteLocked(key, anyContent(), stamp, now + 1, false);
+    } else if (kind < 85) {
+      return new Release(key, stamp, shows ? Life.KEEP : 3 * HOUR);
+    } else if (kind < 90) {
+      return new Touch(key, stamp, random.nextInt(3) * HOUR);
+    } else if (kind < 94) {
+      return new BeginLoad(key, true, HOUR, stamp, false, true);
+    } else if (kind < 98) {
+      return new Fill(key, anyContent(), stamp, shows);
+    }
+    return kind < 99
+        ? new Clear(partition, false)
+        : new WriteIfNewer(key, anyContent(), now, shows);
+  }
+
+  private Content anyContent() {
+    byte[] value = Bytes.of("v" + random.nextInt(1000));
+    long life = random.nextBoolean() ? Life.ETERNAL : 2 * HOUR;
+    long updateLife = random.nextBoolean() ? life : Life.KEEP;
+    return switch (random.nextInt(20)) {
+      case 0 ->
+          new Content(Envelope.body(0, 0, List.of(INDEX_KEY), value), List.of(INDEX_KEY), life);
+      case 1 -> new Content(Envelope.body(7, 0, List.of(), value), List.of(), life);
+      case 2, 3, 4 -> Content.NONE;
+      default -> new Content(new Body(0, value, 0), List.of(), life, updateLife);
+    };
+  }
+
+  private List<String> found(Jedis redis, String script, boolean plain) {
+    List<Read> reads = new ArrayList<>();
+    keys.forEach(key -> reads.add(new Read(key, 0, Life.KEEP)));
+    if (!plain) {
+      reads.add(new Read(partition.bookkeepingKey(INDEX_KEY), Read.LOOK_UP, Life.KEEP));
+    }
+    Batcher<Read, Found> reader = ScriptedPartition.batcherOf(reads.get(0), plain);
+    return reader.results(reads, run(redis, script, reader.command(reads))).stream()
+        .map(each -> each.state() + hex(each.envelope()))
+        .toList();
+  }
+
+  private Object run(Jedis redis, String script, Command command) {
+    if (command instanceof Command.Plain plain) {
+      return redis.mget(plain.words().stream().skip(1).toArray(byte[][]::new));
+    }
+    Command.Eval eval = (Command.Eval) command;
+    List<byte[]> arguments = new ArrayList<>(eval.arguments());
+    arguments.add(Bytes.of(Long.toString(now)));
+    return redis.eval(
+        Bytes.of(replaced(script, "call('TIME')", "{ 0, ARGV[#ARGV] }")), eval.keys(), arguments);
+  }
+
+  private List<String> stored(Jedis redis) {
+    return Stream.concat(
+            Stream.of(partition.control()), keys.stream().map(key -> key.bytes().array()))
+        .map(
+            key ->
+                Arrays.toString(redis.get(key))
+                    + " for hours: "
+                    + Math.round(redis.pttl(key) / (double) HOUR))
+        .toList();
+  }
+
+  private static String describe(Reply reply) {
+    int notes = reply.notes() & (Reply.EXISTED | Reply.AWAITED | Reply.CLAIMS);
+    return reply.status() + " " + notes + " " + reply.stamp() + hex(reply.found());
+  }
+
+  private static String hex(Envelope record) {
+    return record == null ? "" : " " + HexFormat.of().formatHex(record.bytes());
+  }
+
+  private static String replaced(String script, String text, String by) {
+    assertThat(script.contains(text)).as(text).isTrue();
+    return script.replace(text, by);
+  }
+}
