@@ -1,5 +1,7 @@
 package dev.keystamp.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.keystamp.testkit.NetworkState.Fault;
 import java.io.Closeable;
 import java.io.IOException;
@@ -21,12 +23,17 @@ final class ProxyConnection {
   private static final int CHUNK_BYTES = 64 * 1024;
   private static final int MAX_CHUNKS_IN_FLIGHT = 4096;
 
+  private static final byte[] HELLO = "*2\r\n$5\r\nHELLO".getBytes(UTF_8);
+
   private final Socket client;
   private final Socket server = new Socket();
   private final NetworkState network;
   private final Consumer<ProxyConnection> onClose;
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private volatile boolean damaged;
+
+  /** Whether the latest request asks the server who it is. Such polls are nobody's round trips. */
+  private volatile boolean polling;
 
   ProxyConnection(Socket client, NetworkState network, Consumer<ProxyConnection> onClose) {
     this.client = client;
@@ -79,7 +86,11 @@ final class ProxyConnection {
 
     Chunk(byte[] bytes, boolean reply) {
       this.bytes = bytes;
-      this.place = network.gate().arrive(reply);
+      if (!reply) {
+        int length = Math.min(bytes.length, HELLO.length);
+        polling = Arrays.equals(bytes, 0, length, HELLO, 0, HELLO.length);
+      }
+      this.place = polling ? 0 : network.gate().arrive(reply);
     }
 
     boolean isEnd() {

@@ -4,6 +4,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param database the database number
  * @param login asked for every new connection, so credentials can rotate
  * @param sentinelLogin the same for sentinels
+ * @param credentialsRefresh how often open connections are checked for an outdated login
+ * @param addressMap gives the address to dial for one that was configured or announced
  * @param tls null for plain connections
  * @param timeout the deadline of one call
  * @param waitReplicas how many replicas a write waits for
@@ -24,6 +28,8 @@ public record ConnectionSettings(
     int database,
     Supplier<Login> login,
     Supplier<Login> sentinelLogin,
+    Duration credentialsRefresh,
+    UnaryOperator<Address> addressMap,
     @Nullable Tls tls,
     Duration timeout,
     int waitReplicas) {
@@ -44,14 +50,32 @@ public record ConnectionSettings(
     }
   }
 
+  /** A PKCS #12 or JKS file. */
+  public record KeyStoreFile(Path path, @Nullable String password) {
+    @Override
+    public String toString() {
+      return path.toString();
+    }
+  }
+
   /**
-   * TLS material, as PEM files that are read again for every new connection.
+   * TLS material, which is read or asked for again for every new connection. With neither a file of
+   * authorities nor a trust store, the JVM's are trusted.
    *
-   * @param caFile the authorities to trust, or null for the JVM's
-   * @param certFile the client's certificate chain
-   * @param keyFile the client's PKCS #8 key
+   * @param caFile the authorities to trust, as PEM
+   * @param certFile the client's certificate chain, as PEM
+   * @param keyFile the client's PKCS #8 key, as PEM
+   * @param trustStore in place of the authorities' file
+   * @param keyStore in place of the client's two files
+   * @param context in place of all the files
    * @param verifyHost whether the certificate must name the host
    */
   public record Tls(
-      @Nullable Path caFile, @Nullable Path certFile, @Nullable Path keyFile, boolean verifyHost) {}
+      @Nullable Path caFile,
+      @Nullable Path certFile,
+      @Nullable Path keyFile,
+      @Nullable KeyStoreFile trustStore,
+      @Nullable KeyStoreFile keyStore,
+      @Nullable Supplier<SSLContext> context,
+      boolean verifyHost) {}
 }

@@ -4,11 +4,13 @@ import dev.keystamp.internal.config.ConnectionSettings.Login;
 import dev.keystamp.internal.config.ConnectionSettings.Tls;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -113,6 +115,8 @@ final class ManagerRules {
         merged.get(Setting.DATABASE, Parsers::integer),
         login(merged, loader),
         Logins.fixed(merged.get(Setting.SENTINEL_USER), merged.get(Setting.SENTINEL_PASSWORD)),
+        Duration.ofMinutes(1),
+        UnaryOperator.identity(),
         tls(merged, url),
         merged.get(Setting.TIMEOUT, Parsers::deadline),
         merged.get(Setting.WAIT_REPLICAS, Parsers::integer));
@@ -147,7 +151,13 @@ final class ManagerRules {
           .invalid("a client certificate needs both tls.cert-file and tls.key-file");
     }
     return new Tls(
-        readable(merged.get(Setting.TLS_CA_FILE)), readable(cert), readable(key), verifyHost);
+        readable(merged.get(Setting.TLS_CA_FILE)),
+        readable(cert),
+        readable(key),
+        null,
+        null,
+        null,
+        verifyHost);
   }
 
   private static void refuse(Merged merged, List<Setting> settings, String schemes) {

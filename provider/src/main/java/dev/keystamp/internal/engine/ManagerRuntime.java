@@ -12,7 +12,7 @@ import dev.keystamp.internal.engine.async.AsyncThreads;
 import dev.keystamp.internal.engine.entry.Codecs;
 import dev.keystamp.internal.store.ServerCheck;
 import dev.keystamp.internal.transport.Transport;
-import dev.keystamp.internal.transport.Transports;
+import dev.keystamp.internal.transport.shared.SharedTransport;
 import java.lang.management.ManagementFactory;
 import java.security.SecureRandom;
 import java.util.Map;
@@ -35,8 +35,8 @@ public final class ManagerRuntime implements AutoCloseable {
   public ManagerRuntime(Settings settings, ClassLoader loader) {
     this.settings = settings;
     this.loader = loader;
-    this.transport = Transports.open(settings.connection());
     this.scheduler = new ThreadScheduler(loader);
+    this.transport = SharedTransport.open(settings.connection(), scheduler);
     this.serverCheck =
         new ServerCheck(
             transport,

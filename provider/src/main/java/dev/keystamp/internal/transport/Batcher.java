@@ -28,8 +28,20 @@ public interface Batcher<Q, R> {
   Command command(List<Q> items);
 
   /**
+   * What the transport calls, with the identity of the server that the command is about to reach.
+   */
+  default Command command(List<Q> items, ServerIdentity server) {
+    return command(items);
+  }
+
+  /**
    * Splits the reply into one result an item. A reply is made of {@code byte[]}, {@code Long},
    * {@code List} and null. An error reply never arrives here: it fails the items.
    */
   List<R> results(List<Q> items, @Nullable Object reply);
+
+  /** What the transport calls, with the identity that the command was built for. */
+  default List<R> results(List<Q> items, @Nullable Object reply, ServerIdentity server) {
+    return results(items, reply);
+  }
 }

@@ -11,15 +11,29 @@ import org.jspecify.annotations.Nullable;
  * @param <R> its result
  */
 public final class Call<Q, R> {
-  final Batcher<Q, R> batcher;
-  final Q item;
-  @Nullable R result;
-  @Nullable RedisAccessException failure;
+  private final Batcher<Q, R> batcher;
+  private final Q item;
+  private @Nullable R result;
+  private @Nullable RedisAccessException failure;
 
   /** Pairs an item with the batcher that sends it. */
   public Call(Batcher<Q, R> batcher, Q item) {
     this.batcher = batcher;
     this.item = item;
+  }
+
+  public Batcher<Q, R> batcher() {
+    return batcher;
+  }
+
+  public Q item() {
+    return item;
+  }
+
+  /** Records what became of the call. Only the transport does that. */
+  public void conclude(@Nullable R result, @Nullable RedisAccessException failure) {
+    this.result = result;
+    this.failure = failure;
   }
 
   /** Why the call failed, or null if it has a result. */

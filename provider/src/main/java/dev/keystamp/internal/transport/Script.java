@@ -8,8 +8,8 @@ import java.util.HexFormat;
 
 /** A Lua script and the digest by which Redis knows it. */
 public final class Script {
-  final byte[] source;
-  final byte[] digest;
+  private final byte[] source;
+  private final byte[] digest;
 
   /** Takes the script's text. */
   public Script(String text) {
@@ -20,5 +20,15 @@ public final class Script {
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every JDK provides SHA-1", e);
     }
+  }
+
+  /** The text's bytes, which the caller must not change. */
+  public byte[] source() {
+    return source;
+  }
+
+  /** The digest in hexadecimal, which the caller must not change. */
+  public byte[] digest() {
+    return digest;
   }
 }

@@ -1,7 +1,9 @@
 package dev.keystamp.internal.transport;
 
-import dev.keystamp.RedisAccessException;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.util.JedisClusterCRC16;
 
 /**
@@ -39,6 +41,15 @@ public interface Transport extends AutoCloseable {
   void run(List<? extends Call<?, ?>> calls);
 
   /**
+   * Like {@link #run}, but returns at once and keeps no thread waiting. The future never fails. It
+   * completes when each call has a result or a failure, on a thread that must not be blocked.
+   *
+   * <p>Any later call may overtake these, also one of the same thread and batcher. Where order
+   * matters, wait for the future.
+   */
+  CompletableFuture<Void> submit(List<? extends Call<?, ?>> calls);
+
+  /**
    * Subscribes to a channel on the master of a slot, and again after every disconnection or change
    * of master. Returns at once, also while Redis is away.
    */
@@ -49,6 +60,44 @@ public interface Transport extends AutoCloseable {
    * of one node.
    */
   String masterOf(int slot);
+
+  /**
+   * One slot for each master, in ascending order.
+   *
+   * @throws RedisAccessException if no server has answered yet and none answers now
+   */
+  List<Integer> masters();
+
+  /**
+   * Asks a slot's master who it is. The answer was given after this call began.
+   *
+   * @throws RedisAccessException if it failed
+   */
+  ServerIdentity identify(int slot);
+
+  /** What a slot's master last said about itself, or null if it has not been reached yet. */
+  @Nullable ServerIdentity lastIdentity(int slot);
+
+  /**
+   * When the last question that a slot's master answered about itself was sent, by the scheduler's
+   * clock. A master is asked four times a second from its first use on.
+   */
+  OptionalLong answeredAt(int slot);
+
+  /**
+   * When a slot's master last answered after it had been out of reach, replaced, or unheard for
+   * half a time-out longer than usual. Empty if that has never happened.
+   */
+  OptionalLong lastSilenceEnded(int slot);
+
+  /**
+   * Adds a listener that runs after a slot has got another master, or a master another identity,
+   * the first included. It runs on the thread that noticed, which it must not block.
+   */
+  void onMasterChange(Runnable listener);
+
+  /** Tells whether a master that serves reads was last seen to refuse or hold back writes. */
+  boolean writesRefused();
 
   /** Tells whether the circuit breaker of any node is open. */
   boolean breakerOpen();

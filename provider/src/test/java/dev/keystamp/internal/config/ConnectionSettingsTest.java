@@ -46,7 +46,7 @@ class ConnectionSettingsTest {
         .hasToString("[my_redis:6379, [::1]:7000, 10.0.0.1:1, [fe80::1%eth0]:6379]");
     assertThat(settings.login().get()).isEqualTo(new Login("a@b", "p+/@?"));
     assertThat(settings.database()).isEqualTo(3);
-    assertThat(settings.tls()).isEqualTo(new Tls(null, null, null, true));
+    assertThat(settings.tls()).isEqualTo(new Tls(null, null, null, null, null, null, true));
   }
 
   @Test
@@ -210,6 +210,6 @@ class ConnectionSettingsTest {
                 .error())
         .contains("KEYSTAMP_TLS_KEY_FILE", "no readable file");
     Files.createFile(key);
-    assertThat(given.connection().tls()).isEqualTo(new Tls(ca, cert, key, false));
+    assertThat(given.connection().tls()).isEqualTo(new Tls(ca, cert, key, null, null, null, false));
   }
 }

@@ -11,11 +11,9 @@ import static dev.keystamp.internal.transport.Fixtures.inParallel;
 import static dev.keystamp.internal.transport.Fixtures.increment;
 import static dev.keystamp.internal.transport.Fixtures.open;
 import static dev.keystamp.internal.transport.Fixtures.set;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.RedisUnavailableException;
-import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisCluster;
@@ -29,7 +27,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -61,17 +58,7 @@ class ClusterTest {
     try (FaultProxy silent = FaultProxy.start(replica)) {
       silent.blackHole();
       List<Address> seeds = List.of(address(silent.port()), address(replica.port()));
-      try (Transport seeded =
-          Transports.open(
-              new ConnectionSettings(
-                  seeds,
-                  null,
-                  0,
-                  Fixtures.ANONYMOUS,
-                  Fixtures.ANONYMOUS,
-                  null,
-                  Fixtures.PATIENT,
-                  0))) {
+      try (Transport seeded = open(0, setup -> setup.addresses = seeds)) {
         assertThat(seeded.clustered()).isTrue();
         List<Call<String, Long>> calls =
             Stream.of(tagOn(0), tagOn(1), tagOn(2))
@@ -80,6 +67,10 @@ class ClusterTest {
         seeded.run(calls);
         seeded.run(calls);
         assertThat(calls).allMatch(call -> call.result() == 2);
+        assertThat(seeded.masters())
+            .map(slot -> seeded.masterOf(slot))
+            .containsExactlyElementsOf(
+                CLUSTER.masters().stream().map(RedisServer::address).toList());
       }
     }
   }
@@ -142,11 +133,11 @@ class ClusterTest {
         assertFails(RedisUnavailableException.class, calls.get(1)::result);
         assertThat(calls.subList(2, 6)).extracting(Call::result).containsExactly(3L, 4L, 3L, 4L);
         assertThat(brief.breakerOpen()).isTrue();
-        assertThat(increment(brief, calls.get(2).item)).isEqualTo(5);
+        assertThat(increment(brief, calls.get(2).item())).isEqualTo(5);
       } finally {
         frozen.thaw();
       }
-      eventually(() -> get(brief, calls.get(0).item));
+      eventually(() -> get(brief, calls.get(0).item()));
     }
   }
 
@@ -164,7 +155,6 @@ class ClusterTest {
           while (!successor.isDone()) {
             transport.call(increments, tag);
             applied.incrementAndGet();
-            LockSupport.parkNanos(MILLISECONDS.toNanos(1));
           }
         });
     assertThat(get(transport, tag)).isEqualTo(applied.toString());

@@ -1,7 +1,6 @@
 package dev.keystamp.internal.transport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,9 +8,13 @@ import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.config.ConnectionSettings.Login;
+import dev.keystamp.internal.config.ConnectionSettings.Tls;
+import dev.keystamp.internal.transport.shared.SharedTransport;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisServer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,9 +25,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -203,10 +208,44 @@ final class Fixtures {
     return new Address("127.0.0.1", port);
   }
 
+  /** The settings of a transport, which a test changes as it needs. */
+  static final class Setup {
+    List<Address> addresses;
+    String sentinelMaster;
+    int database;
+    Supplier<Login> login = ANONYMOUS;
+    Supplier<Login> sentinelLogin = ANONYMOUS;
+    Duration credentialsRefresh = Duration.ofMinutes(1);
+    UnaryOperator<Address> addressMap = UnaryOperator.identity();
+    Tls tls;
+    Duration timeout = PATIENT;
+    int waitReplicas;
+  }
+
   static Transport open(int port, Duration timeout) {
-    return Transports.open(
+    return open(port, setup -> setup.timeout = timeout);
+  }
+
+  static Transport open(int port, Consumer<Setup> changes) {
+    Setup setup = new Setup();
+    setup.addresses = List.of(address(port));
+    changes.accept(setup);
+    return SharedTransport.open(
         new ConnectionSettings(
-            List.of(address(port)), null, 0, ANONYMOUS, ANONYMOUS, null, timeout, 0));
+            setup.addresses,
+            setup.sentinelMaster,
+            setup.database,
+            setup.login,
+            setup.sentinelLogin,
+            setup.credentialsRefresh,
+            setup.addressMap,
+            setup.tls,
+            setup.timeout,
+            setup.waitReplicas));
+  }
+
+  static Tls pem(Path ca, Path cert, Path key, boolean verifyHost) {
+    return new Tls(ca, cert, key, null, null, null, verifyHost);
   }
 
   static String get(Transport transport, String key) {
@@ -239,19 +278,23 @@ final class Fixtures {
     throw new AssertionError("Expected a failure of kind " + kind);
   }
 
-  /** Repeats a check until it passes without a failed assertion or call. */
+  /** Waits for a state, which the check describes by not failing. */
   static void eventually(Runnable check) {
-    long deadline = System.nanoTime() + PATIENT.toNanos();
-    while (true) {
-      try {
-        check.run();
-        return;
-      } catch (AssertionError | RedisAccessException e) {
-        if (System.nanoTime() - deadline > 0) {
-          throw e;
-        }
-        LockSupport.parkNanos(MILLISECONDS.toNanos(10));
-      }
+    AtomicReference<Throwable> latest = new AtomicReference<>();
+    try {
+      Await.until(
+          "a check to pass",
+          () -> {
+            try {
+              check.run();
+              return true;
+            } catch (AssertionError | RedisAccessException e) {
+              latest.set(e);
+              return false;
+            }
+          });
+    } catch (IllegalStateException e) {
+      throw new AssertionError(e.getMessage(), latest.get());
     }
   }
 

@@ -69,7 +69,10 @@ class OutageTest {
     inParallel(16, i -> assertFails(RedisUnavailableException.class, () -> get(brief, "k")));
     assertThat(brief.breakerOpen()).isTrue();
     Fixtures.Increments unsent = new Fixtures.Increments("");
-    assertFails(RedisUnavailableException.class, () -> brief.call(unsent, "k"));
+    assertThat(
+            assertFails(RedisUnavailableException.class, () -> brief.call(unsent, "k"))
+                .mayHaveRun())
+        .isFalse();
     assertThat(unsent.sizes).isEmpty();
 
     server.thaw();
@@ -106,7 +109,7 @@ class OutageTest {
     eventually(() -> assertThat(server.<String>call(client -> client.get("k"))).isEqualTo("2"));
     proxy.disconnect();
     proxy.heal();
-    assertThat(write).succeedsWithin(Fixtures.PATIENT);
+    assertThat(write).succeedsWithin(Fixtures.PATIENT).matches(RedisAccessException::mayHaveRun);
     assertThat(get(patient, "k")).isEqualTo("2");
   }
 

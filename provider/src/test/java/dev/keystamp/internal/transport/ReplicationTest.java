@@ -1,6 +1,5 @@
 package dev.keystamp.internal.transport;
 
-import static dev.keystamp.internal.transport.Fixtures.address;
 import static dev.keystamp.internal.transport.Fixtures.assertFails;
 import static dev.keystamp.internal.transport.Fixtures.count;
 import static dev.keystamp.internal.transport.Fixtures.eventually;
@@ -11,10 +10,8 @@ import static dev.keystamp.internal.transport.Fixtures.open;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.RedisUnavailableException;
-import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.testkit.RedisServer;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -31,16 +28,12 @@ class ReplicationTest {
     try (Transport loader = open(master.port(), Fixtures.PATIENT)) {
       increment(loader, "loads the script");
     }
-    return Transports.open(
-        new ConnectionSettings(
-            List.of(address(master.port())),
-            null,
-            0,
-            Fixtures.ANONYMOUS,
-            Fixtures.ANONYMOUS,
-            null,
-            timeout,
-            1));
+    return open(
+        master.port(),
+        setup -> {
+          setup.timeout = timeout;
+          setup.waitReplicas = 1;
+        });
   }
 
   @Test

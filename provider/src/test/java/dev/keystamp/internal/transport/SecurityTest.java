@@ -12,7 +12,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.RedisSetupException;
 import dev.keystamp.RedisUnavailableException;
-import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.config.ConnectionSettings.Login;
 import dev.keystamp.internal.config.ConnectionSettings.Tls;
@@ -37,16 +36,14 @@ class SecurityTest {
   final AtomicReference<Login> login = new AtomicReference<>(new Login(null, null));
 
   private Transport transport(Address address, int database, Tls tls) {
-    return Transports.open(
-        new ConnectionSettings(
-            List.of(address),
-            null,
-            database,
-            login::get,
-            Fixtures.ANONYMOUS,
-            tls,
-            Fixtures.PATIENT,
-            0));
+    return Fixtures.open(
+        0,
+        setup -> {
+          setup.addresses = List.of(address);
+          setup.database = database;
+          setup.login = login::get;
+          setup.tls = tls;
+        });
   }
 
   private static void assertMisconfigured(Transport transport, String words) {
@@ -65,17 +62,19 @@ class SecurityTest {
         Transport transport = transport(address(server.port()), 0, null)) {
       assertMisconfigured(transport, "NOAUTH");
       login.set(new Login(null, "secret-wrong"));
-      assertMisconfigured(transport, "WRONGPASS");
+      eventually(() -> assertMisconfigured(transport, "WRONGPASS"));
       assertFails(RedisSetupException.class, transport::clustered);
 
       server.call(client -> client.aclSetUser("one", "on", ">secret-1", "~*", "+@all"));
       login.set(new Login("one", "secret-1"));
+      eventually(() -> get(transport, "app:k"));
       assertThat(increment(transport, "app:k")).isEqualTo(1);
 
       server.call(client -> client.aclDelUser("one"));
       server.call(client -> client.aclSetUser("two", "on", ">secret-2", "~*", "+@all"));
       assertMisconfigured(transport, "WRONGPASS");
       login.set(new Login("two", "secret-2"));
+      eventually(() -> get(transport, "app:k"));
       assertThat(increment(transport, "app:k")).isEqualTo(2);
     }
   }
@@ -121,13 +120,14 @@ class SecurityTest {
       Address named = new Address("localhost", server.port());
       Address unnamed = address(server.port());
       Path ca = CERTIFICATES.caCertificate();
-      try (Transport right = transport(named, 0, new Tls(ca, null, null, true));
-          Transport wrongName = transport(unnamed, 0, new Tls(ca, null, null, true));
-          Transport anyName = transport(unnamed, 0, new Tls(ca, null, null, false));
+      try (Transport right = transport(named, 0, Fixtures.pem(ca, null, null, true));
+          Transport wrongName = transport(unnamed, 0, Fixtures.pem(ca, null, null, true));
+          Transport anyName = transport(unnamed, 0, Fixtures.pem(ca, null, null, false));
           Transport wrongAuthority =
-              transport(named, 0, new Tls(STRANGERS.caCertificate(), null, null, false));
+              transport(named, 0, Fixtures.pem(STRANGERS.caCertificate(), null, null, false));
           Transport noFile =
-              transport(named, 0, new Tls(ca.resolveSibling("absent.pem"), null, null, true))) {
+              transport(
+                  named, 0, Fixtures.pem(ca.resolveSibling("absent.pem"), null, null, true))) {
         assertThat(increment(right, "k")).isEqualTo(1);
         assertThat(increment(anyName, "k")).isEqualTo(2);
         assertMisconfigured(wrongName, "TLS");
@@ -154,22 +154,18 @@ class SecurityTest {
 
   @Test
   void aTlsHandshakeThatIsCutOrStallsIsAnOutage() {
-    Tls tls = new Tls(CERTIFICATES.caCertificate(), null, null, false);
+    Tls tls = Fixtures.pem(CERTIFICATES.caCertificate(), null, null, false);
     try (RedisServer server = RedisServer.start(RedisOptions.defaults().tls(CERTIFICATES));
         FaultProxy proxy = FaultProxy.start(server)) {
       for (Runnable fault : List.<Runnable>of(proxy::cut, proxy::blackHole)) {
         fault.run();
-        ConnectionSettings settings =
-            new ConnectionSettings(
-                List.of(address(proxy.port())),
-                null,
-                0,
-                login::get,
-                login::get,
-                tls,
-                Fixtures.BRIEF,
-                0);
-        try (Transport transport = Transports.open(settings)) {
+        try (Transport transport =
+            Fixtures.open(
+                proxy.port(),
+                setup -> {
+                  setup.tls = tls;
+                  setup.timeout = Fixtures.BRIEF;
+                })) {
           assertFails(RedisUnavailableException.class, () -> get(transport, "k"));
         }
       }
@@ -183,12 +179,13 @@ class SecurityTest {
     Path key = Files.copy(STRANGERS.clientKey(), directory.resolve("key.pem"));
     try (RedisServer server = RedisServer.start(RedisOptions.defaults().mutualTls(CERTIFICATES))) {
       Address named = new Address("localhost", server.port());
-      try (Transport anonymous = transport(named, 0, new Tls(ca, null, null, true));
-          Transport transport = transport(named, 0, new Tls(ca, cert, key, true))) {
+      try (Transport anonymous = transport(named, 0, Fixtures.pem(ca, null, null, true));
+          Transport transport = transport(named, 0, Fixtures.pem(ca, cert, key, true))) {
         assertMisconfigured(anonymous, "TLS");
         assertMisconfigured(transport, "TLS");
         Files.write(cert, Files.readAllBytes(CERTIFICATES.clientCertificate()));
         Files.write(key, Files.readAllBytes(CERTIFICATES.clientKey()));
+        eventually(() -> get(transport, "k"));
         assertThat(increment(transport, "k")).isEqualTo(1);
       }
     }

@@ -12,7 +12,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.RedisSetupException;
 import dev.keystamp.RedisUnavailableException;
-import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Login;
 import dev.keystamp.testkit.RedisOptions;
 import dev.keystamp.testkit.RedisSentinels;
@@ -24,16 +23,14 @@ import redis.clients.jedis.Jedis;
 @Timeout(90)
 class SentinelTest {
   private static Transport transport(RedisSentinels redis, String name, String sentinelPassword) {
-    return Transports.open(
-        new ConnectionSettings(
-            redis.sentinels().stream().map(sentinel -> address(sentinel.port())).toList(),
-            name,
-            0,
-            () -> new Login(null, "data"),
-            () -> new Login(null, sentinelPassword),
-            null,
-            Fixtures.PATIENT,
-            0));
+    return Fixtures.open(
+        0,
+        setup -> {
+          setup.addresses = redis.sentinels().stream().map(each -> address(each.port())).toList();
+          setup.sentinelMaster = name;
+          setup.login = () -> new Login(null, "data");
+          setup.sentinelLogin = () -> new Login(null, sentinelPassword);
+        });
   }
 
   private static RedisSentinels start(int sentinels) {

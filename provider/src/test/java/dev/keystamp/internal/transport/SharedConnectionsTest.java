@@ -38,6 +38,8 @@ import redis.clients.jedis.Jedis;
 
 @Timeout(60)
 class SharedConnectionsTest {
+  private static final int MAX_WAITING = 65_536;
+
   @AutoClose final RedisServer server = RedisServer.start();
   @AutoClose final Transport transport = open(server.port(), Fixtures.PATIENT);
   final Fixtures.Reads reads = new Fixtures.Reads("");
@@ -77,7 +79,7 @@ class SharedConnectionsTest {
         });
     assertThat(Collections.max(increments.sizes)).isBetween(2, 8);
     assertThat(Collections.max(reads.sizes)).isGreaterThan(1);
-    assertThat(count(server, "connected_clients:")).isLessThanOrEqualTo(8);
+    assertThat(count(server, "connected_clients:")).isLessThanOrEqualTo(10);
   }
 
   @Test
@@ -231,13 +233,13 @@ class SharedConnectionsTest {
   @Test
   void waitingCallsAreBounded() {
     List<Call<String, String>> calls = new ArrayList<>();
-    for (int i = 0; i <= Lanes.MAX_WAITING; i++) {
+    for (int i = 0; i <= MAX_WAITING; i++) {
       calls.add(new Call<>(new Fixtures.Reads(""), "k"));
     }
     transport.clustered();
     transport.run(calls);
-    assertThat(calls.get(Lanes.MAX_WAITING - 1).result()).isEmpty();
-    assertThat(assertFails(RedisUnavailableException.class, calls.get(Lanes.MAX_WAITING)::result))
+    assertThat(calls.get(MAX_WAITING - 1).result()).isEmpty();
+    assertThat(assertFails(RedisUnavailableException.class, calls.get(MAX_WAITING)::result))
         .hasMessageContaining("already waiting");
   }
 
@@ -247,7 +249,7 @@ class SharedConnectionsTest {
     Supplier<List<Thread>> added =
         () ->
             Thread.getAllStackTraces().keySet().stream()
-                .filter(t -> t.getName().startsWith("keystamp-transport") && !before.contains(t))
+                .filter(t -> t.getName().startsWith("keystamp-") && !before.contains(t))
                 .toList();
     Transport own = open(server.port(), Fixtures.PATIENT);
     assertThat(added.get()).isEmpty();
@@ -266,7 +268,7 @@ class SharedConnectionsTest {
     }
     own.close();
     own.close();
-    assertThat(added.get()).isEmpty();
+    eventually(() -> assertThat(added.get()).isEmpty());
     eventually(() -> assertThat(count(server, "connected_clients:")).isEqualTo(1));
     assertFails(RedisUnavailableException.class, () -> get(own, "k"));
   }

@@ -7,11 +7,17 @@ import static dev.keystamp.internal.transport.Fixtures.open;
 import static dev.keystamp.internal.transport.Fixtures.string;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.testkit.FaultProxy;
+import dev.keystamp.testkit.ImitatedService;
 import dev.keystamp.testkit.RedisServer;
+import dev.keystamp.testkit.Restriction;
+import java.net.URI;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -53,7 +59,8 @@ class SubscriptionTest {
     two.close();
     eventually(() -> assertThat(publish("c", "nobody")).isZero());
     other.close();
-    eventually(() -> assertThat(proxy.openConnections()).isZero());
+    // The one that is left watches the server.
+    eventually(() -> assertThat(proxy.openConnections()).isEqualTo(1));
   }
 
   @Test
@@ -103,6 +110,51 @@ class SubscriptionTest {
       assertThat(subscription.awaitActive(Fixtures.PATIENT)).isTrue();
       publish("c", "after");
       assertThat(inbox.next()).isEqualTo("after");
+    }
+  }
+
+  @Test
+  void aPingIsAnsweredOnlyAfterEarlierMessagesHaveBeenDelivered() {
+    CompletableFuture<Void> gate = new CompletableFuture<>();
+    AtomicInteger delivered = new AtomicInteger();
+    subscribe(
+        "slow",
+        message -> {
+          gate.join();
+          delivered.incrementAndGet();
+        });
+    Subscription other = subscribe("other", inbox);
+    for (int i = 0; i < 3; i++) {
+      publish("slow", "m");
+    }
+    CompletableFuture<Integer> deliveredAtAnswer = other.ping().thenApply(pong -> delivered.get());
+    gate.complete(null);
+    assertThat(deliveredAtAnswer).succeedsWithin(Fixtures.PATIENT).isEqualTo(3);
+  }
+
+  @Test
+  void aPingFailsWithItsConnection() {
+    Subscription subscription = subscribe("c", inbox);
+    proxy.blackHole();
+    CompletableFuture<Void> unanswered = subscription.ping();
+    proxy.cut();
+    assertThat(unanswered)
+        .failsWithin(Fixtures.PATIENT)
+        .withThrowableThat()
+        .withCauseInstanceOf(RedisUnavailableException.class);
+    assertThat(subscription.ping()).isCompletedExceptionally();
+  }
+
+  @Test
+  void aServerWithoutResp3IsEnough() throws Exception {
+    try (ImitatedService service =
+            ImitatedService.over(RedisServer.start(), Set.of(Restriction.NO_RESP3));
+        Transport old = open(URI.create(service.url()).getPort(), Fixtures.PATIENT)) {
+      Subscription subscription = old.subscribe(0, bytes("c"), inbox);
+      assertThat(subscription.awaitActive(Fixtures.PATIENT)).isTrue();
+      subscription.publish(bytes("c"), bytes("hello"));
+      assertThat(inbox.next()).isEqualTo("hello");
+      assertThat(subscription.ping()).succeedsWithin(Fixtures.PATIENT);
     }
   }
 

@@ -1,0 +1,54 @@
+package dev.keystamp.internal.transport.pipeline;
+
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.internal.transport.Batcher;
+import dev.keystamp.internal.transport.Call;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+
+/** The calls of a bulk request that share a batcher, and the request that carries them. */
+final class CallGroup<Q, R> {
+  final Request<Q, R> request;
+  private final List<Call<Q, R>> calls;
+
+  private CallGroup(List<Call<Q, R>> calls, long deadline) {
+    this.calls = calls;
+    List<Q> items = new ArrayList<>(calls.size());
+    for (Call<Q, R> call : calls) {
+      items.add(call.item());
+    }
+    request = new Request<>(calls.get(0).batcher(), items, deadline);
+  }
+
+  static List<CallGroup<?, ?>> byBatcher(List<? extends Call<?, ?>> calls, long deadline) {
+    IdentityHashMap<Batcher<?, ?>, List<Call<?, ?>>> lists = new IdentityHashMap<>();
+    List<List<Call<?, ?>>> inOrder = new ArrayList<>();
+    for (Call<?, ?> call : calls) {
+      List<Call<?, ?>> list = lists.get(call.batcher());
+      if (list == null) {
+        list = new ArrayList<>();
+        lists.put(call.batcher(), list);
+        inOrder.add(list);
+      }
+      list.add(call);
+    }
+    List<CallGroup<?, ?>> groups = new ArrayList<>(inOrder.size());
+    for (List<Call<?, ?>> list : inOrder) {
+      @SuppressWarnings("unchecked") // Calls of one batcher have the same types.
+      List<Call<Object, Object>> typed = (List<Call<Object, Object>>) (List<?>) list;
+      groups.add(new CallGroup<>(typed, deadline));
+    }
+    return groups;
+  }
+
+  /** Copies the outcomes of the finished request into the calls. */
+  void report() {
+    int settled = request.settled();
+    for (int i = 0; i < calls.size(); i++) {
+      Call<Q, R> call = calls.get(i);
+      RedisAccessException failure = request.failureOf(i, settled);
+      call.conclude(failure == null ? request.resultOf(i) : null, failure);
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package dev.keystamp.internal.transport.shared;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.keystamp.internal.concurrent.Scheduler;
+import dev.keystamp.internal.concurrent.ThreadScheduler;
+import dev.keystamp.internal.config.ConnectionSettings;
+import dev.keystamp.internal.config.ConnectionSettings.Address;
+import dev.keystamp.internal.transport.Batcher;
+import dev.keystamp.internal.transport.Call;
+import dev.keystamp.internal.transport.Command;
+import dev.keystamp.internal.transport.ServerIdentity;
+import dev.keystamp.internal.transport.Subscriber;
+import dev.keystamp.internal.transport.Subscription;
+import dev.keystamp.internal.transport.Transport;
+import dev.keystamp.internal.transport.connection.Connector;
+import dev.keystamp.internal.transport.pipeline.Dispatcher;
+import dev.keystamp.internal.transport.pipeline.KnownIdentity;
+import dev.keystamp.internal.transport.pipeline.Router;
+import dev.keystamp.internal.transport.pubsub.Subscriptions;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the transport's parts together. It opens no socket and starts no thread before its use. */
+public final class SharedTransport implements Transport {
+  private final Connector connector;
+  private final Router router;
+  private final Dispatcher dispatcher;
+  private final Subscriptions subscriptions;
+  private final Runnable releaseThreads;
+  private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+
+  private SharedTransport(
+      ConnectionSettings settings, Scheduler scheduler, Runnable releaseThreads) {
+    this.releaseThreads = releaseThreads;
+    connector = new Connector(settings, scheduler);
+    router = new Router(settings, connector, scheduler, () -> listeners.forEach(Runnable::run));
+    dispatcher = new Dispatcher(router, scheduler, settings.timeout());
+    subscriptions = new Subscriptions(router, scheduler);
+    listeners.add(subscriptions::follow);
+  }
+
+  /** Opens a transport on a manager's scheduler, which must be closed after it. */
+  public static Transport open(ConnectionSettings settings, Scheduler scheduler) {
+    return new SharedTransport(settings, scheduler, () -> {});
+  }
+
+  /** Opens a transport with threads of its own, for a tool that has no manager. */
+  public static Transport open(ConnectionSettings settings) {
+    ThreadScheduler own = new ThreadScheduler(SharedTransport.class.getClassLoader());
+    return new SharedTransport(settings, own, own::close);
+  }
+
+  @Override
+  public boolean clustered() {
+    router.topology().awaitKnown(dispatcher.allowance());
+    return router.table().clustered();
+  }
+
+  @Override
+  public <Q, R> R call(Batcher<Q, R> batcher, Q item) {
+    return dispatcher.call(batcher, item);
+  }
+
+  @Override
+  public void run(List<? extends Call<?, ?>> calls) {
+    dispatcher.run(calls);
+  }
+
+  @Override
+  public CompletableFuture<Void> submit(List<? extends Call<?, ?>> calls) {
+    return dispatcher.submit(calls);
+  }
+
+  @Override
+  public Subscription subscribe(int slot, byte[] channel, Subscriber subscriber) {
+    return subscriptions.add(slot, channel, subscriber);
+  }
+
+  @Override
+  public String masterOf(int slot) {
+    Address master = router.table().masterOf(slot);
+    return master == null ? "no master of slot " + slot : master.toString();
+  }
+
+  @Override
+  public List<Integer> masters() {
+    router.topology().awaitKnown(dispatcher.allowance());
+    return router.table().firstSlots();
+  }
+
+  @Override
+  public ServerIdentity identify(int slot) {
+    router.doubtIdentities();
+    return dispatcher.call(new IdentityQuestion(slot), slot);
+  }
+
+  @Override
+  public @Nullable ServerIdentity lastIdentity(int slot) {
+    return router.knownOf(slot).map(KnownIdentity::identity).orElse(null);
+  }
+
+  @Override
+  public OptionalLong answeredAt(int slot) {
+    return router.knownOf(slot).map(KnownIdentity::answeredAt).orElse(OptionalLong.empty());
+  }
+
+  @Override
+  public OptionalLong lastSilenceEnded(int slot) {
+    return router.knownOf(slot).map(KnownIdentity::silenceEndedAt).orElse(OptionalLong.empty());
+  }
+
+  @Override
+  public void onMasterChange(Runnable listener) {
+    listeners.add(listener);
+  }
+
+  @Override
+  public boolean writesRefused() {
+    return router.writesRefused();
+  }
+
+  @Override
+  public boolean breakerOpen() {
+    return router.breakerOpen();
+  }
+
+  @Override
+  public void close() {
+    subscriptions.close();
+    connector.close();
+    router.close();
+    dispatcher.close();
+    releaseThreads.run();
+  }
+
+  /** A command that every server accepts. Its result is the identity that it was sent under. */
+  private record IdentityQuestion(int slot) implements Batcher<Integer, ServerIdentity> {
+    @Override
+    public boolean repeatable() {
+      return true;
+    }
+
+    @Override
+    public int maxItems() {
+      return 1;
+    }
+
+    @Override
+    public int weight(Integer item) {
+      return 0;
+    }
+
+    @Override
+    public Command command(List<Integer> items) {
+      return new Command.Plain(List.of("HELLO".getBytes(UTF_8), "2".getBytes(UTF_8)));
+    }
+
+    @Override
+    public List<ServerIdentity> results(List<Integer> items, @Nullable Object reply) {
+      throw new UnsupportedOperationException("The identity is the result");
+    }
+
+    @Override
+    public List<ServerIdentity> results(
+        List<Integer> items, @Nullable Object reply, ServerIdentity server) {
+      return List.of(server);
+    }
+  }
+}
