@@ -44,6 +44,11 @@
       <version>5.7.1</version>
     </dependency>
     <dependency>
+      <groupId>org.objenesis</groupId>
+      <artifactId>objenesis</artifactId>
+      <version>3.6</version>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
@@ -92,4 +97,53 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- The application chooses Kryo's version, so a full run also tests the codec on the oldest. -->
+    <profile>
+      <id>oldest-kryo</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>oldest-kryo</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportNameSuffix>oldest-kryo</reportNameSuffix>
+                  <includes>
+                    <include>**/codec/*Test.java</include>
+                  </includes>
+                  <excludes>
+                    <exclude>**/CodecArchitectureTest.java</exclude>
+                    <exclude>**/FinalFieldsTest.java</exclude>
+                    <exclude>**/Key*Test.java</exclude>
+                  </excludes>
+                  <classpathDependencyExcludes>
+                    <exclude>com.esotericsoftware:*</exclude>
+                    <exclude>org.objenesis:*</exclude>
+                  </classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>com.esotericsoftware</groupId>
+                      <artifactId>kryo</artifactId>
+                      <version>5.6.0</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -98,6 +98,8 @@ class ArchitectureTest {
                             Index.class,
                             Versioned.class,
                             KeystampEntry.class,
+                            NotCacheableException.class,
+                            KeyMapper.class,
                             KryoCustomizer.class)))
                 .and(not(assignableTo(RedisAccessException.class))))
         .check(product);

@@ -3,6 +3,13 @@ package dev.keystamp.internal.codec;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.keystamp.internal.codec.fault.Fault;
+import dev.keystamp.internal.codec.guard.ClassGuard;
+import dev.keystamp.internal.codec.key.KeyFitting;
+import dev.keystamp.internal.codec.key.KeyMappers;
+import dev.keystamp.internal.codec.key.KeyReader;
+import dev.keystamp.internal.codec.key.KeyWriter;
+
 /**
  * Turns keys into bytes and back. Equal keys give equal bytes in every JVM, and unequal keys never
  * do. The bytes are readable UTF-8 text and hold no fingerprint, so that two versions of an
@@ -15,16 +22,19 @@ public final class KeyCodec {
   private static final char STRUCTURED = '#';
 
   private final ClassGuard guard;
+  private final KeyMappers mappers;
 
   /** Creates a codec. */
   public KeyCodec(CodecOptions options) {
-    guard = new ClassGuard(options);
+    guard = new ClassGuard(options.loader(), options.allowedClasses());
+    mappers = new KeyMappers(options.loader());
   }
 
   /**
    * Returns the key's bytes, which are never empty.
    *
-   * @throws CacheException if equal keys of this kind cannot be recognised from their content
+   * @throws NotCacheableException if equal keys of this kind cannot be recognised from their
+   *     content
    */
   public byte[] encode(Object key) {
     if (key instanceof Long number) {
@@ -46,7 +56,7 @@ public final class KeyCodec {
     if (key instanceof KeyText stored) {
       return stored.text();
     }
-    String text = new KeyWriter(guard).textOf(key);
+    String text = new KeyWriter(guard, mappers).textOf(key);
     return announcesItself(text.charAt(0)) ? text : STRUCTURED + text;
   }
 
@@ -65,14 +75,15 @@ public final class KeyCodec {
       String text = new String(bytes, UTF_8);
       char first = text.charAt(0);
       if (first == STRUCTURED || announcesItself(first)) {
-        return new KeyReader(guard, text, first == STRUCTURED ? 1 : 0).readRoot(declaredType);
+        return new KeyReader(guard, mappers, text, first == STRUCTURED ? 1 : 0)
+            .readRoot(declaredType);
       }
       return KeyFitting.fit(text, declaredType);
     } catch (ReflectiveOperationException
         | RuntimeException
         | StackOverflowError
         | LinkageError e) {
-      throw Fault.of(e).undecodable();
+      throw UndecodableException.of(e);
     }
   }
 

@@ -3,49 +3,52 @@ package dev.keystamp.internal.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.esotericsoftware.kryo.io.Input;
+import dev.keystamp.internal.codec.fault.Fault;
+import dev.keystamp.internal.codec.guard.ClassGuard;
+import dev.keystamp.internal.codec.value.Compression;
+import dev.keystamp.internal.codec.value.Immutability;
+import dev.keystamp.internal.codec.value.SerializerChoice;
+import dev.keystamp.internal.codec.value.fields.Copier;
+import dev.keystamp.internal.codec.value.graph.KryoPool;
+import dev.keystamp.internal.codec.value.graph.Tag;
+import dev.keystamp.internal.codec.value.graph.ValueKryo;
+import dev.keystamp.internal.codec.value.graph.ValueOutput;
+import dev.keystamp.internal.codec.value.jdk.JdkType;
 import java.util.Objects;
 
 /**
  * Turns values into payloads and back. What comes back equals what went in, or encoding refuses;
  * bytes from another shape of a class are never read into this one.
  *
- * <p>A codec is thread-safe and re-entrant. It keeps no buffers, and no class that its loader does
- * not keep anyway.
+ * <p>A codec is thread-safe and re-entrant. It keeps no class that its loader does not keep anyway.
  */
 public final class ValueCodec {
-  private final Catalog catalog;
+  private final KryoPool kryos;
   private final Copier copier;
   private final int compressAbove;
 
   /** Creates a codec and looks up the loader's {@link KryoCustomizer}s. */
   public ValueCodec(CodecOptions options) {
-    catalog = new Catalog(options);
-    copier = new Copier(catalog);
+    ClassGuard guard = new ClassGuard(options.loader(), options.allowedClasses());
+    kryos = new KryoPool(options.loader(), guard, new SerializerChoice());
+    copier = new Copier(kryos, Immutability::holds);
     compressAbove = options.compressAbove();
   }
 
   /**
    * Returns the value's payload, which is never empty.
    *
-   * @throws CacheException if the value cannot be stored; the message names the class and field
+   * @throws NotCacheableException if the value cannot be stored; the message names the class and
+   *     field
    */
   public byte[] encode(Object value) {
-    GraphWriter out = new GraphWriter(catalog);
-    try {
-      out.writeValue(value, Declared.ANY);
-      if (out.needsTrial()) {
-        tryOut(out, value.getClass());
-      }
+    try (ValueKryo kryo = kryos.borrow()) {
+      ValueOutput out = kryo.encode(value);
+      int length = out.position();
+      return length > compressAbove ? Compression.shrink(out.getBuffer(), length) : out.toBytes();
     } catch (RuntimeException | StackOverflowError e) {
       throw Fault.of(e).refusal("value", value);
     }
-    int length = out.position();
-    return length > compressAbove ? Compression.shrink(out.getBuffer(), length) : out.toBytes();
-  }
-
-  private void tryOut(GraphWriter out, Class<?> type) {
-    Class<?> holder = catalog.guard.mayRetain(type) || type.isHidden() ? Object.class : type;
-    new GraphReader(catalog, out.getBuffer(), 0, out.position()).readRoot(holder);
   }
 
   /**
@@ -55,14 +58,14 @@ public final class ValueCodec {
    */
   public Object decode(byte[] buffer, int offset, int length, Class<?> declaredType)
       throws UndecodableException {
-    try {
+    try (ValueKryo kryo = kryos.borrow()) {
       if (isCompressed(buffer, offset, length)) {
         byte[] plain = Compression.expand(buffer, offset, length);
-        return new GraphReader(catalog, plain, 0, plain.length).readRoot(declaredType);
+        return kryo.decode(plain, 0, plain.length, declaredType);
       }
-      return new GraphReader(catalog, buffer, offset, length).readRoot(declaredType);
+      return kryo.decode(buffer, offset, length, declaredType);
     } catch (RuntimeException | StackOverflowError e) {
-      throw Fault.of(e).undecodable();
+      throw UndecodableException.of(e);
     }
   }
 
@@ -103,16 +106,21 @@ public final class ValueCodec {
               : new Input(buffer, offset, length);
       int tag = in.readVarInt(true);
       if (tag == Tag.STAND_IN) {
-        return Printable.of(new String(in.readBytes(in.readVarInt(true) - Tag.TEXT_LATIN), UTF_8));
+        return nameAt(in, in.readVarInt(true) - Tag.TEXT_LATIN);
       }
       if (tag != Tag.NAMED) {
-        return Plans.builtIn(tag).type.getTypeName();
+        return JdkType.serializerOf(tag).type.getTypeName();
       }
       in.skip(Integer.BYTES);
-      return Printable.of(new String(in.readBytes(in.readVarInt(true)), UTF_8));
+      return nameAt(in, in.readVarInt(true));
     } catch (RuntimeException e) {
       return "(unreadable)";
     }
+  }
+
+  private static String nameAt(Input in, int length) {
+    Objects.checkFromIndexSize(in.position(), length, in.limit());
+    return Printable.of(new String(in.getBuffer(), in.position(), length, UTF_8));
   }
 
   private static boolean isCompressed(byte[] buffer, int offset, int length) {

@@ -2,7 +2,7 @@ package dev.keystamp.internal.codec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.keystamp.internal.codec.UndecodableException.Reason;
+import dev.keystamp.spi.observe.CacheObserver.Undecodable;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.net.URLClassLoader;
@@ -96,7 +96,7 @@ class ClassChangeTest {
   @MethodSource("changed")
   void anotherShapeIsAMissAndTheNextValueAHit(String name) throws Exception {
     ValueCodec codec = Codecs.valuesFor(newLoader);
-    Codecs.assertMiss(codec, oldBytes(name), Object.class, Reason.CLASS_CHANGED);
+    Codecs.assertMiss(codec, oldBytes(name), Object.class, Undecodable.CLASS_CHANGED);
     assertThat(Codecs.decode(codec, oldBytes("Same"))).hasFieldOrPropertyWithValue("city", "Oslo");
   }
 
@@ -110,7 +110,7 @@ class ClassChangeTest {
   @Test
   void aRemovedClassIsAMissAndCanStillBeDescribed() throws Exception {
     byte[] bytes = oldBytes("Gone");
-    Codecs.assertMiss(Codecs.valuesFor(newLoader), bytes, Object.class, Reason.CLASS_MISSING);
+    Codecs.assertMiss(Codecs.valuesFor(newLoader), bytes, Object.class, Undecodable.CLASS_MISSING);
     assertThat(ValueCodec.describe(bytes, 0, bytes.length)).isEqualTo("Gone");
   }
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.keystamp.internal.codec.UndecodableException.Reason;
+import dev.keystamp.spi.observe.CacheObserver.Undecodable;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -38,7 +38,7 @@ final class Codecs {
     return new String(KEYS.encode(key), UTF_8);
   }
 
-  static void assertMiss(ValueCodec codec, byte[] bytes, Class<?> declared, Reason reason) {
+  static void assertMiss(ValueCodec codec, byte[] bytes, Class<?> declared, Undecodable reason) {
     assertThatThrownBy(() -> codec.decode(bytes, 0, bytes.length, declared))
         .isInstanceOfSatisfying(
             UndecodableException.class,

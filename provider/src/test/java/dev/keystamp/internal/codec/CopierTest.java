@@ -2,6 +2,7 @@ package dev.keystamp.internal.codec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.internal.codec.value.fields.FieldCompiler;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Date;
@@ -55,7 +56,7 @@ class CopierTest {
     assertThat(codec.canCopy(template, decoded(value))).isTrue();
 
     // Past the threshold, method handles take over from reflection.
-    for (int i = 0; i < SlotCompiler.THRESHOLD + 10; i++) {
+    for (int i = 0; i < FieldCompiler.THRESHOLD + 10; i++) {
       Box copy = (Box) codec.copy(template);
       assertThat(codec.encode(copy)).isEqualTo(codec.encode(value));
       Object[] parts = (Object[]) copy.content;

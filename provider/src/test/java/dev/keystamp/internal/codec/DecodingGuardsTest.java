@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.esotericsoftware.kryo.io.Output;
-import dev.keystamp.internal.codec.UndecodableException.Reason;
+import dev.keystamp.internal.codec.fault.Limits;
+import dev.keystamp.internal.codec.value.graph.Tag;
+import dev.keystamp.internal.codec.value.jdk.JdkType;
+import dev.keystamp.spi.observe.CacheObserver.Undecodable;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -48,9 +51,9 @@ class DecodingGuardsTest {
   @Test
   void aClassIsNotEvenInitialisedWhereItDoesNotBelong() {
     byte[] bytes = naming(Tripwire.class.getName());
-    Codecs.assertMiss(Codecs.VALUES, bytes, Samples.User.class, Reason.CLASS_REFUSED);
+    Codecs.assertMiss(Codecs.VALUES, bytes, Samples.User.class, Undecodable.CLASS_REFUSED);
     ValueCodec strict = Codecs.valuesFor(Codecs.OPTIONS.loader(), "com.example.*");
-    Codecs.assertMiss(strict, bytes, Object.class, Reason.CLASS_REFUSED);
+    Codecs.assertMiss(strict, bytes, Object.class, Undecodable.CLASS_REFUSED);
     byte[] key = ("#" + Tripwire.class.getName() + "()").getBytes(UTF_8);
     assertThatThrownBy(() -> Codecs.KEYS.decode(key, Long.class))
         .isInstanceOf(UndecodableException.class);
@@ -73,7 +76,7 @@ class DecodingGuardsTest {
             "org.apache.commons.collections.functors.InvokerTransformer",
             Handler.class.getName(),
             Handler[].class.getName())) {
-      Codecs.assertMiss(Codecs.VALUES, naming(name), Object.class, Reason.CLASS_REFUSED);
+      Codecs.assertMiss(Codecs.VALUES, naming(name), Object.class, Undecodable.CLASS_REFUSED);
     }
     Object proxy =
         Proxy.newProxyInstance(
@@ -89,8 +92,8 @@ class DecodingGuardsTest {
     Names polluted = new Names((List<String>) (List<?>) List.of(1));
     assertThatThrownBy(() -> Codecs.VALUES.encode(polluted)).hasMessageContaining("Names.names");
     byte[] bytes = Codecs.VALUES.encode(new Names(List.of("")));
-    bytes[bytes.length - 2] = (byte) Scalar.LONG.tag();
-    Codecs.assertMiss(Codecs.VALUES, bytes, Object.class, Reason.CLASS_REFUSED);
+    bytes[bytes.length - 2] = (byte) JdkType.LONG.tag;
+    Codecs.assertMiss(Codecs.VALUES, bytes, Object.class, Undecodable.CLASS_REFUSED);
   }
 
   @Test
@@ -102,7 +105,7 @@ class DecodingGuardsTest {
     }
     for (String pattern : List.of("dev.keystamp.*", "dev.key.**", Samples.User.class.getName())) {
       ValueCodec codec = Codecs.valuesFor(loader, pattern);
-      Codecs.assertMiss(codec, bytes, Object.class, Reason.CLASS_REFUSED);
+      Codecs.assertMiss(codec, bytes, Object.class, Undecodable.CLASS_REFUSED);
       assertThatThrownBy(() -> codec.encode(Samples.user()))
           .hasMessageContaining("allowed-classes");
     }
@@ -118,8 +121,8 @@ class DecodingGuardsTest {
     Object deeper = Optional.of(value);
     assertThatThrownBy(() -> Codecs.VALUES.encode(deeper)).hasMessageContaining("500 objects deep");
     byte[] bytes = new byte[Limits.VALUE_DEPTH + 2];
-    Arrays.fill(bytes, 0, bytes.length - 1, (byte) Wrapper.OPTIONAL.tag());
-    Codecs.assertMiss(Codecs.VALUES, bytes, Object.class, Reason.CORRUPT);
+    Arrays.fill(bytes, 0, bytes.length - 1, (byte) JdkType.OPTIONAL.tag);
+    Codecs.assertMiss(Codecs.VALUES, bytes, Object.class, Undecodable.CORRUPT);
   }
 
   @Test
@@ -133,7 +136,7 @@ class DecodingGuardsTest {
       level.addAll(List.of(next, next));
       level = next;
     }
-    Codecs.assertMiss(Codecs.VALUES, Codecs.VALUES.encode(set), Object.class, Reason.CORRUPT);
+    Codecs.assertMiss(Codecs.VALUES, Codecs.VALUES.encode(set), Object.class, Undecodable.CORRUPT);
   }
 
   @Test

@@ -2,8 +2,8 @@ package dev.keystamp.internal.codec;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keystamp.internal.codec.UndecodableException.Reason;
 import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.spi.observe.CacheObserver.Undecodable;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -60,7 +60,7 @@ final class Fuzzer {
   private static Object open(byte[] bytes) throws UndecodableException {
     Envelope envelope = Envelope.parse(bytes);
     if (envelope == null) {
-      throw new UndecodableException(Reason.CORRUPT, "not an envelope");
+      throw new UndecodableException(Undecodable.CORRUPT, "not an envelope");
     }
     int at = envelope.payloadAt();
     return Codecs.VALUES.decode(bytes, at, bytes.length - at, Object.class);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import dev.keystamp.internal.codec.fault.Limits;
 import java.net.URI;
 import java.nio.file.Path;
 import java.sql.Timestamp;

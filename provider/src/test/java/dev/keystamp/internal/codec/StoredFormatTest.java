@@ -3,6 +3,9 @@ package dev.keystamp.internal.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.internal.codec.key.TextForm;
+import dev.keystamp.internal.codec.reflect.Fingerprints;
+import dev.keystamp.internal.codec.value.jdk.JdkType;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.Vector;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -74,6 +78,20 @@ class StoredFormatTest {
         "03d53397a6" + nameOf("ValueRoundTripTest$Node") + "3b00000461");
   }
 
+  /** The stream names a class of the codec's, for the element that is stored outside it. */
+  @Test
+  void javaSerialForm() throws Exception {
+    assertPinned(
+        new Vector<>(List.of(1)),
+        "036ce695df106a6176612e7574696c2e566563746f72010b02ec01aced0005737200106a6176612e7574"
+            + "696c2e566563746f72d9977d5b803baf010300034900116361706163697479496e6372656d656e744900"
+            + "0c656c656d656e74436f756e745b000b656c656d656e74446174617400135b4c6a6176612f6c616e672f"
+            + "4f626a6563743b78700000000000000001757200135b4c6a6176612e6c616e672e4f626a6563743b90ce"
+            + "589f1073296c020000787000000001737200326465762e6b65797374616d702e696e7465726e616c2e63"
+            + "6f6465632e4a61766153747265616d506c616e244f757473696465000000000000000002000149000569"
+            + "6e64657878700000000078");
+  }
+
   @Test
   void compressedPayload() throws Exception {
     assertPinned("a".repeat(2000), "02d30f4f06d30f610100ffffffffffffffbe506161616161");
@@ -81,17 +99,15 @@ class StoredFormatTest {
 
   @Test
   void tagsAndLabels() {
-    List<Plans.BuiltIn> all = new ArrayList<>();
-    Stream.of(Scalar.values(), Container.values(), Wrapper.values(), ArrayPlan.Common.values())
-        .forEach(family -> all.addAll(List.of(family)));
-    assertThat(all).extracting(Plans.BuiltIn::tag).doesNotHaveDuplicates();
+    List<JdkType> all = List.of(JdkType.values());
+    assertThat(all).extracting(type -> type.tag).doesNotHaveDuplicates();
     String table =
         Stream.concat(
-                all.stream().map(builtIn -> builtIn.tag() + builtIn.className()),
+                all.stream().map(type -> type.tag + type.className),
                 Stream.of(TextForm.values()).map(form -> form.label))
             .sorted()
             .collect(Collectors.joining(","));
-    assertThat(Integer.toHexString(Classes.checksum(table))).as(table).isEqualTo("10d22c13");
+    assertThat(Integer.toHexString(Fingerprints.checksum(table))).as(table).isEqualTo("10d22c13");
   }
 
   private static String nameOf(String simpleName) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableList;
+import dev.keystamp.internal.codec.value.fields.FieldCompiler;
 import java.io.IOException;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -223,7 +224,7 @@ class ValueRoundTripTest {
             1);
     byte[] first = Codecs.VALUES.encode(pair);
     assertThat(Codecs.copy(pair)).usingRecursiveComparison().isEqualTo(pair);
-    for (int i = 0; i < SlotCompiler.THRESHOLD + 1; i++) {
+    for (int i = 0; i < FieldCompiler.THRESHOLD + 1; i++) {
       assertThat(Codecs.VALUES.encode(Codecs.decode(Codecs.VALUES, first))).isEqualTo(first);
     }
     Pair copy = Codecs.copy(pair);

@@ -72,7 +72,7 @@ public final class EntryCodec<K, V> {
   private final List<byte[]> prefixes = new ArrayList<>();
   private final int schema;
   private final int grace;
-  private final Set<UndecodableException.Reason> logged = ConcurrentHashMap.newKeySet();
+  private final Set<Undecodable> logged = ConcurrentHashMap.newKeySet();
 
   public EntryCodec(
       CacheDefinition<K, V> definition,
@@ -230,7 +230,7 @@ public final class EntryCodec<K, V> {
   }
 
   private void count(UndecodableException e) {
-    statistics.observer().undecodable(Undecodable.valueOf(e.reason().name()));
+    statistics.observer().undecodable(e.reason());
     if (logged.add(e.reason())) {
       LOG.warn(
           "Cache '{}' holds an entry that counts as a miss here: {}. Others like it are not logged.",

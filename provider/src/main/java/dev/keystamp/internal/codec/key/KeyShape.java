@@ -1,0 +1,304 @@
+package dev.keystamp.internal.codec.key;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keystamp.internal.codec.fault.Fault;
+import dev.keystamp.internal.codec.guard.KnownClasses;
+import dev.keystamp.internal.codec.reflect.ClassCache;
+import dev.keystamp.internal.codec.reflect.Classes;
+import dev.keystamp.internal.codec.reflect.DeclaredType;
+import dev.keystamp.internal.codec.reflect.SerialHooks;
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.objenesis.instantiator.ObjectInstantiator;
+
+/**
+ * Finds what identifies a key of an application class, by asking the key's own {@code equals}. A
+ * field is left out if a copy without it is still equal, and is simplified in the same way. So the
+ * written fields always make an equal key, and unequal keys cannot collide.
+ */
+final class KeyShape {
+  private static final ClassCache<KeyShape> SHAPES = new ClassCache<>(KeyShape::new);
+
+  /**
+   * One field.
+   *
+   * @param mayCacheHash whether it is an int named like a hash. Such a field is omitted as null,
+   *     since zero may be its real content.
+   */
+  record Part(
+      int index,
+      Field field,
+      String name,
+      DeclaredType declared,
+      @Nullable Object zero,
+      boolean mayCacheHash) {
+    boolean isOmitted(@Nullable Object content) {
+      return content == null || (!mayCacheHash && content.equals(zero));
+    }
+  }
+
+  /**
+   * What has to be written of one key.
+   *
+   * @param comparesArrays whether the key compares the arrays in its fields by content
+   * @param unexplainedHash a field that holds the hash code and could not be left out
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Essence(
+      KeyShape shape,
+      @Nullable Object[] values,
+      boolean comparesArrays,
+      @Nullable Field unexplainedHash) {}
+
+  final Class<?> type;
+
+  /** In declaration order, which is also the order of each array of values. */
+  final List<Part> parts = new ArrayList<>();
+
+  final List<Part> byName;
+
+  /** Likely caches first, so that a cache never stands in for what it was computed from. */
+  private final List<Part> inProbingOrder;
+
+  private final Class<?> equalsOwner;
+  private final boolean generatedEquals;
+  private final @Nullable Method resolver;
+  private final @Nullable Constructor<?> canonical;
+  private final ObjectInstantiator<?> allocator;
+
+  private KeyShape(Class<?> type) {
+    if (!Classes.isOpen(type)) {
+      throw Fault.refused(type, "has state that Keystamp cannot read, so it cannot be in a key");
+    }
+    this.type = type;
+    Set<String> names = new HashSet<>();
+    for (Field field : Classes.allFields(type)) {
+      String name = field.getName();
+      boolean mayCacheHash = CachedHash.mayBe(field);
+      while (!names.add(name)) {
+        name += "^"; // It shadows a superclass's field.
+      }
+      Object zero = Classes.zero(field.getType());
+      parts.add(
+          new Part(
+              parts.size(), Classes.open(field), name, DeclaredType.of(field), zero, mayCacheHash));
+    }
+    byName = parts.stream().sorted(Comparator.comparing(Part::name)).toList();
+    inProbingOrder = byName.stream().sorted(Comparator.comparingInt(KeyShape::rank)).toList();
+    Method equals = equalsOf(type);
+    equalsOwner = equals.getDeclaringClass();
+    generatedEquals = type.isRecord() && Modifier.isFinal(equals.getModifiers());
+    resolver = SerialHooks.readResolve(type);
+    canonical = type.isRecord() ? Classes.canonicalConstructor(type) : null;
+    allocator = Classes.allocator(type);
+    if (canonical == null) {
+      Classes.requireSettable(parts.stream().map(Part::field).toList(), allocator);
+    }
+  }
+
+  static KeyShape of(Class<?> type) {
+    return SHAPES.get(type);
+  }
+
+  private static Method equalsOf(Class<?> type) {
+    try {
+      return type.getMethod("equals", Object.class);
+    } catch (NoSuchMethodException e) {
+      throw Fault.of(e);
+    }
+  }
+
+  private static int rank(Part part) {
+    if (part.mayCacheHash()) {
+      return 3;
+    }
+    if (Classes.isTransient(part.field())) {
+      return 0;
+    }
+    return Modifier.isFinal(part.field().getModifiers()) ? 2 : 1;
+  }
+
+  Part part(String name) {
+    for (Part part : parts) {
+      if (part.name().equals(name)) {
+        return part;
+      }
+    }
+    throw Fault.changed(type);
+  }
+
+  @Nullable Object[] omitted() {
+    return new Object[parts.size()];
+  }
+
+  Essence essenceOf(Object key) throws ReflectiveOperationException {
+    if (generatedEquals) {
+      return new Essence(this, valuesOf(key), false, null);
+    }
+    if (equalsOwner != type
+        && !Classes.isJdk(equalsOwner)
+        && !Modifier.isAbstract(equalsOwner.getModifiers())) {
+      // A subclass that inherits equals may well equal an instance of its superclass.
+      KeyShape general = of(equalsOwner);
+      if (general.reproduces(key, general.valuesOf(key))) {
+        return general.probe(key);
+      }
+    }
+    return probe(key);
+  }
+
+  private Essence probe(Object key) throws ReflectiveOperationException {
+    int hash = key.hashCode(); // First, as it may fill a lazy cache.
+    @Nullable Object[] values = valuesOf(key);
+    if (!reproduces(key, values)) {
+      return singleton(key, values);
+    }
+    Field unexplained = null;
+    for (Part part : inProbingOrder) {
+      Object content = values[part.index()];
+      if (part.mayCacheHash()) {
+        boolean isHash = Objects.equals(content, hash);
+        if (!omitHash(key, values, part, isHash) && isHash) {
+          unexplained = part.field();
+        }
+      } else if (!part.isOmitted(content) && !substitute(key, values, part, null)) {
+        simplify(key, values, part);
+      }
+    }
+    return new Essence(this, values, true, unexplained);
+  }
+
+  private Essence singleton(Object key, @Nullable Object[] values)
+      throws ReflectiveOperationException {
+    for (Part part : parts) {
+      if (Classes.isTransient(part.field())) {
+        values[part.index()] = null;
+      }
+    }
+    if (resolver == null || !key.equals(restore(values))) {
+      throw Fault.refused(
+          type,
+          "does not equal a copy of itself; a key needs equals and hashCode that compare content,"
+              + " including that of arrays");
+    }
+    return new Essence(this, values, true, null);
+  }
+
+  private boolean omitHash(Object key, @Nullable Object[] values, Part part, boolean isHash)
+      throws ReflectiveOperationException {
+    Object content = values[part.index()];
+    boolean omit = isHash && KnownClasses.DERIVED_HASH.includes(type);
+    if (!omit) {
+      values[part.index()] = Objects.equals(content, 0) ? 1 : 0;
+      omit = reproduces(key, values);
+    }
+    values[part.index()] = null;
+    if (!omit && !(isHash && key.equals(restore(values)))) {
+      values[part.index()] = content;
+      return false;
+    }
+    return true;
+  }
+
+  /** Tries the usual ways in which {@code equals} overlooks how something is written. */
+  private void simplify(Object key, @Nullable Object[] values, Part part) {
+    Object content = values[part.index()];
+    if (content instanceof String text) {
+      // A record's constructor may refuse null in a component that its equals ignores.
+      if (canonical == null || !substitute(key, values, part, "")) {
+        String folded = text.toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT);
+        if (!folded.equals(text) && !substitute(key, values, part, folded)) {
+          substitute(key, values, part, text.toLowerCase(Locale.ROOT));
+        }
+      }
+    } else if (content instanceof BigDecimal decimal) {
+      substitute(key, values, part, decimal.stripTrailingZeros());
+    }
+  }
+
+  /** Keeps the candidate in {@code values} if the key is still the same with it. */
+  private boolean substitute(
+      Object key, @Nullable Object[] values, Part part, @Nullable Object candidate) {
+    Object content = values[part.index()];
+    values[part.index()] = candidate;
+    boolean same = !Objects.equals(content, candidate) && reproduces(key, values);
+    values[part.index()] = same ? candidate : content;
+    return same;
+  }
+
+  private boolean reproduces(Object key, @Nullable Object[] values) {
+    try {
+      Object copy = build(values);
+      return key.equals(copy) && copy.equals(key);
+    } catch (ReflectiveOperationException | RuntimeException | AssertionError needed) {
+      return false;
+    }
+  }
+
+  /** The key's fields, with copies of its arrays so that comparing them by identity shows. */
+  @Nullable Object[] valuesOf(Object key) throws IllegalAccessException {
+    @Nullable Object[] values = omitted();
+    for (Part part : parts) {
+      values[part.index()] = copyArrays(part.field().get(key), 0);
+    }
+    return values;
+  }
+
+  private static @Nullable Object copyArrays(@Nullable Object value, int depth) {
+    if (value == null || !value.getClass().isArray()) {
+      return value;
+    }
+    KeyWriter.checkDepth(depth);
+    int length = Array.getLength(value);
+    Object copy = Array.newInstance(value.getClass().getComponentType(), length);
+    System.arraycopy(value, 0, copy, 0, length);
+    if (copy instanceof Object[] elements) {
+      Arrays.setAll(elements, i -> copyArrays(elements[i], depth + 1));
+    }
+    return copy;
+  }
+
+  /** An instance with exactly these fields; null stands for a field's zero. */
+  Object build(@Nullable Object[] values) throws ReflectiveOperationException {
+    if (canonical != null) {
+      @Nullable Object[] components = omitted();
+      for (Part part : parts) {
+        Object content = values[part.index()];
+        components[part.index()] = content == null ? part.zero() : content;
+      }
+      return canonical.newInstance(components);
+    }
+    Object instance = allocator.newInstance();
+    for (Part part : parts) {
+      if (values[part.index()] != null) {
+        part.field().set(instance, values[part.index()]);
+      }
+    }
+    return instance;
+  }
+
+  /** A usable key from its written fields, with its cached hash computed again. */
+  Object restore(@Nullable Object[] values) throws ReflectiveOperationException {
+    Object key = build(values);
+    for (Part part : parts) {
+      if (part.mayCacheHash() && values[part.index()] == null && key.hashCode() == 0) {
+        key = CachedHash.rebuild(this, part, values);
+      }
+    }
+    return resolver == null ? key : requireNonNull(resolver.invoke(key));
+  }
+}
