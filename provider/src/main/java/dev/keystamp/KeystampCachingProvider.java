@@ -1,6 +1,7 @@
 package dev.keystamp;
 
 import dev.keystamp.internal.config.Settings;
+import dev.keystamp.internal.jcache.OtherProviders;
 import dev.keystamp.internal.jcache.RedisCacheManager;
 import java.net.URI;
 import java.util.List;
@@ -19,7 +20,9 @@ public final class KeystampCachingProvider implements CachingProvider {
   private final Map<Scope, RedisCacheManager> managers = new ConcurrentHashMap<>();
 
   /** Creates a provider with no managers. */
-  public KeystampCachingProvider() {}
+  public KeystampCachingProvider() {
+    OtherProviders.warnOnce(getClass(), getDefaultClassLoader());
+  }
 
   @Override
   public KeystampCacheManager getCacheManager(

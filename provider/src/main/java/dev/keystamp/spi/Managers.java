@@ -3,6 +3,7 @@ package dev.keystamp.spi;
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.internal.config.Settings;
+import dev.keystamp.internal.jcache.OtherProviders;
 import dev.keystamp.internal.jcache.RedisCacheManager;
 import java.net.URI;
 import java.util.List;
@@ -22,6 +23,7 @@ public final class Managers {
    */
   public static KeystampCacheManager create(
       URI uri, ClassLoader loader, List<SettingsLayer> layers) {
+    OtherProviders.chosen();
     Settings settings = Settings.of(layers.stream().map(each -> each.layer).toList(), loader);
     return new RedisCacheManager(
         new KeystampCachingProvider(), uri, loader, new Properties(), settings, closed -> {});

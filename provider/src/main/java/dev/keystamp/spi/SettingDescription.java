@@ -1,6 +1,8 @@
 package dev.keystamp.spi;
 
+import dev.keystamp.internal.config.Durations;
 import dev.keystamp.internal.config.Setting;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 
@@ -29,6 +31,15 @@ public record SettingDescription(
   /** All settings, in the order of the manual. */
   public static List<SettingDescription> all() {
     return Arrays.stream(Setting.values()).map(SettingDescription::of).toList();
+  }
+
+  /**
+   * Reads the life of an entry as a setting would, such as {@code 10m}, for an annotation.
+   *
+   * @throws IllegalArgumentException with the reason, unless it is a positive duration
+   */
+  public static Duration life(String text) {
+    return Durations.life(text);
   }
 
   private static SettingDescription of(Setting setting) {

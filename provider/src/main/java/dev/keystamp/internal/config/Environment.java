@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,20 +20,18 @@ final class Environment {
   private static final List<String> NAMES =
       Arrays.stream(Setting.values()).map(setting -> Selector.asVariable(setting.key())).toList();
 
-  /** What Kubernetes and Docker define for a service whose name starts with keystamp. */
-  private static final Pattern SERVICE_LINK = Pattern.compile("_(SERVICE_HOST$|PORT$|PORT_)");
-
   private Environment() {}
 
   static Source read(Map<String, String> variables) {
     Source source = Source.of(variables, ORIGIN);
+    ServiceLinks links = new ServiceLinks(variables);
     new TreeMap<>(variables)
         .forEach(
             (name, text) -> {
-              if (name.startsWith(ROOT)) {
+              if (name.startsWith(ROOT) && !links.define(name)) {
                 key(name)
                     .ifPresentOrElse(
-                        key -> source.add(key, name, text, ORIGIN), () -> unknown(name));
+                        key -> source.add(key, name, text, ORIGIN), () -> unknown(name, source));
               }
             });
     return source;
@@ -60,8 +57,9 @@ final class Environment {
   }
 
   /** Refuses what can only be a mistake, and lets the rest pass. */
-  private static void unknown(String name) {
-    if (SERVICE_LINK.matcher(name).find()) {
+  private static void unknown(String name, Source source) {
+    if (Key.isPartOfAUrl(name.substring(ROOT.length()))) {
+      source.addPartOfAUrl(name);
       return;
     }
     String start = name.startsWith(DEFAULTS) ? DEFAULTS : ROOT;

@@ -28,6 +28,10 @@ record Key(Selector selector, Setting setting) {
     return startsWith(key, ROOT);
   }
 
+  static boolean isPartOfAUrl(String bareName) {
+    return PART_OF_A_URL.matcher(bareName).matches();
+  }
+
   /** Reads a full key, or throws an error that names the nearest valid one. */
   static Key parse(String key, String origin) {
     Matcher bracketed = BRACKETED.matcher(key);
@@ -138,7 +142,7 @@ record Key(Selector selector, Setting setting) {
   /** The valid key that an invalid one most resembles. */
   static String nearest(String key) {
     String bare = key.replaceFirst("(?i)^keystamp[._-]", "");
-    if (PART_OF_A_URL.matcher(bare).matches()) {
+    if (isPartOfAUrl(bare)) {
       return Setting.URL.key();
     }
     Matcher named = Pattern.compile("(?i)(?:^|\\.)caches?\\.(.+)").matcher(bare);

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +37,7 @@ final class ManagerRules {
             .map(source -> source.general().get(Setting.URL))
             .filter(Objects::nonNull)
             .toList();
+    sources.forEach(source -> source.partsOfAUrl().forEach(part -> refusePart(part, urls)));
     int urlsLeft = urls.size();
     Merged merged = new Merged();
     for (Source source : sources) {
@@ -62,6 +64,16 @@ final class ManagerRules {
     }
     warnOfLostLogin(urls, merged);
     return merged;
+  }
+
+  /** Beside a URL, such a variable may be there for a placeholder in it. */
+  private static void refusePart(String variable, List<Value> urls) {
+    String problem = Messages.unknownKey(variable) + " in the environment is not a setting.";
+    if (urls.isEmpty()) {
+      throw new CacheException(
+          problem + " Give the whole address, as in KEYSTAMP_URL=redis://localhost:6380");
+    }
+    LOG.warn("{} The address is that of {}.", problem, urls.get(urls.size() - 1));
   }
 
   private static void unpack(Value url, Map<Setting, Value> values, Merged earlier) {

@@ -25,6 +25,7 @@ record RedisUrl(
     @Nullable Login login) {
 
   private static final Pattern SCHEME = Pattern.compile("(?i)redis(s?)(-sentinel)?://");
+  private static final Pattern QUOTE = Pattern.compile("[\"'\\p{Pi}\\p{Pf}]");
   private static final Pattern ADDRESS =
       Pattern.compile(
           "(?:\\[([\\p{XDigit}.]*:[\\p{XDigit}:.]+(?:%[\\w.-]+)?)]|([\\w.-]+))(?::([^:]*))?");
@@ -33,6 +34,9 @@ record RedisUrl(
   private static final int MAX_PORT = 65_535;
 
   static RedisUrl parse(String url) {
+    require(
+        !QUOTE.matcher(url).lookingAt(),
+        "it starts with a quote that is curly or is not closed. Leave the quotes out");
     Matcher scheme = SCHEME.matcher(url);
     require(
         scheme.lookingAt(),

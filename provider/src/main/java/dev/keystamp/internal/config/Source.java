@@ -1,14 +1,21 @@
 package dev.keystamp.internal.config;
 
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The settings from one place, each checked as it is added. */
 final class Source {
+  private static final Pattern QUOTED = Pattern.compile("(?s)\\s*([\"'])(.*)\\1\\s*");
+
   private final Map<Selector, Map<Setting, Value>> groups = new LinkedHashMap<>();
+  private final List<String> partsOfAUrl = new ArrayList<>();
 
   /** Takes the keys that start with {@code keystamp.} and ignores the others. */
   static Source of(Map<String, String> properties, String origin) {
@@ -48,7 +55,8 @@ final class Source {
     return text;
   }
 
-  void add(Key key, String written, String text, String origin) {
+  void add(Key key, String written, String given, String origin) {
+    String text = unquoted(key.setting(), given);
     Value value = new Value(key.setting(), written, text, origin);
     Parsers.check(value);
     Value earlier =
@@ -58,6 +66,27 @@ final class Source {
     if (earlier != null && !earlier.text().equals(text)) {
       throw value.invalid("it is set twice, with another value as " + earlier + ". Remove one");
     }
+  }
+
+  /**
+   * A Docker env file or a framework's properties file leaves quotes in a value. They go, unless
+   * they could be part of it.
+   */
+  private static String unquoted(Setting setting, String text) {
+    Matcher quoted = QUOTED.matcher(text);
+    return switch (setting.type()) {
+      case NAME, TEXT, SECRET -> text;
+      default -> quoted.matches() ? quoted.group(2) : text;
+    };
+  }
+
+  /** Notes a variable such as {@code KEYSTAMP_PORT}, which is no setting. */
+  void addPartOfAUrl(String variable) {
+    partsOfAUrl.add(variable);
+  }
+
+  List<String> partsOfAUrl() {
+    return partsOfAUrl;
   }
 
   /** The values for each selector. */

@@ -41,6 +41,7 @@ public final class RedisCacheManager implements KeystampCacheManager {
   private final ManagerRuntime host;
   private final Map<String, RedisCache<?, ?>> caches = new ConcurrentHashMap<>();
   private final ReentrantLock creating = new ReentrantLock();
+  private final AtomicBoolean toldOfMissingCache = new AtomicBoolean();
   private final AtomicBoolean closed = new AtomicBoolean();
 
   /** Reads the settings, and connects to nothing yet. */
@@ -145,7 +146,18 @@ public final class RedisCacheManager implements KeystampCacheManager {
   }
 
   private <K, V> @Nullable Cache<K, V> onDemand(String name, Configuration<K, V> configuration) {
-    return host.settings().createsOnDemand() ? getOrCreateCache(name, configuration) : null;
+    if (host.settings().createsOnDemand()) {
+      return getOrCreateCache(name, configuration);
+    }
+    // A framework reports this null with no remedy. It is no warning, as many callers go on to
+    // create the cache.
+    if (!toldOfMissingCache.getAndSet(true)) {
+      LOG.info(
+          "No cache named '{}' has been created. If that ends in an error, set"
+              + " keystamp.create-on-demand=true, or in Spring Boot add keystamp-spring-boot-starter.",
+          name);
+    }
+    return null;
   }
 
   @SuppressWarnings("unchecked")

@@ -53,13 +53,47 @@ class SourcesTest {
                 "KEYSTAMP_PORT=tcp://10.0.0.1:80",
                 "KEYSTAMP_SERVICE_HOST=x",
                 "KEYSTAMP_PORT_80_TCP_ADDR=x",
-                "KEYSTAMP_CACHE_SERVICE_PORT=1",
-                "KEYSTAMP_DEFAULTS_PORT=1",
+                "KEYSTAMP_CACHE_PORT=tcp://10.0.0.2:8080",
+                "KEYSTAMP_CACHE_PORT_8080_TCP=tcp://10.0.0.2:8080",
+                "KEYSTAMP_CACHE_SERVICE_HOST=10.0.0.2",
+                "KEYSTAMP_CACHE_SERVICE_PORT=8080",
+                "KEYSTAMP_CACHE_SERVICE_PORT_MANAGEMENT=8081",
+                "KEYSTAMP_DEFAULTS_PORT=udp://10.0.0.3:53",
                 "KEYSTAMP_HOME=x",
                 "KEYSTAMP_DEFAULTS_NEAR_MAXENTRIES=3")
             .load();
     assertThat(settings.connection().addresses()).hasToString("[localhost:6379]");
     assertThat(settings.cache("a", Map.of()).nearMaxEntries()).isEqualTo(3);
+  }
+
+  @Test
+  void aTypedPartOfAnAddressIsRefusedUnlessThereIsAUrl() {
+    for (String typed : new String[] {"KEYSTAMP_PORT=6380", "KEYSTAMP_REDIS_HOST=a.invalid"}) {
+      assertThat(properties().environment(typed, "KEYSTAMP_SERVICE_HOST=x").error())
+          .contains(typed.substring(0, typed.indexOf('=')), "KEYSTAMP_URL=redis://");
+      assertThat(
+              properties("keystamp.url=redis://b.invalid:1")
+                  .environment(typed)
+                  .connection()
+                  .addresses())
+          .hasToString("[b.invalid:1]");
+    }
+  }
+
+  @Test
+  void quotesThatAnEnvFileLeavesAreDroppedUnlessTheyCouldBelong() {
+    Settings settings =
+        properties()
+            .environment(
+                "KEYSTAMP_URL=\"redis://a.invalid:1\"",
+                "KEYSTAMP_TIMEOUT='7s'",
+                "KEYSTAMP_PASSWORD='secret'")
+            .load();
+    assertThat(settings.connection().addresses()).hasToString("[a.invalid:1]");
+    assertThat(settings.connection().timeout()).hasSeconds(7);
+    assertThat(settings.connection().login().get().password()).isEqualTo("'secret'");
+    assertThat(properties().environment("KEYSTAMP_URL=\"redis://a.invalid:1").error())
+        .contains("KEYSTAMP_URL", "quote");
   }
 
   @Test
