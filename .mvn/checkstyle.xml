@@ -5,6 +5,11 @@
 <module name="Checker">
   <property name="charset" value="UTF-8"/>
 
+  <!-- Checkstyle cannot parse a module's declaration. -->
+  <module name="BeforeExecutionExclusionFileFilter">
+    <property name="fileNamePattern" value="module-info\.java$"/>
+  </module>
+
   <module name="FileLength">
     <property name="max" value="700"/>
   </module>
