@@ -50,6 +50,12 @@ public enum Setting {
       "true",
       "Whether the server's certificate must name its host."),
   WAIT_REPLICAS("wait-replicas", MANAGER, Type.INT, "0", "How many replicas a write waits for."),
+  SHARDED_PROXY(
+      "sharded-proxy",
+      MANAGER,
+      Type.BOOLEAN,
+      "false",
+      "Whether caches spread over the shards behind a proxy that calls itself one server."),
   CREATE_ON_DEMAND(
       "create-on-demand",
       MANAGER,

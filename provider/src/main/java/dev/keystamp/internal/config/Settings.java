@@ -20,6 +20,7 @@ public final class Settings {
 
   private final ConnectionSettings connection;
   private final String prefix;
+  private final boolean shardedProxy;
   private final boolean createsOnDemand;
   private final String jvmName;
   private final CacheRules caches;
@@ -27,6 +28,7 @@ public final class Settings {
   private Settings(List<Source> sources, ClassLoader loader) {
     Merged manager = ManagerRules.merge(sources);
     prefix = manager.get(Setting.PREFIX, Parsers::name);
+    shardedProxy = manager.get(Setting.SHARDED_PROXY, Parsers::bool);
     createsOnDemand = manager.get(Setting.CREATE_ON_DEMAND, Parsers::bool);
     jvmName = manager.get(Setting.JVM_NAME, String::strip);
     caches = new CacheRules(sources);
@@ -83,6 +85,11 @@ public final class Settings {
   /** What others are to call this JVM, or an empty text. */
   public String jvmName() {
     return jvmName;
+  }
+
+  /** Whether what calls itself one server has shards to spread over. */
+  public boolean shardedProxy() {
+    return shardedProxy;
   }
 
   /** Whether asking for a cache that does not exist creates it. */

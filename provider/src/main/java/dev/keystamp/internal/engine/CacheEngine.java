@@ -102,7 +102,11 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             host.settings().prefix(),
             definition.name(),
             caller,
-            definition.purpose() == Purpose.TRANSACTIONS_ON_ONE_CLOCK);
+            definition.purpose() == Purpose.TRANSACTIONS_ON_ONE_CLOCK
+                ? Store.Spreading.NEVER
+                : host.settings().shardedProxy()
+                    ? Store.Spreading.ALWAYS
+                    : Store.Spreading.ON_A_CLUSTER);
     codec = new EntryCodec<>(definition, store, host.codecs(settings), expiry.grace(), statistics);
 
     nearEntries =

@@ -150,7 +150,8 @@ public final class Channels {
     int valueLength = in.getInt();
     RedisKey redisKey = partition.entry(take(in, nameLength));
     Envelope value = Envelope.parse(take(in, valueLength));
-    return new Change(writer, kind, redisKey, value, Envelope.parse(take(in, in.remaining())));
+    Envelope old = Envelope.parse(take(in, in.remaining()));
+    return new Change(writer, kind, redisKey.namedBy(value).namedBy(old), value, old);
   }
 
   private static byte[] take(ByteBuffer in, int length) {

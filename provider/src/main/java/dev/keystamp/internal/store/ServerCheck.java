@@ -1,11 +1,13 @@
 package dev.keystamp.internal.store;
 
 import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisRefusedException;
 import dev.keystamp.RedisSetupException;
 import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Layout;
+import dev.keystamp.internal.store.layout.Spelling;
 import dev.keystamp.internal.store.script.ToolScript;
 import dev.keystamp.internal.transport.Transport;
 import java.time.Duration;
@@ -36,6 +38,7 @@ public final class ServerCheck {
   private boolean passed;
   private long nextAttempt;
   private @Nullable String refusal;
+  private volatile @Nullable Spelling spelling;
 
   public ServerCheck(
       Transport transport,
@@ -74,7 +77,10 @@ public final class ServerCheck {
     Duration pause = AFTER_REFUSAL;
     try {
       List<String> lacks = lacks();
-      passed = lacks.isEmpty();
+      if (lacks.isEmpty()) {
+        spelling();
+        passed = true;
+      }
       refusal =
           passed
               ? null
@@ -107,6 +113,30 @@ public final class ServerCheck {
       need("WAIT, for the setting wait-replicas", () -> servers.ask(slot, "WAIT", 0, 1), lacks);
     }
     return lacks;
+  }
+
+  /**
+   * Finds out which keys the server refuses, by naming two such keys to a script that does nothing.
+   *
+   * @throws RedisUnavailableException if it has never answered that, and does not now
+   */
+  Spelling spelling() {
+    Spelling known = spelling;
+    if (known == null) {
+      known = new Spelling(refuses(Bytes.of("{other}")), refuses(Bytes.of("x".repeat(4097))));
+      spelling = known;
+    }
+    return known;
+  }
+
+  private boolean refuses(byte[] name) {
+    try {
+      new Servers(transport)
+          .ask(Transport.slotOf(key), "EVAL", "return 1", 2, key, Bytes.join(key, name));
+      return false;
+    } catch (RedisRefusedException e) {
+      return true;
+    }
   }
 
   private static void need(String what, Runnable trial, List<String> lacks) {

@@ -1,6 +1,9 @@
 package dev.keystamp.internal.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisSetupException;
 import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.ClientIdentity;
@@ -8,12 +11,14 @@ import dev.keystamp.internal.store.layout.Control;
 import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.layout.Spelling;
 import dev.keystamp.internal.store.op.Found;
 import dev.keystamp.internal.store.op.Found.State;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.Reply.Status;
+import dev.keystamp.internal.store.op.TouchOps.Ping;
 import dev.keystamp.internal.store.script.ScriptedPartition;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Call;
@@ -35,6 +40,15 @@ import org.jspecify.annotations.Nullable;
  * and writes report failures in their results, since on a cluster only some of a list may fail.
  */
 public final class Store {
+  /** When a cache has many partitions. */
+  public enum Spreading {
+    /** It stays on one node, and so under one clock. */
+    NEVER,
+    ON_A_CLUSTER,
+    /** Also behind a proxy that calls itself one server. */
+    ALWAYS
+  }
+
   /** The batches of one partition that go out together, under one deadline. */
   private static final int BATCHES_AT_ONCE = 4;
 
@@ -43,31 +57,27 @@ public final class Store {
   private final RoundTrips roundTrips;
   private final Layout layout;
   private final ClientIdentity caller;
-  private final boolean onePartition;
+  private final Spreading spreading;
   private final Channels channels;
   private volatile @Nullable List<Partition> partitions;
 
   /** Set once a record needed the script's check, so that later reads go there directly. */
   private volatile boolean checksReads;
 
-  /**
-   * Connects to nothing yet.
-   *
-   * @param onePartition keeps the cache on one node, and so under one clock, on a cluster too
-   */
+  /** Connects to nothing yet. */
   public Store(
       Transport transport,
       ServerCheck serverCheck,
       String prefix,
       String cache,
       ClientIdentity caller,
-      boolean onePartition) {
+      Spreading spreading) {
     this.transport = transport;
     this.serverCheck = serverCheck;
     this.roundTrips = new RoundTrips(transport);
     this.layout = new Layout(prefix, cache);
     this.caller = caller;
-    this.onePartition = onePartition;
+    this.spreading = spreading;
     this.channels = new Channels(transport, caller.id());
     this.checksReads = !caller.indexes().isEmpty();
   }
@@ -90,13 +100,39 @@ public final class Store {
     List<Partition> known = partitions;
     try {
       if (known == null) {
-        boolean spread = transport.clustered() && !onePartition;
+        boolean clustered = transport.clustered();
         serverCheck.require();
+        boolean spread =
+            spreading == Spreading.ALWAYS || (clustered && spreading == Spreading.ON_A_CLUSTER);
+        if (!clustered && spreading != Spreading.NEVER) {
+          requireStoredLayout(spread ? Layout.CLUSTER_PARTITIONS : 1);
+        }
         known = layOut(spread);
       }
       return known;
     } catch (RedisAccessException e) {
-      return List.of(new ScriptedPartition(layout, Partition.STAND_IN, 0, caller, e));
+      return List.of(standIn(e));
+    }
+  }
+
+  /**
+   * JVMs with different numbers of partitions would not invalidate each other. The first partition
+   * is common to both, so its control record decides.
+   */
+  private void requireStoredLayout(int count) {
+    Partition first = new ScriptedPartition(layout, 0, count, caller, null);
+    Control control = control(first);
+    if (count > 1 && control.epoch() == 0) {
+      write(List.of(new Ping(first)));
+      control = control(first);
+    }
+    if (control.epoch() != 0 && Math.max(1, control.partitions()) != count) {
+      throw new RedisSetupException(
+          ("The cache at %s was stored with keystamp.sharded-proxy=%s. All JVMs need the same value,"
+                  + " and a new prefix when it changes.")
+              .formatted(new String(first.control(), UTF_8), count == 1),
+          null,
+          false);
     }
   }
 
@@ -122,7 +158,33 @@ public final class Store {
   /** Where the entry with this encoded key lives. */
   public RedisKey keyOf(byte[] name) {
     List<Partition> all = partitions();
-    return all.get(Layout.partitionOf(name, all.size())).entry(name);
+    Partition partition = all.get(Layout.partitionOf(name, all.size()));
+    int before = partition.control().length;
+    if (!partition.placed() || Spelling.isHarmless(before, name)) {
+      return partition.entry(name);
+    }
+    try {
+      RedisKey key = partition.entry(serverCheck.spelling().spell(before, name));
+      return key.digested() ? new RedisKey(partition, key.bytes(), name) : key;
+    } catch (RedisAccessException e) {
+      return standIn(e).entry(name);
+    }
+  }
+
+  /** The index key with this prefix and encoded value, without a partition's stem. */
+  public byte[] indexKeyOf(byte[] prefix, byte[] value) {
+    int before = layout.longestStem() + prefix.length;
+    try {
+      return Bytes.join(
+          prefix,
+          Spelling.isHarmless(before, value) ? value : serverCheck.spelling().spell(before, value));
+    } catch (RedisAccessException e) {
+      return Bytes.join(prefix, value); // The call that it is for fails too.
+    }
+  }
+
+  private Partition standIn(RedisAccessException away) {
+    return new ScriptedPartition(layout, Partition.STAND_IN, 0, caller, away);
   }
 
   /** The key under which a load by this index key takes its lease. */

@@ -6,7 +6,6 @@ import dev.keystamp.Index;
 import dev.keystamp.internal.codec.UndecodableException;
 import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.store.Store;
-import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Envelope.Body;
 import dev.keystamp.internal.store.layout.IndexName;
@@ -157,7 +156,7 @@ public final class EntryCodec<K, V> {
           "A key of %s of cache '%s' takes %d bytes; the limit is %d"
               .formatted(index, cache, tail.length, MAX_INDEX_KEY_BYTES));
     }
-    return Bytes.join(prefix, tail);
+    return store.indexKeyOf(prefix, tail);
   }
 
   /** Whether this JVM's definition of an index also puts the value under this key. */

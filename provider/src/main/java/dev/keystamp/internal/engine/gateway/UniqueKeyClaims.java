@@ -38,7 +38,7 @@ final class UniqueKeyClaims {
   /** A unique key that an operation has gained, as it is named in another partition. */
   private record Claim(Op by, RedisKey indexKey) {
     Op disowning() {
-      return new Disown(indexKey.partition(), indexKey.name(), /* nearOnly= */ false);
+      return new Disown(indexKey.partition(), indexKey.spelledName(), /* nearOnly= */ false);
     }
   }
 

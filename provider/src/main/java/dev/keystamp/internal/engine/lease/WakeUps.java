@@ -71,7 +71,7 @@ public final class WakeUps {
      * listen, since the message may have come already.
      */
     public void pause(RedisKey redisKey) {
-      Bytes wanted = new Bytes(redisKey.name());
+      Bytes wanted = new Bytes(redisKey.spelledName());
       Semaphore listening = signal;
       if (listening == null || !wanted.equals(name)) {
         listen(wanted);

@@ -107,7 +107,7 @@ public final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
   private void read(RedisKey redisKey) {
     Reading<V> reading = reads.decode(null, values.read(redisKey, page), null);
     V value = reading.value();
-    K key = value == null ? null : codec.decodeKey(redisKey);
+    K key = value == null ? null : codec.decodeKey(reading.redisKey());
     if (key != null && value != null) {
       next = new Next<>(new CacheEntry<>(key, value, reading.version()), reading);
     } else if (!pageSifted) {

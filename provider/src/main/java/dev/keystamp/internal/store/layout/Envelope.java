@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param lease its lease, which may have run out
  * @param schema the hash of the writer's schema, or 0
  * @param indexKeys the index keys that must list it
+ * @param longName the encoded key, if the name of its Redis key is only a digest
  * @param payloadAt where the value starts; at the end if there is none
  */
 @SuppressWarnings("ArrayRecordComponent")
@@ -28,6 +29,7 @@ public record Envelope(
     @Nullable Lease lease,
     int schema,
     List<byte[]> indexKeys,
+    byte @Nullable [] longName,
     int payloadAt) {
 
   /** The first byte of every record. */
@@ -38,6 +40,12 @@ public record Envelope(
 
   /** This many bytes hold all fields before the index keys, and tell whether more follows. */
   public static final int START = 64;
+
+  /** Comes before a long name. No value starts with it, since it would refer to an earlier one. */
+  private static final byte LONG_NAME = 1;
+
+  /** The top bit of the grace: a caller has named the entry's life, so no read changes it. */
+  private static final int FIXED_DEADLINE = 1 << 31;
 
   /** The bits of a record's second byte. */
   public static final class Flag {
@@ -72,6 +80,39 @@ public record Envelope(
 
     /** Remembers that the source has no such row. */
     public static final Body ABSENT = new Body(Flag.ABSENT, new byte[0], 0);
+
+    /** This body with its entry's encoded key in front of the value, if it has a value. */
+    public Body withLongName(byte[] name) {
+      return payloadAt == bytes.length
+          ? this
+          : inserting(
+              0,
+              payloadAt,
+              ByteBuffer.allocate(5 + name.length)
+                  .put(LONG_NAME)
+                  .putInt(name.length)
+                  .put(name)
+                  .array());
+    }
+
+    /** This body of a value, marked so that no read changes its life. */
+    public Body withFixedDeadline() {
+      int graceAt = (flags & Flag.SCHEMA) == 0 ? 0 : Integer.BYTES;
+      Body graced =
+          inserting(Flag.GRACED, graceAt, new byte[(flags & Flag.GRACED) == 0 ? Integer.BYTES : 0]);
+      ByteBuffer fields = ByteBuffer.wrap(graced.bytes);
+      fields.putInt(graceAt, fields.getInt(graceAt) | FIXED_DEADLINE);
+      return graced;
+    }
+
+    private Body inserting(int flag, int at, byte[] field) {
+      ByteBuffer longer =
+          ByteBuffer.allocate(bytes.length + field.length)
+              .put(bytes, 0, at)
+              .put(field)
+              .put(bytes, at, bytes.length - at);
+      return new Body(flags | flag, longer.array(), payloadAt + field.length);
+    }
   }
 
   /** Builds a body. A schema or grace of 0 is left out. */
@@ -125,7 +166,10 @@ public record Envelope(
         in.getInt();
       }
       List<byte[]> indexKeys = (flags & Flag.INDEXED) == 0 ? List.of() : readIndexKeys(in);
-      return new Envelope(bytes, flags, epoch, version, lease, schema, indexKeys, in.position());
+      byte[] longName =
+          in.hasRemaining() && in.get(in.position()) == LONG_NAME ? readLongName(in) : null;
+      return new Envelope(
+          bytes, flags, epoch, version, lease, schema, indexKeys, longName, in.position());
     } catch (BufferUnderflowException e) {
       return null;
     }
@@ -140,6 +184,17 @@ public record Envelope(
       bytes[1] = (byte) (bytes[1] & ~Flag.INDEXED);
     }
     return parse(bytes);
+  }
+
+  private static byte[] readLongName(ByteBuffer in) {
+    in.get();
+    int length = in.getInt();
+    if (length < 0 || length > in.remaining()) {
+      throw new BufferUnderflowException();
+    }
+    byte[] name = new byte[length];
+    in.get(name);
+    return name;
   }
 
   private static List<byte[]> readIndexKeys(ByteBuffer in) {

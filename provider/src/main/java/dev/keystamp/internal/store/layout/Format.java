@@ -25,6 +25,9 @@ public final class Format {
   /** The index of the tags that callers give their entries, which no cache declares. */
   public static final String TAGS = "g:#tag";
 
+  /** The first byte of a name that is the digest of a long key. */
+  public static final int DIGESTED = 0xFE;
+
   public static final int NEAR_LEASE_MILLIS = 1000;
   public static final int LISTENER_LEASE_MILLIS = 10_000;
 

@@ -29,10 +29,12 @@ public final class Layout {
   private static final Pattern AFTER_PREFIX = Pattern.compile("([^:{}]*):\\{[0-9a-z]+\\}[:#]");
 
   private final String root;
+  private final int rootLength;
   private final int firstSlot;
 
   public Layout(String prefix, String cache) {
     root = rootOf(prefix) + escape(cache) + ":";
+    rootLength = root.getBytes(UTF_8).length;
     firstSlot = (int) (checksum(root.getBytes(UTF_8)) % SLOTS);
   }
 
@@ -99,6 +101,11 @@ public final class Layout {
    */
   int slotOf(int partition) {
     return (firstSlot + partition * SLOTS / CLUSTER_PARTITIONS) % SLOTS;
+  }
+
+  /** The most bytes that a key has before its name, given that a tag has at most four. */
+  public int longestStem() {
+    return rootLength + 7;
   }
 
   /** What all keys of a partition start with. Its tag is the first number that gives its slot. */

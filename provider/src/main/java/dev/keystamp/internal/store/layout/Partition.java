@@ -87,7 +87,7 @@ public abstract class Partition {
     return clock;
   }
 
-  /** The entry with this encoded key. */
+  /** The entry with this name, as scripts and messages spell it. */
   public RedisKey entry(byte[] name) {
     return new RedisKey(this, new Bytes(Bytes.join(entryStem, name)));
   }

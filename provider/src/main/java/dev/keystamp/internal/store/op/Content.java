@@ -22,11 +22,11 @@ public record Content(Body body, List<byte[]> indexKeys, long life, long updateL
   }
 
   static Content ofIndexKey(byte[] indexKey) {
-    return new Content(new Body(0, indexKey, 0), List.of(indexKey), Life.KEEP);
+    return new Content(new Body(0, indexKey, indexKey.length), List.of(indexKey), Life.KEEP);
   }
 
   static Content ofName(byte[] name) {
-    return new Content(new Body(0, name, 0), List.of(), Life.KEEP);
+    return new Content(new Body(0, name, name.length), List.of(), Life.KEEP);
   }
 
   /** An id has 64 bits, which an operand has not. */

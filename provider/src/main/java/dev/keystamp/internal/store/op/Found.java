@@ -34,6 +34,11 @@ public record Found(
     FAILED
   }
 
+  /** Completes a key of which only the record knows the whole. */
+  public Found {
+    redisKey = redisKey.namedBy(envelope);
+  }
+
   /** The result of a read that found nothing. */
   public static Found missing(RedisKey redisKey) {
     return new Found(State.MISSING, redisKey, null, 0, null);

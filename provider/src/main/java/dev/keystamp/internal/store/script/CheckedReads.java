@@ -30,9 +30,14 @@ final class CheckedReads extends PartitionReads {
     ByteBuffer plan = ByteBuffer.allocate(4 + 9 * items.size()).putInt(caller.schema());
     for (Read item : items) {
       keys.add(item.redisKey().bytes().array());
-      plan.put((byte) item.options()).putLong(item.life());
+      plan.put((byte) (wantsRecord(item) ? item.options() & ~Read.NO_VALUE : item.options()))
+          .putLong(item.life());
     }
     return new Command.Eval(Scripts.READ, keys, List.of(plan.array()));
+  }
+
+  private static boolean wantsRecord(Read read) {
+    return !read.has(Read.NO_VALUE) || read.redisKey().digested();
   }
 
   @Override
@@ -54,7 +59,7 @@ final class CheckedReads extends PartitionReads {
         partition.sawValue(record.length);
         State state = (record[1] & Flag.ABSENT) == 0 ? State.LIVE : State.ABSENT;
         RedisKey redisKey = name == null ? item.redisKey() : partition.entry(name);
-        Envelope envelope = item.has(Read.NO_VALUE) ? null : Envelope.parse(record);
+        Envelope envelope = wantsRecord(item) ? Envelope.parse(record) : null;
         results.add(new Found(state, redisKey, envelope, life, null));
       }
     }

@@ -80,6 +80,12 @@ final class ScriptWrites implements Batcher<Op, Reply> {
         + INDEX_KEY_WEIGHT * content.indexKeys().size();
   }
 
+  private static byte[] bodyOf(Op op, Content content) {
+    boolean digested = op instanceof Op.OnKey onKey && onKey.key().digested();
+    return (digested ? content.body().withLongName(((Op.OnKey) op).key().name()) : content.body())
+        .bytes();
+  }
+
   private byte[] keyOf(Op op) {
     return op instanceof Op.OnKey onKey ? onKey.key().bytes().array() : partition.control();
   }
@@ -98,7 +104,7 @@ final class ScriptWrites implements Batcher<Op, Reply> {
       Content content = op.content();
       plan.append(op, content);
       keys.add(keyOf(op));
-      arguments.add(content.body().bytes());
+      arguments.add(bodyOf(op, content));
       partition.sawValue(content.body().bytes().length);
       for (byte[] indexKey : content.indexKeys()) {
         indexKeys.add(Bytes.join(partition.control(), indexKey));

@@ -32,7 +32,7 @@ local function rules()
     local record, left = parse(key, raw), 0
     if not is_live(record, followed) then
       return record.epoch == control.epoch and band(record.flags, Flag.ABSENT) ~= 0 and raw, left
-    elseif life ~= Life.KEEP then
+    elseif life ~= Life.KEEP and not record.fixed then
       if band(options, Read.ONLY_LONGER) ~= 0 then
         left = life_left(record)
       end

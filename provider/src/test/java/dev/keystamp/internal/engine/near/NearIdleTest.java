@@ -94,7 +94,13 @@ class NearIdleTest {
 
   private static Store storeOf(ManagerRuntime host, long id) {
     ClientIdentity caller = new ClientIdentity(id, 0, List.of(), false, Duration.ofSeconds(5), 0);
-    return new Store(host.transport(), host.serverCheck(), "test", "things", caller, false);
+    return new Store(
+        host.transport(),
+        host.serverCheck(),
+        "test",
+        "things",
+        caller,
+        Store.Spreading.ON_A_CLUSTER);
   }
 
   private static void await(BooleanSupplier condition) throws InterruptedException {

@@ -1,12 +1,13 @@
 -- Tells listeners of changes and expiries.
---#use base: call, pack, band, CONTROL, control
+--#use base: call, pack, byte, band, CONTROL, control
 --#use rules/bookkeeping: digits, side, slot_is_moving, list_in
 --#use rules/control: NOBODY, channel
 --#use rules/records: parse
 --#use rules/lives: unwatch
 
 local function tell_listeners(writer, event, name, raw, old)
-  old = band(control.roles, Role.OLD_VALUES) ~= 0 and old or ''
+  -- Only a record can tell listeners the key of which its name is a digest.
+  old = (band(control.roles, Role.OLD_VALUES) ~= 0 or byte(name) == Format.DIGESTED) and old or ''
   call('PUBLISH', channel(Channel.EVENTS),
     writer .. pack('>BI4I4', event, #name, #raw) .. name .. raw .. old)
 end

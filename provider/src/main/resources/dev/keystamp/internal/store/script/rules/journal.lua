@@ -46,7 +46,7 @@ end
 -- with the remover's indexes the journal notes where the fence would stand otherwise, since they
 -- can ask it about the groups of what they have loaded. If the note is lost, the fence counts.
 local function fence_note()
-  return '\254' .. pack('>I8', control.fence) .. caller_indexes
+  return '\252' .. pack('>I8', control.fence) .. caller_indexes
 end
 
 -- Whether a load that began at this time is void, whatever groups its result is in.

@@ -14,7 +14,7 @@ end
 
 local function parse_whole(key, raw)
   local format, flags, epoch, version, at = read(RECORD_HEADER, raw)
-  local lease, source, its_schema, grace, indexes
+  local lease, source, its_schema, grace, fixed, indexes
   if band(flags, Flag.LEASED) ~= 0 then
     local kind, marks, holders, token, deadline
     kind, marks, holders, token, deadline, at = read(LEASE_FIELDS, raw, at)
@@ -29,6 +29,7 @@ local function parse_whole(key, raw)
   end
   if band(flags, Flag.GRACED) ~= 0 then
     grace, at = read('>I4', raw, at)
+    fixed, grace = grace >= 2 ^ 31, grace % 2 ^ 31
   end
   if band(flags, Flag.INDEXED) ~= 0 then
     local number, first
@@ -41,7 +42,7 @@ local function parse_whole(key, raw)
   return format == Format.VERSION and version < 2 ^ 53 and { -- Lua cannot count above that
     key = key, raw = raw, flags = flags, epoch = epoch, version = version, lease = lease,
     source = source, body_at = body_at, schema = its_schema, grace = grace, indexes = indexes,
-    valued = at <= #raw, live = false
+    fixed = fixed, valued = at <= #raw, live = false
   }
 end
 

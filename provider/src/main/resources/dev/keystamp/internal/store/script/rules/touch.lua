@@ -1,4 +1,5 @@
--- Applies the life that an expiry policy has named for an access.
+-- Applies the life that an expiry policy has named for an access. A life that a caller has named
+-- for the entry is not changed, though it can be ended.
 --#use base: sub, NAME_AT
 --#use rules/records: life_left
 --#use rules/lives: set_life
@@ -6,7 +7,9 @@
 --#use rules/commit: commit
 
 local function touch(record, life)
-  if life == 0 then
+  if record.fixed and life ~= 0 then
+    return Status.APPLIED
+  elseif life == 0 then
     record.live = false -- it expires, which is no removal for listeners
     return commit(record, true)
   end
