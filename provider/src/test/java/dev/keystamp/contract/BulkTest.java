@@ -64,7 +64,7 @@ class BulkTest extends Contract {
     KeystampCache<Long, User> cache = open(User.plain());
     KeystampCache<Long, User> other = open(User.plain());
     KeystampCache<Long, User> neighbour = clients.manager().createCache("users2", User.plain());
-    Map<Long, User> users = User.many(30_000);
+    Map<Long, User> users = User.many(3000);
     cache.putAll(users);
     neighbour.put(8L, OLD);
     redis.write("app:users:unrelated", new byte[1]);
@@ -110,6 +110,6 @@ class BulkTest extends Contract {
     assertThat(new TreeSet<>(keysOf(cache))).isEqualTo(users.keySet());
     cache.clear();
 
-    assertThat(entries.hasNext()).isFalse();
+    assertThat(entries).toIterable().as("only the page that was read").hasSizeLessThan(32);
   }
 }

@@ -1,7 +1,8 @@
 package dev.keystamp.near;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.testkit.Await;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -56,12 +57,12 @@ class Ears<K, V>
   }
 
   List<String> await(int count) {
-    Fleet.eventually(() -> assertEquals(count, Math.min(count, heard.size()), "events"));
+    Await.until(count + " events", () -> heard.size() >= count);
     return heard();
   }
 
   void expect(String... events) {
-    assertEquals(List.of(events), await(events.length));
+    assertThat(await(events.length)).isEqualTo(List.of(events));
   }
 
   final void note(Iterable<CacheEntryEvent<? extends K, ? extends V>> events) {

@@ -1,21 +1,16 @@
 package dev.keystamp.near;
 
-import static dev.keystamp.near.Fleet.await;
-import static dev.keystamp.near.Fleet.eventually;
-import static dev.keystamp.near.Fleet.millisOf;
 import static dev.keystamp.near.Fleet.plain;
-import static dev.keystamp.near.Fleet.sleep;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.KeystampCache;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.FaultProxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import javax.cache.configuration.CacheEntryListenerConfiguration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -38,17 +33,13 @@ class ExpiredEventsTest {
 
   @Test
   @SideBySide
-  void arriveWithinASecondWithoutKeyspaceNotifications() {
+  void arriveWithoutKeyspaceNotifications() {
     KeystampCache<String, String> writer = fleet.open(plain());
     Ears<String, String> ears = listen(fleet.open(plain()));
-    eventually(
-        () -> {
-          int before = ears.heard().size();
-          writer.put("k", "1", Duration.ofMillis(100));
-          assertTrue(millisOf(() -> ears.await(before + 2)) < 1100);
-        });
-    assertEquals(List.of("CREATED k 1 -", "EXPIRED k 1 1"), ears.heard().subList(0, 2));
-    assertEquals(Map.of("notify-keyspace-events", ""), configured("notify-keyspace-events"));
+    writer.put("k", "1", Duration.ofMillis(100));
+    ears.expect("CREATED k 1 -", "EXPIRED k 1 1");
+    assertThat(configured("notify-keyspace-events"))
+        .isEqualTo(Map.of("notify-keyspace-events", ""));
   }
 
   private Map<String, String> configured(String name) {
@@ -66,17 +57,17 @@ class ExpiredEventsTest {
       many.put("k" + i, "v" + i);
     }
     writer.putAll(many);
-    await("an empty Redis", () -> fleet.keys("*").size() == 1);
+    Await.until("an empty Redis", () -> fleet.keys("*").size() == 1);
     writer.put("end", "1", Duration.ofHours(1));
 
     for (Ears<String, String> ears : all) {
-      await("the end", () -> ears.heard().contains("CREATED end 1 -"));
-      assertEquals(
-          many.keySet().stream()
-              .map(key -> "EXPIRED %s %2$s %2$s".formatted(key, many.get(key)))
-              .sorted()
-              .toList(),
-          expired(ears).stream().sorted().toList());
+      Await.until("the end", () -> ears.heard().contains("CREATED end 1 -"));
+      assertThat(expired(ears).stream().sorted().toList())
+          .isEqualTo(
+              many.keySet().stream()
+                  .map(key -> "EXPIRED %s %2$s %2$s".formatted(key, many.get(key)))
+                  .sorted()
+                  .toList());
     }
   }
 
@@ -88,7 +79,7 @@ class ExpiredEventsTest {
     cache.put("eternal", "1");
     writer.put("k", "2", Duration.ofMillis(2500));
     listen(cache).expect("EXPIRED k 2 2");
-    assertEquals(Set.of(), fleet.keys(BOOKKEEPING));
+    assertThat(fleet.keys(BOOKKEEPING)).isEmpty();
   }
 
   @ParameterizedTest
@@ -104,8 +95,8 @@ class ExpiredEventsTest {
     reader.put("read", "1");
     reader.get("read");
     reader.put("unread", "2");
-    await("the first expiry", () -> reader.get("read") == null || !expired(ears).isEmpty());
-    assertEquals(List.of("EXPIRED unread 2 2"), expired(ears));
+    Await.until("the first expiry", () -> reader.get("read") == null || !expired(ears).isEmpty());
+    assertThat(expired(ears)).isEqualTo(List.of("EXPIRED unread 2 2"));
     ears.expect("CREATED read 1 -", "CREATED unread 2 -", "EXPIRED unread 2 2", "EXPIRED read 1 1");
   }
 
@@ -121,11 +112,11 @@ class ExpiredEventsTest {
     List<String> expected = new ArrayList<>();
     for (int i = 0; i < 5; i++) {
       writer.put("k", "" + i, Duration.ofMillis(5));
-      sleep(10);
+      Await.until("the deadline", () -> fleet.keys("*}:*").isEmpty());
       expected.add("CREATED k %d -".formatted(i));
       expected.add("EXPIRED k %d %1$d".formatted(i));
     }
-    assertEquals(expected, ears.await(10));
+    assertThat(ears.await(10)).isEqualTo(expected);
   }
 
   @Test
@@ -143,9 +134,9 @@ class ExpiredEventsTest {
     writer.put("updated", "4", life);
     writer.put("updated", "5", life);
 
-    await("the expiry", () -> !expired(ears).isEmpty());
-    assertEquals(List.of("EXPIRED updated 5 5"), expired(ears));
-    assertEquals(Set.of(), fleet.keys(BOOKKEEPING));
+    Await.until("the expiry", () -> !expired(ears).isEmpty());
+    assertThat(expired(ears)).isEqualTo(List.of("EXPIRED updated 5 5"));
+    assertThat(fleet.keys(BOOKKEEPING)).isEmpty();
   }
 
   @Test
@@ -156,9 +147,9 @@ class ExpiredEventsTest {
     Ears<String, String> ears = listen(fleet.open(network.url(), plain()));
     network.cut();
     writer.put("k", "1", Duration.ofMillis(50));
-    sleep(600);
+    Await.until("the deadline", () -> !writer.containsKey("k"));
     network.heal();
-    await("the expiry", () -> expired(ears).equals(List.of("EXPIRED k 1 1")));
+    Await.until("the expiry", () -> expired(ears).equals(List.of("EXPIRED k 1 1")));
   }
 
   @Test
@@ -168,9 +159,12 @@ class ExpiredEventsTest {
     Ears<String, String> ears = new Ears<String, String>().on(cache);
     cache.put("k", "1", Duration.ofHours(1));
     ears.await(1);
-    sleep(600);
-    assertEquals(Set.of(), fleet.keys(BOOKKEEPING));
-    assertEquals(0, fleet.calls("zrangebyscore") + fleet.calls("scan"));
+    long scans = fleet.calls("scan");
+    long scripts = fleet.calls("evalsha");
+    Await.until("the listener's next renewal", () -> fleet.calls("evalsha") > scripts);
+    assertThat(fleet.keys(BOOKKEEPING)).isEmpty();
+    assertThat(fleet.calls("zrangebyscore")).isZero();
+    assertThat(scans).as("only the check of the server").isLessThanOrEqualTo(1);
   }
 
   @Test
@@ -182,16 +176,16 @@ class ExpiredEventsTest {
     cache.registerCacheEntryListener(listener);
     cache.put("k", "1", Duration.ofMillis(1500));
     cache.deregisterCacheEntryListener(listener);
-    assertEquals(2, fleet.keys(BOOKKEEPING).size());
+    assertThat(fleet.keys(BOOKKEEPING).size()).isEqualTo(2);
     for (String key : fleet.keys(BOOKKEEPING)) {
       long left = fleet.redis().call(jedis -> jedis.pttl(key));
-      assertTrue(left > 0 && left <= 31_600, key + " lives " + left);
+      assertThat(left).as(key).isBetween(1L, 31_600L);
     }
 
-    await("the expiry", () -> cache.get("k") == null);
+    Await.until("the expiry", () -> cache.get("k") == null);
     cache.put("k", "eternal");
     Ears<String, String> late = listen(cache);
-    await("the leftovers to go", () -> fleet.keys(BOOKKEEPING).isEmpty());
-    assertEquals(List.of(), late.heard());
+    Await.until("the leftovers to go", () -> fleet.keys(BOOKKEEPING).isEmpty());
+    assertThat(late.heard()).isEmpty();
   }
 }

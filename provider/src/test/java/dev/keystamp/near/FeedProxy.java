@@ -38,9 +38,17 @@ final class FeedProxy implements AutoCloseable {
     return this;
   }
 
-  /** Makes the present subscriptions lose their messages, or stops that. New ones work. */
+  /**
+   * Makes the present subscriptions lose their messages but answer pings, or stops that. New ones
+   * work.
+   */
   void deafen(boolean deaf) {
     links.stream().filter(link -> link.subscribed).forEach(link -> link.deaf = deaf);
+  }
+
+  /** Makes the present subscriptions lose all that Redis sends, as a connection that has died. */
+  void silence() {
+    links.stream().filter(link -> link.subscribed).forEach(link -> link.silent = true);
   }
 
   int lostMessages() {
@@ -74,6 +82,7 @@ final class FeedProxy implements AutoCloseable {
     final Socket server;
     volatile boolean subscribed;
     volatile boolean deaf;
+    volatile boolean silent;
 
     Link(Socket client, Socket server) {
       this.client = client;
@@ -91,7 +100,7 @@ final class FeedProxy implements AutoCloseable {
             subscribed = true;
           }
           boolean message = from == server && subscribed && text.contains("\r\nmessage\r\n");
-          if (message && deaf) {
+          if ((message && deaf) || (silent && from == server)) {
             lostMessages.incrementAndGet();
             continue;
           }

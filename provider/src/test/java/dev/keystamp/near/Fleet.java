@@ -1,26 +1,34 @@
 package dev.keystamp.near;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.keystamp.KeystampCache;
+import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.internal.engine.CacheEngine;
+import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.jcache.ManagedCache;
+import dev.keystamp.internal.store.layout.Standing;
 import dev.keystamp.spi.observe.CacheObserver;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisServer;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.cache.Cache;
-import javax.cache.CacheManager;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
@@ -70,14 +78,24 @@ final class Fleet implements AfterEachCallback {
   @SuppressWarnings("unchecked")
   <K, V> KeystampCache<K, V> open(
       String url, ClassLoader loader, KeystampConfiguration<K, V> configuration) {
+    return manager(url, loader).createCache(CACHE, configuration).unwrap(KeystampCache.class);
+  }
+
+  /** Takes settings as {@code name=value}. */
+  KeystampCacheManager manager(String url, String... more) {
+    return manager(url, Fleet.class.getClassLoader(), more);
+  }
+
+  private KeystampCacheManager manager(String url, ClassLoader loader, String... more) {
     Properties settings = new Properties();
     settings.setProperty("keystamp.url", url);
     settings.setProperty("keystamp.timeout", "5s");
-    CacheManager manager =
-        own(
-            new KeystampCachingProvider()
-                .getCacheManager(URI.create("keystamp:test"), loader, settings));
-    return manager.createCache(CACHE, configuration).unwrap(KeystampCache.class);
+    for (String setting : more) {
+      settings.setProperty("keystamp." + setting.split("=")[0], setting.split("=")[1]);
+    }
+    return own(
+        new KeystampCachingProvider()
+            .getCacheManager(URI.create("keystamp:test"), loader, settings));
   }
 
   static CacheEngine<?, ?> engineOf(Cache<?, ?> cache) {
@@ -86,25 +104,54 @@ final class Fleet implements AfterEachCallback {
 
   /** Reads a key until the near cache serves it, and returns that hit. */
   static <K, V> V hold(Cache<K, V> cache, K key) {
-    AtomicLong hits = new AtomicLong();
-    engineOf(cache)
-        .statistics()
-        .observe(
-            new CacheObserver() {
-              @Override
-              public void nearHit() {
-                hits.incrementAndGet();
-              }
-            });
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    for (int round = 0; System.nanoTime() - deadline < 0; round++) {
-      V value = cache.get(key);
-      if (hits.get() > 0) {
-        return value;
-      }
-      sleep(round == 0 ? 0 : 5);
+    List<V> results = readUntilServed(cache, () -> cache.get(key));
+    return results.get(results.size() - 1);
+  }
+
+  /** Repeats a read until the near cache serves it, and returns every result. */
+  static <T> List<T> readUntilServed(Cache<?, ?> cache, Supplier<T> read) {
+    List<T> results = new ArrayList<>();
+    try (Tally tally = new Tally(cache)) {
+      Await.until("a near hit", () -> results.add(read.get()) && tally.nearHits.get() > 0);
     }
-    throw new AssertionError("The near cache never served " + key);
+    return results;
+  }
+
+  /** Counts what a cache does with near caches, until it is closed. */
+  static final class Tally implements CacheObserver, AutoCloseable {
+    final AtomicLong nearHits = new AtomicLong();
+
+    /** The slowest holder of each write that waited. */
+    final List<String> waits = new CopyOnWriteArrayList<>();
+
+    private final Statistics statistics;
+
+    Tally(Cache<?, ?> cache) {
+      statistics = engineOf(cache).statistics();
+      statistics.observe(this);
+    }
+
+    @Override
+    public void nearHit() {
+      nearHits.incrementAndGet();
+    }
+
+    @Override
+    public void waitedForNearCaches(String slowest, long nanos) {
+      waits.add(slowest);
+    }
+
+    @Override
+    public void close() {
+      statistics.stopObserving(this);
+    }
+  }
+
+  /** The {@link Standing} of each near lease that Redis has a record of. */
+  List<Integer> leases() {
+    return keys("*}near:*").stream()
+        .map(key -> (int) redis().call(jedis -> jedis.get(key.getBytes(UTF_8)))[0])
+        .toList();
   }
 
   /** Deletes the matching keys behind Keystamp's back, as Redis does when it evicts. */
@@ -129,37 +176,6 @@ final class Fleet implements AfterEachCallback {
     String statistics = redis().call(jedis -> jedis.info("commandstats"));
     Matcher calls = Pattern.compile("cmdstat_" + command + ":calls=(\\d+)").matcher(statistics);
     return calls.find() ? Long.parseLong(calls.group(1)) : 0;
-  }
-
-  static void await(String what, BooleanSupplier condition) {
-    eventually(
-        () -> {
-          if (!condition.getAsBoolean()) {
-            throw new AssertionError("Waited in vain for " + what);
-          }
-        });
-  }
-
-  /** For checks that need a lease to last, which a stalled machine may deny them now and then. */
-  static void eventually(Runnable check) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (true) {
-      try {
-        check.run();
-        return;
-      } catch (AssertionError e) {
-        if (System.nanoTime() - deadline > 0) {
-          throw e;
-        }
-        sleep(10);
-      }
-    }
-  }
-
-  static long millisOf(Runnable work) {
-    long start = System.nanoTime();
-    work.run();
-    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
   }
 
   static void sleep(long millis) {

@@ -1,17 +1,17 @@
 package dev.keystamp.near;
 
-import static dev.keystamp.near.Fleet.await;
 import static dev.keystamp.near.Fleet.engineOf;
 import static dev.keystamp.near.Fleet.hold;
-import static dev.keystamp.near.Fleet.millisOf;
 import static dev.keystamp.near.Fleet.near;
 import static dev.keystamp.near.Fleet.plain;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import static org.junit.jupiter.api.Assertions.assertNull;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.KeystampCache;
+import dev.keystamp.internal.store.layout.Format;
+import dev.keystamp.internal.store.layout.Standing;
+import dev.keystamp.near.Fleet.Tally;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.ChildJvm;
 import dev.keystamp.testkit.FaultProxy;
 import java.util.concurrent.CompletableFuture;
@@ -29,18 +29,17 @@ class NearFaultsTest {
     return fleet.open(Fleet.<String, String>plain().set("on-outage", "throw"));
   }
 
-  /** Twenty writes would take twenty leases if each waited. */
+  /** Only the first of twenty writes may find the holder that does not answer. */
   private static void assertDelayedOnce(KeystampCache<String, String> writer, String value) {
-    long millis =
-        millisOf(
-            () -> {
-              for (int i = 0; i < 20; i++) {
-                writer.put("k", value);
-              }
-            });
-    assertTrue(millis < 5000, "waited " + millis);
-    assertEquals(value, writer.get("k"));
-    assertEquals(0, engineOf(writer).pendingInvalidations());
+    writer.put("k", value);
+    try (Tally tally = new Tally(writer)) {
+      for (int i = 1; i < 20; i++) {
+        writer.put("k", value);
+      }
+      assertThat(tally.waits).isEmpty();
+    }
+    assertThat(writer.get("k")).isEqualTo(value);
+    assertThat(engineOf(writer).pendingInvalidations()).isZero();
   }
 
   @Test
@@ -50,13 +49,13 @@ class NearFaultsTest {
     ChildJvm peer = fleet.own(ChildJvm.start(Peer.class, fleet.redis().url()));
     writer.put("k", "0");
     for (int round = 1; round <= 2; round++) {
-      assertEquals("" + (round - 1), peer.ask("hold k"));
+      assertThat(peer.ask("hold k")).isEqualTo("" + (round - 1));
       peer.pause();
       assertDelayedOnce(writer, "" + round);
       // The read is waiting when the JVM wakes, so it races with the queued announcements.
       peer.send("get k");
       peer.resume();
-      assertEquals("" + round, peer.readLine());
+      assertThat(peer.readLine()).isEqualTo("" + round);
     }
     peer.ask("hold k");
     peer.kill();
@@ -68,7 +67,7 @@ class NearFaultsTest {
   void aJvmReadsNothingOldAfterAFlushOrBehindABlackHole() {
     KeystampCache<String, String> writer = touchyWriter();
     FaultProxy network = fleet.own(FaultProxy.start(fleet.redis()));
-    ChildJvm peer = fleet.own(ChildJvm.start(Peer.class, network.url()));
+    ChildJvm peer = fleet.own(ChildJvm.start(Peer.class, network.url(), "timeout=2s"));
     writer.put("k", "before the flush");
     peer.ask("hold k");
     peer.pause();
@@ -76,17 +75,14 @@ class NearFaultsTest {
     assertDelayedOnce(writer, "after the flush");
     peer.send("get k");
     peer.resume();
-    assertEquals("after the flush", peer.readLine());
+    assertThat(peer.readLine()).isEqualTo("after the flush");
 
     peer.ask("hold k");
     network.blackHole();
     assertDelayedOnce(writer, "in the dark");
-    peer.send("get k");
-    // A hit would be out by now; a read in Redis is stuck until the network is back.
-    Fleet.sleep(200);
+    assertThat(peer.ask("get k")).isNotEqualTo("after the flush");
     network.heal();
-    assertNotEquals("after the flush", peer.readLine());
-    assertEquals("in the dark", peer.ask("hold k"));
+    assertThat(peer.ask("hold k")).isEqualTo("in the dark");
   }
 
   @Test
@@ -97,10 +93,10 @@ class NearFaultsTest {
     holder.put("k", "old");
     hold(holder, "k");
     network.cut();
-    await("the memory to be freed", () -> engineOf(holder).nearSize() == 0);
-    assertNull(holder.get("k"));
+    Await.until("the memory to be freed", () -> engineOf(holder).nearSize() == 0);
+    assertThat(holder.get("k")).isNull();
     network.heal();
-    assertEquals("old", hold(holder, "k"));
+    assertThat(hold(holder, "k")).isEqualTo("old");
   }
 
   @Test
@@ -111,14 +107,13 @@ class NearFaultsTest {
     KeystampCache<String, String> writer = touchyWriter();
     writer.put("k", "old");
     hold(holder, "k");
-    feed.deafen(true);
+    feed.silence();
 
-    writer.put("k", "new");
-    assertEquals("new", holder.get("k"));
-    assertDelayedOnce(writer, "newer");
-    assertEquals("newer", hold(holder, "k"));
-    assertDelayedOnce(writer, "newest");
-    assertEquals("newest", holder.get("k"));
+    assertDelayedOnce(writer, "new");
+    assertThat(holder.get("k")).isEqualTo("new");
+    assertThat(hold(holder, "k")).isEqualTo("new");
+    writer.put("k", "newer");
+    assertThat(holder.get("k")).isEqualTo("newer");
   }
 
   @Test
@@ -134,16 +129,16 @@ class NearFaultsTest {
     feed.deafen(true);
     CompletableFuture<Void> write =
         CompletableFuture.runAsync(() -> writer.put("k", "new"), Fleet::aside);
-    await("the loss", () -> feed.lostMessages() > 0 || write.isDone());
+    Await.until("the loss", () -> feed.lostMessages() > 0 || write.isDone());
     feed.deafen(false);
 
     writer.put("other", "is acknowledged");
     write.join();
-    assertEquals("new", holder.get("k"));
+    assertThat(holder.get("k")).isEqualTo("new");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"*", "*#"})
+  @ValueSource(strings = {"*", "*#", "*}near:*"})
   @SideBySide
   void aHolderThatRedisHasForgottenIsStillAwaited(String lostKeys) {
     FeedProxy feed = fleet.own(new FeedProxy(fleet.redis())).delay(100);
@@ -154,10 +149,75 @@ class NearFaultsTest {
     fleet.evict(lostKeys);
 
     writer.put("k", "new");
-    assertEquals("new", holder.get("k"));
-    assertEquals("new", hold(holder, "k"));
+    assertThat(holder.get("k")).isEqualTo("new");
+    assertThat(hold(holder, "k")).isEqualTo("new");
     writer.remove("k");
-    assertNull(holder.get("k"));
+    assertThat(holder.get("k")).isNull();
+  }
+
+  /** Only the script that makes the new control record can tell the holder that it is no member. */
+  @Test
+  @SideBySide
+  void aHolderLearnsOfALostControlRecordThatNoWriteFollowsAtOnce() {
+    KeystampCache<String, String> holder = fleet.open(near());
+    KeystampCache<String, String> writer = touchyWriter();
+    writer.put("k", "old");
+    hold(holder, "k");
+    fleet.evict("*#");
+    writer.invoke("other", (entry, none) -> null);
+    Fleet.sleep(Format.NEAR_LEASE_MILLIS);
+
+    writer.put("k", "new");
+    assertThat(holder.get("k")).isEqualTo("new");
+  }
+
+  @Test
+  @SideBySide
+  void aLeaseRecordThatHasGoneBackInTimeEmptiesTheNearCache() {
+    KeystampCache<String, String> holder = fleet.open(near());
+    holder.put("k", "old");
+    hold(holder, "k");
+    byte[] key = fleet.keys("*}near:*").iterator().next().getBytes(UTF_8);
+    fleet.redis().call(jedis -> jedis.setrange(key, 1, new byte[Long.BYTES]));
+    Await.until("the copy to go", () -> engineOf(holder).nearSize() == 0);
+    assertThat(hold(holder, "k")).isEqualTo("old");
+  }
+
+  @Test
+  @SideBySide
+  void aPauseThatNoWriterMeetsCostsNoCopy() {
+    ChildJvm peer = fleet.own(ChildJvm.start(Peer.class, fleet.redis().url()));
+    touchyWriter().put("k", "kept");
+    peer.ask("hold k");
+    fleet.evictEntries();
+    peer.pause();
+    Fleet.sleep(Format.NEAR_LEASE_MILLIS + 100);
+    peer.resume();
+    assertThat(peer.ask("hold k")).isEqualTo("kept");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"late", "never"})
+  @SideBySide
+  void aHolderThatKeepsWritersWaitingIsDroppedAndNamed(String answers) {
+    FeedProxy feed = fleet.own(new FeedProxy(fleet.redis()));
+    KeystampCache<String, String> holder =
+        fleet.manager(feed.url(), "jvm-name=laggard").createCache(Fleet.CACHE, near());
+    KeystampCache<String, String> writer = touchyWriter();
+    writer.put("k", "0");
+    hold(holder, "k");
+    feed.delay(300).deafen(answers.equals("never"));
+    try (Tally tally = new Tally(writer)) {
+      for (int round = 1; round <= 5; round++) {
+        writer.put("k", "" + round);
+        assertThat(holder.get("k")).isEqualTo("" + round);
+      }
+      assertThat(tally.waits).containsOnly("laggard");
+    }
+    assertThat(fleet.leases()).containsAnyOf(Standing.DROPPED, Standing.LAPSED);
+
+    feed.delay(0).deafen(false);
+    assertThat(hold(holder, "k")).isEqualTo("5");
   }
 
   @Test
@@ -167,8 +227,8 @@ class NearFaultsTest {
     holder.put("k", "old");
     hold(holder, "k");
     fleet.redis().flushAll();
-    Fleet.sleep(1000);
-    assertNull(holder.get("k"));
+    Fleet.sleep(Format.NEAR_LEASE_MILLIS);
+    assertThat(holder.get("k")).isNull();
   }
 
   @Test
@@ -179,12 +239,12 @@ class NearFaultsTest {
     hold(holder, "k");
     fleet.redis().kill();
     fleet.redis().restart();
-    await("the loss to be noticed", () -> engineOf(holder).nearSize() == 0);
+    Await.until("the loss to be noticed", () -> engineOf(holder).nearSize() == 0);
     KeystampCache<String, String> writer = fleet.open(plain());
     writer.put("k", "new");
-    assertEquals("new", hold(holder, "k"));
+    assertThat(hold(holder, "k")).isEqualTo("new");
     writer.put("k", "newer");
-    assertEquals("newer", holder.get("k"));
+    assertThat(holder.get("k")).isEqualTo("newer");
   }
 
   @Test
@@ -197,7 +257,7 @@ class NearFaultsTest {
     hold(holder, "k");
     Thread.currentThread().interrupt();
     writer.put("k", "new");
-    assertTrue(Thread.interrupted());
-    assertEquals("new", holder.get("k"));
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(holder.get("k")).isEqualTo("new");
   }
 }

@@ -1,27 +1,21 @@
 package dev.keystamp.near;
 
-import static dev.keystamp.near.Fleet.await;
 import static dev.keystamp.near.Fleet.engineOf;
-import static dev.keystamp.near.Fleet.eventually;
 import static dev.keystamp.near.Fleet.hold;
 import static dev.keystamp.near.Fleet.near;
 import static dev.keystamp.near.Fleet.plain;
+import static dev.keystamp.near.Fleet.readUntilServed;
 import static dev.keystamp.near.Fleet.sleep;
 import static dev.keystamp.near.Member.ADA;
 import static dev.keystamp.near.Member.BY_EMAIL;
 import static dev.keystamp.near.Member.indexed;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertNotSame;
-import static org.junit.jupiter.api.Assertions.assertNull;
-import static org.junit.jupiter.api.Assertions.assertSame;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.Versioned;
 import dev.keystamp.contract.Deadlines;
+import dev.keystamp.testkit.Await;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -46,18 +40,17 @@ class NearReadsTest {
   @SideBySide
   void servesEveryKindOfReadFromMemory() {
     KeystampCache<Long, Member> cache = fleet.open(indexed(near()));
-    eventually(
-        () -> {
-          long version = cache.putVersioned(1L, ADA);
-          hold(cache, 1L);
-          fleet.evictEntries();
-          assertEquals(ADA, cache.get(1L));
-          assertEquals(Map.of(1L, ADA), cache.getAll(Set.of(1L, 2L)));
-          assertTrue(cache.containsKey(1L));
-          assertEquals(new Versioned<>(ADA, version), cache.getVersioned(1L));
-          assertEquals(ADA, cache.getBy(BY_EMAIL, ADA.email()));
-          assertEquals(ADA, cache.getOrLoad(1L, id -> ADA.next()));
-        });
+    long version = cache.putVersioned(1L, ADA);
+    assertThat(readUntilServed(cache, () -> cache.get(1L))).containsOnly(ADA);
+    assertThat(readUntilServed(cache, () -> cache.getAll(Set.of(1L, 2L))))
+        .containsOnly(Map.of(1L, ADA));
+    assertThat(readUntilServed(cache, () -> cache.getVersioned(1L)))
+        .containsOnly(new Versioned<>(ADA, version));
+    assertThat(readUntilServed(cache, () -> cache.getBy(BY_EMAIL, ADA.email()))).containsOnly(ADA);
+    assertThat(readUntilServed(cache, () -> cache.getOrLoad(1L, id -> ADA.next())))
+        .containsOnly(ADA);
+    fleet.evictEntries();
+    Await.until("an answer from memory", () -> cache.containsKey(1L));
   }
 
   @Test
@@ -65,15 +58,13 @@ class NearReadsTest {
   void keepsWhatBulkAndSecondaryReadsFetch() {
     KeystampCache<Long, Member> cache = fleet.open(indexed(near()));
     Member bob = new Member("bob@example.org", "core", 1);
-    eventually(
-        () -> {
-          cache.putAll(Map.of(1L, ADA, 2L, bob));
-          cache.getBy(BY_EMAIL, ADA.email());
-          cache.getAll(Set.of(2L));
-          fleet.evictEntries();
-          assertEquals(ADA, cache.get(1L));
-          assertEquals(bob, cache.get(2L));
-        });
+    cache.putAll(Map.of(1L, ADA, 2L, bob, 3L, new Member("eve@example.org", "core", 1)));
+    hold(cache, 3L);
+    cache.getBy(BY_EMAIL, ADA.email());
+    cache.getAll(Set.of(2L));
+    fleet.evictEntries();
+    assertThat(hold(cache, 1L)).isEqualTo(ADA);
+    assertThat(hold(cache, 2L)).isEqualTo(bob);
   }
 
   @Test
@@ -83,7 +74,7 @@ class NearReadsTest {
     cache.put(1L, ADA);
     cache.get(1L);
     fleet.evictEntries();
-    assertNull(cache.get(1L));
+    assertThat(cache.get(1L)).isNull();
   }
 
   @ParameterizedTest
@@ -97,10 +88,10 @@ class NearReadsTest {
     hold(holder, 2L);
     writer.put(1L, ADA, Duration.ofMillis(2500));
     hold(holder, 1L);
-    await("the deadline", () -> writer.get(1L) == null);
-    assertNull(holder.get(1L));
-    assertFalse(holder.containsKey(1L));
-    assertEquals(ADA, holder.get(2L));
+    Await.until("the deadline", () -> writer.get(1L) == null);
+    assertThat(holder.get(1L)).isNull();
+    assertThat(holder.containsKey(1L)).isFalse();
+    assertThat(holder.get(2L)).isEqualTo(ADA);
   }
 
   @Test
@@ -113,10 +104,10 @@ class NearReadsTest {
     hold(holder, 1L);
     holder.put(2L, ADA);
     hold(holder, 2L);
-    await("the unread entry's end", () -> holder.get(1L) != null && !holder.containsKey(2L));
+    Await.until("the unread entry's end", () -> holder.get(1L) != null && !holder.containsKey(2L));
     sleep(100);
-    assertEquals(ADA, other.get(1L));
-    assertNull(other.get(2L));
+    assertThat(other.get(1L)).isEqualTo(ADA);
+    assertThat(other.get(2L)).isNull();
   }
 
   @Test
@@ -130,10 +121,10 @@ class NearReadsTest {
     long before = fleet.redis().call(jedis -> Long.parseLong(jedis.time().get(0)));
     hold(holder, 1L);
     long hour = TimeUnit.HOURS.toMillis(1);
-    await(
+    Await.until(
         "the touch",
         () -> fleet.redis().call(jedis -> Deadlines.of(jedis, key)) >= before * 1000 + hour - 10);
-    assertTrue(fleet.redis().call(jedis -> jedis.pttl(key)) <= hour);
+    assertThat(fleet.redis().call(jedis -> jedis.pttl(key)) <= hour).isTrue();
   }
 
   @Test
@@ -144,8 +135,8 @@ class NearReadsTest {
     holder.put(1L, ADA);
     hold(holder, 1L);
     sleep(400);
-    assertEquals(ADA, holder.getOrLoad(1L, id -> ADA.next()));
-    await("the refresh", () -> ADA.next().equals(holder.get(1L)));
+    assertThat(holder.getOrLoad(1L, id -> ADA.next())).isEqualTo(ADA);
+    Await.until("the refresh", () -> ADA.next().equals(holder.get(1L)));
   }
 
   @Test
@@ -181,15 +172,13 @@ class NearReadsTest {
   private void assertHoldsAtMost(
       long most, KeystampConfiguration<Long, Object> configuration, LongFunction<Object> values) {
     KeystampCache<Long, Object> cache = fleet.open(configuration);
-    eventually(
-        () -> {
-          for (long key = 0; key < 60; key++) {
-            cache.put(key, values.apply(key));
-            cache.get(key);
-          }
-          assertTrue(engineOf(cache).nearSize() >= most / 2);
-        });
-    assertTrue(engineOf(cache).nearSize() <= most, () -> "holds " + engineOf(cache).nearSize());
+    cache.put(-1L, values.apply(60));
+    hold(cache, -1L);
+    for (long key = 0; key < 60; key++) {
+      cache.put(key, values.apply(key));
+      cache.get(key);
+    }
+    assertThat(engineOf(cache).nearSize()).isBetween(most / 2, most);
   }
 
   @Test
@@ -204,11 +193,11 @@ class NearReadsTest {
       ((List<String>) cache.get("list")).clear();
       ((byte[]) cache.get("bytes"))[0] = 2;
       ((List<List<String>>) cache.get("nested")).get(0).clear();
-      assertEquals(List.of("a"), hold(cache, "list"));
-      assertArrayEquals(new byte[] {1}, (byte[]) hold(cache, "bytes"));
-      assertEquals(List.of(List.of("a")), hold(cache, "nested"));
+      assertThat(hold(cache, "list")).isEqualTo(List.of("a"));
+      assertThat((byte[]) hold(cache, "bytes")).isEqualTo(new byte[] {1});
+      assertThat(hold(cache, "nested")).isEqualTo(List.of(List.of("a")));
     }
-    assertNotSame(hold(cache, "list"), hold(cache, "list"));
+    assertThat(hold(cache, "list")).isNotSameAs(hold(cache, "list"));
   }
 
   @Test
@@ -216,7 +205,7 @@ class NearReadsTest {
   void sharesADeeplyImmutableValue() {
     KeystampCache<Long, Member> cache = fleet.open(near());
     cache.put(1L, ADA);
-    eventually(() -> assertSame(hold(cache, 1L), hold(cache, 1L)));
+    assertThat(hold(cache, 1L)).isSameAs(hold(cache, 1L));
   }
 
   @Test
@@ -227,8 +216,8 @@ class NearReadsTest {
     cache.put(key, "first");
     hold(cache, key);
     key.add("b");
-    assertNull(cache.get(key));
-    assertEquals("first", hold(cache, new ArrayList<>(List.of("a"))));
+    assertThat(cache.get(key)).isNull();
+    assertThat(hold(cache, new ArrayList<>(List.of("a")))).isEqualTo("first");
   }
 
   @Test
@@ -250,8 +239,8 @@ class NearReadsTest {
           .on(cache);
       writer.put(key, ADA);
 
-      assertSame(loader, hold(cache, 1L).getClass().getClassLoader());
-      assertEquals(List.of(loader, loader), inListener.get(30, TimeUnit.SECONDS));
+      assertThat(hold(cache, 1L).getClass().getClassLoader()).isSameAs(loader);
+      assertThat(inListener.get(30, TimeUnit.SECONDS)).isEqualTo(List.of(loader, loader));
     }
   }
 

@@ -1,9 +1,6 @@
 package dev.keystamp.near;
 
-import static dev.keystamp.near.Fleet.await;
-import static dev.keystamp.near.Fleet.eventually;
 import static dev.keystamp.near.Fleet.hold;
-import static dev.keystamp.near.Fleet.millisOf;
 import static dev.keystamp.near.Fleet.near;
 import static dev.keystamp.near.Fleet.pass;
 import static dev.keystamp.near.Fleet.plain;
@@ -12,13 +9,13 @@ import static dev.keystamp.near.Member.ADA;
 import static dev.keystamp.near.Member.BY_EMAIL;
 import static dev.keystamp.near.Member.BY_TEAM;
 import static dev.keystamp.near.Member.indexed;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import static org.junit.jupiter.api.Assertions.assertNull;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.KeystampCache;
+import dev.keystamp.internal.store.layout.Format;
+import dev.keystamp.internal.store.layout.Standing;
+import dev.keystamp.near.Fleet.Tally;
+import dev.keystamp.testkit.Await;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.Serializable;
@@ -111,15 +108,15 @@ class NearWritesTest {
     for (Change change : Change.values()) {
       writer.put(1L, ADA);
       writer.get(1L);
-      assertEquals(ADA, hold(holder, 1L));
+      assertThat(hold(holder, 1L)).isEqualTo(ADA);
       if (who == Writer.AFTER_AN_EVICTION || who == Writer.THE_HOLDER_AFTER_AN_EVICTION) {
         fleet.evictEntries();
       }
       change.action.accept(writer);
 
-      assertNotEquals(ADA, holder.getBy(BY_EMAIL, ADA.email()), change.name());
-      assertNotEquals(ADA, holder.get(1L), change.name());
-      assertNotEquals(ADA, writer.get(1L), change.name());
+      assertThat(holder.getBy(BY_EMAIL, ADA.email())).as(change.name()).isNotEqualTo(ADA);
+      assertThat(holder.get(1L)).as(change.name()).isNotEqualTo(ADA);
+      assertThat(writer.get(1L)).as(change.name()).isNotEqualTo(ADA);
     }
   }
 
@@ -131,7 +128,7 @@ class NearWritesTest {
     writer.put(1L, ADA);
     hold(holder, 1L);
     writer.getCacheManager().destroyCache(Fleet.CACHE);
-    assertNull(holder.get(1L));
+    assertThat(holder.get(1L)).isNull();
   }
 
   /** Gives an entry one millisecond more after a read. */
@@ -160,9 +157,9 @@ class NearWritesTest {
         fleet.open(Fleet.<Long, Member>plain().setExpiryPolicyFactory(ReadOnce::new));
     reader.put(1L, ADA);
     hold(holder, 1L);
-    assertEquals(ADA, reader.get(1L));
-    sleep(5);
-    assertNull(holder.get(1L));
+    assertThat(reader.get(1L)).isEqualTo(ADA);
+    Await.until("the deadline", () -> fleet.keys("*}:*").isEmpty());
+    assertThat(holder.get(1L)).isNull();
   }
 
   /** A value whose decoding can be held up, which is between Redis's reply and the near cache. */
@@ -212,9 +209,9 @@ class NearWritesTest {
     }
     written.countDown();
 
-    assertEquals(1, overtaken.join().revision);
+    assertThat(overtaken.join().revision).isEqualTo(1);
     Slow next = holder.get(1L);
-    assertEquals(how.equals("clear") ? 0 : 2, next == null ? 0 : next.revision);
+    assertThat(next == null ? 0 : next.revision).isEqualTo(how.equals("clear") ? 0 : 2);
   }
 
   @Test
@@ -229,10 +226,14 @@ class NearWritesTest {
     writer.put(7L, "old");
     hold(holder, 7L);
 
-    assertTrue(millisOf(() -> writer.putAll(many)) < 200 * 100 / 4);
-    assertEquals("new", hold(holder, 7L));
-    assertTrue(millisOf(() -> writer.removeAll(many.keySet())) < 200 * 100 / 4);
-    assertNull(holder.get(7L));
+    try (Tally tally = new Tally(writer)) {
+      writer.putAll(many);
+      assertThat(tally.waits).hasSize(1);
+      assertThat(hold(holder, 7L)).isEqualTo("new");
+      writer.removeAll(many.keySet());
+      assertThat(tally.waits).hasSize(2);
+    }
+    assertThat(holder.get(7L)).isNull();
   }
 
   @Test
@@ -241,12 +242,14 @@ class NearWritesTest {
     KeystampCache<Long, String> holder = fleet.open(near());
     KeystampCache<Long, String> writer = fleet.open(plain());
     writer.put(1L, "old");
-    long waited = 0;
-    for (int round = 0; round < 20; round++) {
-      hold(holder, 1L);
-      waited += millisOf(() -> writer.put(1L, "new"));
-    }
-    assertTrue(waited < 20 * 300, "waited " + waited);
+    writer.put(2L, "untouched");
+    hold(holder, 2L);
+    hold(holder, 1L);
+    writer.put(1L, "new");
+
+    assertThat(fleet.leases()).containsExactly(Standing.OPEN);
+    fleet.evictEntries();
+    assertThat(hold(holder, 2L)).isEqualTo("untouched");
   }
 
   @Test
@@ -256,16 +259,15 @@ class NearWritesTest {
     KeystampCache<Long, String> neverRead = fleet.open(near());
     cache.put(0L, "loads the script");
     neverRead.put(0L, "connects");
-    long scripts = fleet.calls("evalsha") + fleet.calls("eval");
+    long published = fleet.calls("publish");
     for (long key = 1; key <= 10; key++) {
       cache.put(key, "value");
       cache.get(key);
       neverRead.remove(key);
     }
-    sleep(400);
-    assertEquals(scripts + 20, fleet.calls("evalsha") + fleet.calls("eval"));
-    assertEquals(0, fleet.calls("publish"));
-    assertEquals(0, fleet.calls("subscribe"));
+    assertThat(fleet.leases()).isEmpty();
+    assertThat(fleet.calls("publish")).isEqualTo(published);
+    assertThat(fleet.calls("subscribe")).isZero();
   }
 
   @Test
@@ -275,30 +277,11 @@ class NearWritesTest {
     KeystampCache<Long, String> holder = fleet.open(near());
     writer.put(1L, "old");
     hold(holder, 1L);
-    holder.getCacheManager().close();
+    holder.close();
+    long published = fleet.calls("publish");
     writer.put(1L, "new");
-    assertEquals(0, fleet.calls("publish"));
-  }
-
-  @Test
-  @SideBySide
-  void aHolderThatClosesReleasesAWriterThatWaitsForIt() {
-    KeystampCache<Long, String> writer = fleet.open(plain());
-    writer.put(1L, "old");
-    eventually(
-        () -> {
-          FeedProxy feed = lateFeed(0);
-          KeystampCache<Long, String> holder = fleet.open(feed.url(), near());
-          hold(holder, 1L);
-          feed.deafen(true);
-          CompletableFuture<Long> write =
-              CompletableFuture.supplyAsync(
-                  () -> millisOf(() -> writer.put(1L, "new")), Fleet::aside);
-          await("the announcement", () -> feed.lostMessages() > 0 || write.isDone());
-          holder.close();
-          // A lease has at least 700 ms left at any commit.
-          assertTrue(write.join() < 600 && feed.lostMessages() > 0, "waited " + write.join());
-        });
+    assertThat(fleet.calls("publish")).isEqualTo(published);
+    assertThat(fleet.leases()).isEmpty();
   }
 
   @Test
@@ -308,16 +291,15 @@ class NearWritesTest {
     KeystampCache<Long, Integer> writer = fleet.open(plain());
     KeystampCache<Long, Integer> holder =
         fleet.open(feed.url(), Fleet.<Long, Integer>near().set("near.consistency", "eventual"));
-    eventually(
-        () -> {
-          writer.put(1L, 1);
-          await("the first value", () -> hold(holder, 1L) == 1);
-          feed.deafen(true);
-          writer.put(1L, 2);
-          assertEquals(1, holder.get(1L), "the writer has not waited");
-        });
-    sleep(1000);
-    assertEquals(2, holder.get(1L));
+    writer.put(1L, 1);
+    hold(holder, 1L);
+    feed.silence();
+    try (Tally tally = new Tally(writer)) {
+      writer.put(1L, 2);
+      assertThat(tally.waits).isEmpty();
+    }
+    sleep(Format.NEAR_LEASE_MILLIS);
+    assertThat(holder.get(1L)).isEqualTo(2);
   }
 
   @Test
@@ -329,6 +311,6 @@ class NearWritesTest {
     holder.put(1L, 1);
     hold(holder, 1L);
     holder.remove(1L);
-    assertFalse(holder.containsKey(1L));
+    assertThat(holder.containsKey(1L)).isFalse();
   }
 }

@@ -6,17 +6,18 @@ import dev.keystamp.KeystampCache;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.util.Iterator;
-import javax.cache.Cache;
+import java.util.Arrays;
 
 /** A second JVM with a near cache, which answers one line for each command. */
 public final class Peer {
   private Peer() {}
 
   public static void main(String[] args) throws IOException {
-    KeystampCache<String, String> cache = new Fleet().open(args[0], Fleet.near());
+    KeystampCache<String, String> cache =
+        new Fleet()
+            .manager(args[0], Arrays.copyOfRange(args, 1, args.length))
+            .createCache(Fleet.CACHE, Fleet.near());
     Ears<String, String> ears = new Ears.ForExpiry<>();
-    Iterator<Cache.Entry<String, String>> walk = null;
     BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String line = commands.readLine(); line != null; line = commands.readLine()) {
       String[] words = line.split(" ");
@@ -27,14 +28,6 @@ public final class Peer {
             case "swap" -> cache.getAndPut(words[1], words[2]);
             case "listen" -> ears.on(cache).heard().toString();
             case "events" -> String.join(",", ears.await(Integer.parseInt(words[1])));
-            case "walk" -> {
-              walk = cache.iterator();
-              for (int step = Integer.parseInt(words[1]); step > 1; step--) {
-                walk.next();
-              }
-              yield walk.next().getValue();
-            }
-            case "step" -> walk.next().getValue();
             default -> throw new IllegalArgumentException(line);
           });
     }

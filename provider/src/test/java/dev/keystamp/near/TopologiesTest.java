@@ -1,18 +1,17 @@
 package dev.keystamp.near;
 
-import static dev.keystamp.near.Fleet.await;
 import static dev.keystamp.near.Fleet.engineOf;
 import static dev.keystamp.near.Fleet.hold;
 import static dev.keystamp.near.Fleet.near;
 import static dev.keystamp.near.Fleet.plain;
+import static dev.keystamp.near.Fleet.readUntilServed;
 import static dev.keystamp.near.Member.BY_EMAIL;
 import static dev.keystamp.near.Member.BY_TEAM;
 import static dev.keystamp.near.Member.indexed;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNull;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.KeystampCache;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisSentinels;
 import dev.keystamp.testkit.RedisServer;
@@ -22,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -50,21 +48,23 @@ class TopologiesTest {
       Map<Long, Member> all =
           keys.stream().collect(Collectors.toMap(key -> key, key -> member(key, revision)));
       writer.putAll(all);
-      assertEquals(all, holder.getAll(keys));
+      assertThat(holder.getAll(keys)).isEqualTo(all);
       keys.forEach(key -> hold(holder, key));
     }
-    assertEquals(100, Set.copyOf(ears.await(100)).size());
+    assertThat(Set.copyOf(ears.await(100)).size()).isEqualTo(100);
 
     for (long taker = 100; taker < 105; taker++) {
       writer.put(taker, member(taker - 100, 3));
-      assertEquals(member(taker - 100, 3), holder.getBy(BY_EMAIL, (taker - 100) + "@example.org"));
-      assertNull(holder.get(taker - 100));
+      assertThat(holder.getBy(BY_EMAIL, (taker - 100) + "@example.org"))
+          .isEqualTo(member(taker - 100, 3));
+      assertThat(holder.get(taker - 100)).isNull();
     }
-    assertEquals(5, ears.await(110).stream().filter(e -> e.startsWith("REMOVED")).count());
+    assertThat(ears.await(110).stream().filter(e -> e.startsWith("REMOVED")).count()).isEqualTo(5);
     writer.removeAllBy(BY_TEAM, "core");
-    assertEquals(Map.of(), holder.getAll(keys));
+    assertThat(holder.getAll(keys)).isEmpty();
     writer.put(7L, member(7, 4), Duration.ofMillis(50));
-    await("the expiry", () -> ears.heard().stream().anyMatch(e -> e.startsWith("EXPIRED 7 ")));
+    Await.until(
+        "the expiry", () -> ears.heard().stream().anyMatch(e -> e.startsWith("EXPIRED 7 ")));
   }
 
   @Test
@@ -84,41 +84,35 @@ class TopologiesTest {
     int slot = RedisCluster.slotOf(source.call(jedis -> jedis.keys("*}:*")).iterator().next());
     RedisServer target = cluster.masters().stream().filter(node -> node != source).findAny().get();
 
-    AtomicBoolean stop = new AtomicBoolean();
-    AtomicInteger written = new AtomicInteger();
-    CompletableFuture<Void> traffic =
-        CompletableFuture.runAsync(
-            () -> {
-              while (!stop.get()) {
-                int value = written.incrementAndGet();
-                if (tryPut(writer, "k", value)) {
-                  Integer read = holder.get("k");
-                  assertTrue(read == null || read == value, read + " after " + value);
-                }
-                Fleet.sleep(2);
-              }
-            },
-            Fleet::aside);
-    Runnable someWrites =
+    AtomicInteger value = new AtomicInteger();
+    Runnable tenWrites =
         () -> {
-          int goal = written.get() + 10;
-          await("writes", () -> written.get() > goal || traffic.isDone());
+          for (int i = 0; i < 10; i++) {
+            Await.until("a write", () -> tryPut(writer, "k", value.incrementAndGet()));
+            assertThat(readUntilServed(holder, () -> holder.get("k"))).containsOnly(value.get());
+          }
         };
     SlotMove move = cluster.beginMove(slot, target);
-    someWrites.run();
+    tenWrites.run();
+    // While the keys are on two nodes, no script can run. This write waits until they are together.
     move.moveKeys(1);
-    Fleet.sleep(100);
+    CompletableFuture<Void> during = CompletableFuture.runAsync(tenWrites, Fleet::aside);
+    Await.until("a write to be put off", () -> during.isDone() || putOffCommands(cluster));
     move.moveKeys(100);
-    someWrites.run();
     move.finish();
-    someWrites.run();
-    stop.set(true);
-    traffic.join();
+    during.join();
+    tenWrites.run();
 
     assertRecovered(writer, holder, ears);
     List<Integer> values =
         ears.heard().stream().map(e -> Integer.valueOf(e.split(" ")[2])).toList();
-    assertEquals(values.stream().distinct().sorted().toList(), values);
+    assertThat(values).isEqualTo(values.stream().distinct().sorted().toList());
+  }
+
+  private static boolean putOffCommands(RedisCluster cluster) {
+    return cluster.masters().stream()
+        .anyMatch(
+            node -> node.call(jedis -> jedis.info("errorstats")).matches("(?s).*(TRYAGAIN|ASK).*"));
   }
 
   @Test
@@ -133,9 +127,9 @@ class TopologiesTest {
 
     sentinels.master().kill();
     sentinels.failover();
-    await("a write", () -> tryPut(writer, "k", 1));
+    Await.until("a write", () -> tryPut(writer, "k", 1));
     Integer read = holder.get("k");
-    assertTrue(read == null || read == 1, "read " + read);
+    assertThat(read).isEqualTo(1);
     assertRecovered(writer, holder, ears);
   }
 
@@ -144,15 +138,15 @@ class TopologiesTest {
       KeystampCache<String, Integer> holder,
       Ears<String, Integer> ears) {
     AtomicInteger value = new AtomicInteger(1_000_000);
-    await(
+    Await.until(
         "events",
         () ->
             tryPut(writer, "k", value.incrementAndGet())
                 && ears.heard().stream().anyMatch(event -> event.contains(" k 100000")));
-    assertEquals(value.get(), hold(holder, "k"));
+    assertThat(hold(holder, "k")).isEqualTo(value.get());
     writer.put("k", value.incrementAndGet());
-    assertEquals(value.get(), holder.get("k"));
-    assertEquals(0, engineOf(writer).pendingInvalidations());
+    assertThat(holder.get("k")).isEqualTo(value.get());
+    assertThat(engineOf(writer).pendingInvalidations()).isZero();
   }
 
   private static boolean tryPut(KeystampCache<String, Integer> cache, String key, int value) {
@@ -179,6 +173,6 @@ class TopologiesTest {
     ears.expect("CREATED k here -");
     hold(holder, "k");
     writer.remove("k");
-    assertNull(holder.get("k"));
+    assertThat(holder.get("k")).isNull();
   }
 }

@@ -14,14 +14,13 @@ import dev.keystamp.internal.engine.lease.Leases;
 import dev.keystamp.internal.engine.lease.WakeUps;
 import dev.keystamp.internal.engine.load.CacheAside;
 import dev.keystamp.internal.engine.load.Loads;
+import dev.keystamp.internal.engine.near.Acknowledgements;
 import dev.keystamp.internal.engine.near.InvalidationClock;
 import dev.keystamp.internal.engine.near.NearCache;
-import dev.keystamp.internal.engine.near.NearEntries;
-import dev.keystamp.internal.engine.near.NearHolder;
 import dev.keystamp.internal.engine.outage.OutagePolicy;
 import dev.keystamp.internal.engine.read.Reads;
 import dev.keystamp.internal.engine.scan.EntryIterator;
-import dev.keystamp.internal.engine.scan.ReadAhead;
+import dev.keystamp.internal.engine.scan.Patience;
 import dev.keystamp.internal.engine.scan.Removals;
 import dev.keystamp.internal.engine.scan.Sweeper;
 import dev.keystamp.internal.engine.stats.Statistics;
@@ -30,9 +29,7 @@ import dev.keystamp.internal.engine.write.Commits;
 import dev.keystamp.internal.engine.write.Writes;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.ClientIdentity;
-import dev.keystamp.internal.store.layout.Role;
 import java.security.SecureRandom;
-import java.time.Duration;
 import java.util.Iterator;
 import java.util.OptionalInt;
 import javax.cache.Cache;
@@ -52,10 +49,8 @@ public final class CacheEngine<K, V> implements AutoCloseable {
   private final EntryCodec<K, V> codec;
   private final Expiry expiry;
   private final Statistics statistics;
-  private final @Nullable NearEntries<V> nearEntries;
   private final @Nullable NearCache<V> near;
-  private final InvalidationClock drops;
-  private final NearHolder holder;
+  private final Patience patience;
   private final Leases leases;
   private final WakeUps wakeUps;
   private final Sweeper sweeper;
@@ -109,25 +104,30 @@ public final class CacheEngine<K, V> implements AutoCloseable {
                     : Store.Spreading.ON_A_CLUSTER);
     codec = new EntryCodec<>(definition, store, host.codecs(settings), expiry.grace(), statistics);
 
-    nearEntries =
+    near =
         settings.nearMaxEntries() == 0
             ? null
-            : new NearEntries<>(settings.nearMaxEntries(), settings.nearMaxBytes());
-    drops = nearEntries == null ? new InvalidationClock() : nearEntries;
-    int role = nearEntries != null && settings.nearEventual() ? Role.NEAR_EVENTUAL : Role.NEAR;
-    Duration stay = nearEntries == null ? NearHolder.SHORTEST_STAY : NearCache.STAY;
-    holder = new NearHolder(store, drops, id, role, stay, scheduler);
-    near =
-        nearEntries == null
-            ? null
-            : new NearCache<>(nearEntries, store, holder, expiry.sliding(), scheduler);
-    gateway = new Gateway(store, drops, scheduler);
+            : new NearCache<>(
+                settings,
+                store,
+                id,
+                expiry.sliding(),
+                host.nearLeases(),
+                host.departures(),
+                scheduler);
+    InvalidationClock copies = near == null ? new InvalidationClock() : near.copies();
+    Acknowledgements acknowledgements =
+        new Acknowledgements(
+            definition.name(), store, host.nearLeases(), statistics, scheduler.clock());
+    gateway = new Gateway(store, copies, acknowledgements, scheduler);
     outages = new OutagePolicy(settings.onOutage());
 
     leases = new Leases(store, settings.lease(), scheduler);
     wakeUps = new WakeUps(store);
-    sweeper = new Sweeper(store, scheduler);
-    listeners = new Listeners<>(definition, store, codec, statistics, scheduler, id);
+    patience = new Patience(settings.leaseWait(), scheduler.clock());
+    sweeper = new Sweeper(store, host.sweeps(), patience);
+    listeners =
+        new Listeners<>(definition, store, codec, statistics, host.departures(), scheduler, id);
     Commits<K, V> commits =
         new Commits<>(definition, gateway, outages, codec, expiry, statistics, leases, listeners);
     Loads<K, V> loads =
@@ -234,15 +234,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
   }
 
   public Iterator<Cache.Entry<K, V>> iterator() {
-    return new EntryIterator<>(
-        store,
-        gateway,
-        outages,
-        codec,
-        statistics,
-        reads,
-        writes,
-        new ReadAhead(gateway, holder, drops));
+    return new EntryIterator<>(store, gateway, outages, codec, statistics, reads, writes, patience);
   }
 
   /** How many invalidations wait for Redis to come back. */
@@ -252,7 +244,12 @@ public final class CacheEngine<K, V> implements AutoCloseable {
 
   /** How many entries the near cache holds. */
   public long nearSize() {
-    return nearEntries == null ? 0 : nearEntries.size();
+    return near == null ? 0 : near.size();
+  }
+
+  /** Whether the near cache may serve copies now. */
+  public boolean nearLeaseHeld() {
+    return near != null && near.leased();
   }
 
   /** Closes the engine and deletes the cache's data. */
@@ -276,7 +273,6 @@ public final class CacheEngine<K, V> implements AutoCloseable {
     cacheAside.close();
     removals.close();
     listeners.close();
-    holder.close();
     if (near != null) {
       near.close();
     }

@@ -1,25 +1,36 @@
 package dev.keystamp.internal.engine;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.keystamp.internal.codec.CodecOptions;
 import dev.keystamp.internal.codec.KeyCodec;
 import dev.keystamp.internal.codec.ValueCodec;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.concurrent.ThreadScheduler;
+import dev.keystamp.internal.concurrent.Waits;
 import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.config.Settings;
 import dev.keystamp.internal.engine.async.AsyncThreads;
 import dev.keystamp.internal.engine.entry.Codecs;
+import dev.keystamp.internal.engine.member.Departures;
+import dev.keystamp.internal.engine.near.NearLeases;
+import dev.keystamp.internal.engine.scan.BackgroundSweeps;
+import dev.keystamp.internal.store.LeaseRecords;
 import dev.keystamp.internal.store.ServerCheck;
+import dev.keystamp.internal.store.SweepPace;
 import dev.keystamp.internal.transport.Transport;
 import dev.keystamp.internal.transport.shared.SharedTransport;
 import java.lang.management.ManagementFactory;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 
 /** What the caches of one manager share: settings, connections, threads and codecs. */
 public final class ManagerRuntime implements AutoCloseable {
+  private static final Duration PARTING = Duration.ofMillis(600);
 
   private final long id = new SecureRandom().nextLong() | 1;
   private final Settings settings;
@@ -28,6 +39,9 @@ public final class ManagerRuntime implements AutoCloseable {
   private final ThreadScheduler scheduler;
   private final ServerCheck serverCheck;
   private final AsyncThreads asyncThreads;
+  private final NearLeases nearLeases;
+  private final BackgroundSweeps sweeps;
+  private final Departures departures = new Departures();
   private final OpenCaches engines = new OpenCaches();
   private final Map<CodecOptions, Codecs> codecs = new ConcurrentHashMap<>();
 
@@ -44,6 +58,9 @@ public final class ManagerRuntime implements AutoCloseable {
             settings.connection().database(),
             settings.connection().waitReplicas() > 0,
             scheduler.clock());
+    this.nearLeases =
+        new NearLeases(new LeaseRecords(transport, settings.prefix()), this::name, scheduler);
+    this.sweeps = new BackgroundSweeps(new SweepPace(transport, settings.prefix()), scheduler);
     this.asyncThreads = new AsyncThreads(scheduler.executor(Lane.CALLS));
   }
 
@@ -78,6 +95,18 @@ public final class ManagerRuntime implements AutoCloseable {
     return engines;
   }
 
+  NearLeases nearLeases() {
+    return nearLeases;
+  }
+
+  Departures departures() {
+    return departures;
+  }
+
+  BackgroundSweeps sweeps() {
+    return sweeps;
+  }
+
   AsyncThreads asyncThreads() {
     return asyncThreads;
   }
@@ -88,9 +117,34 @@ public final class ManagerRuntime implements AutoCloseable {
         options -> new Codecs(new KeyCodec(options), new ValueCodec(options)));
   }
 
+  /** Comes before the caches are closed, which then do not talk to Redis one by one. */
+  public void beginClosing() {
+    departures.collect();
+  }
+
+  /** Runs last words to Redis side by side. Whatever does not get through runs out by itself. */
+  private void part(Runnable... farewells) {
+    CountDownLatch done = new CountDownLatch(farewells.length);
+    for (Runnable farewell : farewells) {
+      scheduler.execute(
+          Lane.CONNECTIONS,
+          () -> {
+            try {
+              farewell.run();
+            } finally {
+              done.countDown();
+            }
+          });
+    }
+    Waits.until(System.nanoTime() + PARTING.toNanos(), nanos -> done.await(nanos, NANOSECONDS));
+  }
+
   @Override
   public void close() {
     engines.close();
+    part(
+        () -> nearLeases.releaseUnused(departures.send()),
+        () -> sweeps.finish(PARTING.dividedBy(2)));
     transport.close();
     scheduler.close();
   }

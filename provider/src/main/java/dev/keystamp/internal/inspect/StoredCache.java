@@ -109,7 +109,7 @@ final class StoredCache implements InspectedCache {
   }
 
   private static List<Control> controlsOf(Store store) {
-    return store.partitions().stream().map(store::control).toList();
+    return List.copyOf(store.controls().values());
   }
 
   /** Those of these keys whose entries are served. */

@@ -205,6 +205,7 @@ public final class RedisCacheManager implements KeystampCacheManager {
       return;
     }
     onClose.accept(this);
+    host.beginClosing();
     for (RedisCache<?, ?> cache : openCaches()) {
       try {
         cache.close();

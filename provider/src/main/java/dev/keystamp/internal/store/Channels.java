@@ -29,14 +29,16 @@ public final class Channels {
    * What near caches must drop.
    *
    * @param previous the sequence number before this one, which shows a gap
+   * @param membersLost the control record was lost, and with it every membership
+   * @param names entries' keys in Redis, and index keys
    */
   public record Announcement(
       long writer,
       long previous,
       long sequence,
       boolean all,
-      List<RedisKey> entries,
-      List<Bytes> indexKeys) {}
+      boolean membersLost,
+      List<Bytes> names) {}
 
   /** A holder has dropped all that announcements up to this number named. */
   public record Acknowledgement(long holder, long sequence) {}
@@ -128,19 +130,20 @@ public final class Channels {
     long previous = in.getLong();
     long sequence = in.getLong();
     boolean all = false;
-    List<RedisKey> entries = new ArrayList<>();
-    List<Bytes> indexKeys = new ArrayList<>();
+    boolean membersLost = false;
+    List<Bytes> names = new ArrayList<>();
     while (in.hasRemaining()) {
       int subject = in.get();
       byte[] name = take(in, in.getInt());
       switch (subject) {
         case Subject.NOTHING -> {}
-        case Subject.KEY -> entries.add(partition.entry(name));
-        case Subject.INDEX -> indexKeys.add(new Bytes(name));
+        case Subject.KEY -> names.add(partition.entry(name).bytes());
+        case Subject.INDEX -> names.add(new Bytes(name));
+        case Subject.MEMBERS_LOST -> membersLost = true;
         default -> all = true;
       }
     }
-    return new Announcement(writer, previous, sequence, all, entries, indexKeys);
+    return new Announcement(writer, previous, sequence, all, membersLost, names);
   }
 
   private static Change change(Partition partition, ByteBuffer in) {

@@ -1,40 +1,45 @@
 package dev.keystamp.internal.store;
 
 import dev.keystamp.RedisAccessException;
-import dev.keystamp.internal.store.layout.Bytes;
-import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Transport;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Walks over entries' keys in bounded steps, on all nodes at once. A key that is there throughout
- * comes at least once. One thread uses it at a time.
+ * Walks over keys in bounded steps, on all nodes at once. A key that is there throughout comes at
+ * least once, also across a failover, a restart or a slot's move. One thread uses it at a time.
  */
 public final class Pages {
-  private static final byte[] START = Bytes.of("0");
-  private static final byte[] COUNT = Bytes.of("COUNT");
-
   private final Transport transport;
-  private List<Cursor> open;
+  private List<? extends Cursor> open;
+  private @Nullable RedisAccessException away;
 
-  Pages(Transport transport, List<Cursor> cursors) {
+  private Pages(
+      Transport transport, List<? extends Cursor> cursors, @Nullable RedisAccessException away) {
     this.transport = transport;
     this.open = cursors;
+    this.away = away;
+  }
+
+  /** Makes the cursors, unless Redis has never answered and the partitions are unknown. */
+  static Pages of(
+      Transport transport, List<Partition> partitions, Supplier<List<? extends Cursor>> cursors) {
+    RedisAccessException away = partitions.isEmpty() ? null : partitions.get(0).away();
+    return new Pages(transport, away == null ? cursors.get() : List.of(), away);
   }
 
   /** Whether the walk has reached its end. */
   public boolean finished() {
-    return open.isEmpty();
+    return open.isEmpty() && away == null;
   }
 
-  /** Takes one step, which may find nothing, and throws if a node fails. */
+  /** Takes one step, which may find nothing. If a node fails, it throws and can be tried again. */
   public List<RedisKey> next() {
     return next(
         failure -> {
@@ -43,117 +48,27 @@ public final class Pages {
   }
 
   /** Takes one step, which may find nothing. A node that fails is reported and left out. */
-  public List<RedisKey> next(Consumer<RedisAccessException> onFailure) {
-    RedisAccessException away = open.isEmpty() ? null : open.get(0).partition.away();
+  public List<RedisKey> next(Consumer<? super RedisAccessException> onFailure) {
     if (away != null) {
-      open = List.of();
       onFailure.accept(away);
+      away = null;
     }
-    List<Call<List<byte[]>, Optional<Object>>> calls = new ArrayList<>();
-    for (Cursor cursor : open) {
-      calls.add(new Call<>(new SingleCommand(cursor.partition.hashSlot()), cursor.command()));
-    }
+    List<Call<?, ?>> calls = new ArrayList<>();
+    open.forEach(cursor -> calls.addAll(cursor.prepare()));
     transport.run(calls);
+    List<Cursor> answered = new ArrayList<>();
+    for (Cursor cursor : open) {
+      RedisAccessException failure = cursor.failure();
+      if (failure == null) {
+        answered.add(cursor);
+      } else {
+        onFailure.accept(failure);
+      }
+    }
     List<RedisKey> page = new ArrayList<>();
     List<Cursor> unfinished = new ArrayList<>();
-    for (int i = 0; i < calls.size(); i++) {
-      RedisAccessException failure = calls.get(i).failure();
-      if (failure != null) {
-        // An index key of another type lists nothing, so no entry that has it is valid.
-        if (!String.valueOf(failure.getMessage()).contains("WRONGTYPE")) {
-          onFailure.accept(failure);
-        }
-      } else if (open.get(i).advance(calls.get(i).result().orElse(List.of()), page)) {
-        unfinished.add(open.get(i));
-      }
-    }
+    answered.forEach(cursor -> unfinished.addAll(cursor.advance(page)));
     open = unfinished;
     return page;
-  }
-
-  /** A position in one node's or one index key's part of the walk. */
-  abstract static class Cursor {
-    private final Partition partition;
-    byte[] position = START;
-
-    Cursor(Partition partition) {
-      this.partition = partition;
-    }
-
-    abstract List<byte[]> command();
-
-    abstract void collect(List<?> items, List<RedisKey> page);
-
-    /** Adds a reply's keys to the page, and tells whether more may follow. */
-    boolean advance(Object reply, List<RedisKey> page) {
-      List<?> parts = (List<?>) reply;
-      position = (byte[]) parts.get(0);
-      collect((List<?>) parts.get(1), page);
-      return !Arrays.equals(position, START);
-    }
-  }
-
-  /** The entries of partitions that share a node. */
-  static final class Keyspace extends Cursor {
-    private final List<Partition> partitions;
-    private final byte[] pattern;
-
-    Keyspace(List<Partition> partitions, byte[] pattern) {
-      super(partitions.get(0));
-      this.partitions = partitions;
-      this.pattern = pattern;
-    }
-
-    @Override
-    List<byte[]> command() {
-      return List.of(
-          Bytes.of("SCAN"), position, Bytes.of("MATCH"), pattern, COUNT, Bytes.of("512"));
-    }
-
-    @Override
-    void collect(List<?> items, List<RedisKey> page) {
-      for (Object item : items) {
-        for (Partition partition : partitions) {
-          if (partition.holdsEntry((byte[]) item)) {
-            page.add(new RedisKey(partition, new Bytes((byte[]) item)));
-          }
-        }
-      }
-    }
-  }
-
-  /** The entries that one partition's index key lists. */
-  static final class Listed extends Cursor {
-    private final RedisKey indexKey;
-    private final boolean unique;
-
-    Listed(Partition partition, byte[] indexKey) {
-      super(partition);
-      this.indexKey = partition.bookkeepingKey(indexKey);
-      this.unique = IndexName.isUnique(indexKey);
-    }
-
-    @Override
-    List<byte[]> command() {
-      byte[] key = indexKey.bytes().array();
-      return unique
-          ? List.of(Bytes.of("GET"), key)
-          : List.of(Bytes.of("ZSCAN"), key, position, COUNT, Bytes.of("256"));
-    }
-
-    @Override
-    boolean advance(Object reply, List<RedisKey> page) {
-      if (unique && reply instanceof byte[] owner) {
-        collect(List.of(owner), page);
-      }
-      return !unique && super.advance(reply, page);
-    }
-
-    @Override
-    void collect(List<?> items, List<RedisKey> page) {
-      for (int i = 0; i < items.size(); i += 2) {
-        page.add(indexKey.partition().entry((byte[]) items.get(i)));
-      }
-    }
   }
 }

@@ -29,7 +29,10 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -242,26 +245,60 @@ public final class Store {
     return replies;
   }
 
-  /** Reads a partition's control record. */
-  public Control control(Partition partition) {
-    partition.requirePlaced();
-    // Unlike GET, MGET takes a key of another type for a missing one.
-    List<byte[]> get = List.of(Bytes.of("MGET"), partition.control());
-    Object reply = transport.call(new SingleCommand(partition.hashSlot()), get).orElseThrow();
-    return Control.parse((byte[]) ((List<?>) reply).get(0));
+  /** Reads all control records at once, or throws. */
+  public Map<Partition, Control> controls() {
+    return controls(Store::raise);
+  }
+
+  /** Reads all control records at once. A partition that fails is reported and left out. */
+  public Map<Partition, Control> controls(Consumer<RedisAccessException> onFailure) {
+    return controls(partitions(), onFailure);
+  }
+
+  private Control control(Partition partition) {
+    return Objects.requireNonNull(controls(List.of(partition), Store::raise).get(partition));
+  }
+
+  private static void raise(RedisAccessException failure) {
+    throw failure;
+  }
+
+  private Map<Partition, Control> controls(
+      List<Partition> some, Consumer<RedisAccessException> onFailure) {
+    Map<Partition, Call<List<byte[]>, Optional<Object>>> calls = new LinkedHashMap<>();
+    for (Partition partition : some) {
+      RedisAccessException away = partition.away();
+      if (away != null) {
+        onFailure.accept(away);
+        return Map.of();
+      }
+      // Unlike GET, MGET takes a key of another type for a missing one.
+      List<byte[]> get = List.of(Bytes.of("MGET"), partition.control());
+      calls.put(partition, new Call<>(new SingleCommand(partition.hashSlot()), get));
+    }
+    transport.run(List.copyOf(calls.values()));
+    Map<Partition, Control> controls = new LinkedHashMap<>();
+    calls.forEach(
+        (partition, call) -> {
+          RedisAccessException failure = call.failure();
+          if (failure == null) {
+            controls.put(
+                partition, Control.parse((byte[]) ((List<?>) call.result().orElseThrow()).get(0)));
+          } else {
+            onFailure.accept(failure);
+          }
+        });
+    return controls;
   }
 
   /** Walks over the keys of these partitions' records, live or not. */
   public Pages keys(List<Partition> some) {
-    Map<String, List<Partition>> byNode = new LinkedHashMap<>();
-    for (Partition partition : some) {
-      byNode
-          .computeIfAbsent(transport.masterOf(partition.hashSlot()), node -> new ArrayList<>())
-          .add(partition);
-    }
-    List<Pages.Cursor> cursors = new ArrayList<>();
-    byNode.values().forEach(group -> cursors.add(new Pages.Keyspace(group, layout.entryPattern())));
-    return new Pages(transport, cursors);
+    return KeyspaceCursor.over(transport, some, false);
+  }
+
+  /** The same with their bookkeeping keys, for partitions of any of the manager's caches. */
+  public Pages allKeys(List<Partition> some) {
+    return KeyspaceCursor.over(transport, some, true);
   }
 
   /** Walks over the keys that an index key lists, live or not. */
@@ -271,9 +308,7 @@ public final class Store {
 
   /** The same, in these partitions only. */
   public Pages listedBy(byte[] indexKey, List<Partition> some) {
-    List<Pages.Cursor> cursors = new ArrayList<>();
-    some.forEach(partition -> cursors.add(new Pages.Listed(partition, indexKey)));
-    return new Pages(transport, cursors);
+    return IndexCursor.over(transport, some, indexKey);
   }
 
   private Batcher<Read, Found> readerOf(Read read) {

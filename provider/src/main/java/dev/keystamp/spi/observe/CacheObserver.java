@@ -55,9 +55,9 @@ public interface CacheObserver {
   /**
    * A write has waited for other JVMs to drop its keys from their near caches.
    *
-   * @param slowest the id of the manager that answered last, or not at all
+   * @param slowest the name of the JVM that answered last or not at all, or {@code unknown}
    */
-  default void waitedForNearCaches(long slowest, long nanos) {}
+  default void waitedForNearCaches(String slowest, long nanos) {}
 
   /**
    * A hit was loaded again under the setting {@code verify}.

@@ -1,6 +1,7 @@
 package dev.keystamp.internal.engine.event;
 
 import dev.keystamp.internal.concurrent.Scheduler;
+import dev.keystamp.internal.engine.member.Departures;
 import dev.keystamp.internal.store.Channels.Change;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Role;
@@ -10,7 +11,6 @@ import java.util.function.Consumer;
 /** A cache's changes as Redis publishes them, for tools that cannot decode keys or values. */
 public final class ChangeFeed implements AutoCloseable {
   private final ListenerFeed feed;
-  private volatile int roles;
 
   /**
    * Joins the cache's listeners.
@@ -20,15 +20,13 @@ public final class ChangeFeed implements AutoCloseable {
    */
   public ChangeFeed(Scheduler scheduler, Store store, boolean expiries, Consumer<Change> receiver) {
     long id = new SecureRandom().nextLong() | 1;
-    roles = Role.LISTENER | (expiries ? Role.EXPIRY : 0);
-    feed = new ListenerFeed(store, id, scheduler, () -> roles, receiver);
+    int roles = Role.LISTENER | (expiries ? Role.EXPIRY : 0);
+    feed = new ListenerFeed(store, id, new Departures(), scheduler, () -> roles, receiver);
     feed.update();
   }
 
   @Override
   public void close() {
-    roles = 0;
     feed.close();
-    feed.update();
   }
 }

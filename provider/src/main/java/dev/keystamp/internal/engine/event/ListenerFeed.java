@@ -4,6 +4,9 @@ import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.PeriodicTask;
 import dev.keystamp.internal.concurrent.Scheduler;
+import dev.keystamp.internal.engine.member.Departures;
+import dev.keystamp.internal.engine.member.Membership;
+import dev.keystamp.internal.engine.member.Memberships;
 import dev.keystamp.internal.store.Channels.Change;
 import dev.keystamp.internal.store.Pages;
 import dev.keystamp.internal.store.Store;
@@ -20,12 +23,9 @@ import dev.keystamp.internal.transport.Subscription;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.IntSupplier;
 
 /**
@@ -34,7 +34,6 @@ import java.util.function.IntSupplier;
  */
 final class ListenerFeed {
   private static final Duration TICK = Duration.ofMillis(250);
-  private static final Duration FIRST_SUBSCRIPTION = Duration.ofMillis(500);
   private static final long RENEWAL_NANOS = Format.LISTENER_LEASE_MILLIS * 1_000_000L / 5;
 
   private final Store store;
@@ -42,84 +41,66 @@ final class ListenerFeed {
   private final Scheduler scheduler;
   private final IntSupplier roles;
   private final Consumer<Change> receiver;
-  private final PeriodicTask ticker;
-  private final ReentrantLock lock = new ReentrantLock();
-  private final Map<Partition, Subscription> subscriptions = new ConcurrentHashMap<>();
+  private final PeriodicTask renewals;
+  private final PeriodicTask reaping;
+  private final Memberships<Listening> memberships;
 
-  /** The partitions whose older entries have been, or are being, set up for expiry events. */
-  private final Set<Partition> watched = ConcurrentHashMap.newKeySet();
+  /** The partitions whose older entries are still to be set up for expiry events. */
+  private final Set<Partition> unwatched = ConcurrentHashMap.newKeySet();
 
-  private long renewAt = System.nanoTime();
+  private volatile long renewAt;
 
   ListenerFeed(
-      Store store, long id, Scheduler scheduler, IntSupplier roles, Consumer<Change> receiver) {
+      Store store,
+      long id,
+      Departures departures,
+      Scheduler scheduler,
+      IntSupplier roles,
+      Consumer<Change> receiver) {
     this.store = store;
     this.id = id;
     this.scheduler = scheduler;
     this.roles = roles;
     this.receiver = receiver;
-    this.ticker = scheduler.every(TICK, Lane.RENEWALS, this::tick);
+    this.memberships = new Memberships<>(store, departures, Listening::new);
+    this.renewals = scheduler.every(TICK, Lane.RENEWALS, this::renewIfDue);
+    this.reaping = scheduler.every(TICK, Lane.CHORES, this::reap);
   }
 
-  /** Makes Redis agree with the listeners' roles. While Redis is away, later ticks catch up. */
-  void update() {
-    lock.lock();
-    try {
-      int role = roles.getAsInt();
-      if ((role & Role.EXPIRY) == 0) {
-        watched.clear();
-      }
-      if (role == 0) {
-        send(
-            List.copyOf(subscriptions.keySet()),
-            partition -> new Join(partition, id, Role.LISTENER, 0));
-        subscriptions.values().forEach(Subscription::close);
-        subscriptions.clear();
-      } else {
-        ticker.start();
-        join(role);
-      }
-    } finally {
-      lock.unlock();
+  /** Makes Redis agree with the listeners' roles. While Redis is away, later renewals catch up. */
+  synchronized void update() {
+    if (roles.getAsInt() == 0) {
+      memberships.leave();
+    } else {
+      renew();
+      renewals.start();
     }
   }
 
   /** Whether a partition's changes arrive, as far as this JVM can tell. */
   boolean connected(Partition partition) {
-    Subscription subscription = subscriptions.get(partition);
-    return subscription != null && subscription.active();
+    Listening membership = memberships.in(partition);
+    return membership != null && membership.connected();
   }
 
-  private void join(int role) {
-    List<Partition> partitions = store.partitions();
-    List<Reply> replies =
-        send(partitions, partition -> new Join(partition, id, role, Format.LISTENER_LEASE_MILLIS));
-    List<Partition> unwatched = new ArrayList<>();
-    List<Subscription> fresh = new ArrayList<>();
-    boolean complete = true;
-    for (int i = 0; i < replies.size(); i++) {
-      Partition partition = partitions.get(i);
-      if (replies.get(i).failure() != null) {
-        complete = false;
-        continue;
-      }
-      if (!subscriptions.containsKey(partition)) {
-        Subscription subscription = store.channels().changes(partition, receiver);
-        subscriptions.put(partition, subscription);
-        fresh.add(subscription);
-      }
-      if ((role & Role.EXPIRY) != 0 && (watched.add(partition) || replies.get(i).applied())) {
-        unwatched.add(partition);
-      }
+  private boolean wantsExpiries() {
+    return (roles.getAsInt() & Role.EXPIRY) != 0;
+  }
+
+  private synchronized void renewIfDue() {
+    if (roles.getAsInt() != 0 && scheduler.clock().nanos() - renewAt >= 0) {
+      renew();
     }
-    for (Subscription subscription : fresh) {
-      if (!subscription.awaitActive(FIRST_SUBSCRIPTION)) {
-        break;
-      }
-    }
-    renewAt = System.nanoTime() + (complete ? RENEWAL_NANOS : 0);
-    if (!unwatched.isEmpty()) {
-      scheduler.execute(Lane.WALKS, () -> watchExisting(unwatched));
+  }
+
+  private void renew() {
+    boolean complete = memberships.join(store.partitions());
+    renewAt = scheduler.clock().nanos() + (complete ? RENEWAL_NANOS : 0);
+    List<Partition> due = List.copyOf(unwatched);
+    if (!due.isEmpty()) {
+      due.forEach(unwatched::remove);
+      reaping.start();
+      scheduler.execute(Lane.WALKS, () -> watchExisting(due));
     }
   }
 
@@ -130,36 +111,22 @@ final class ListenerFeed {
   private void watchExisting(List<Partition> partitions) {
     try {
       Pages pages = store.keys(partitions);
-      while (!pages.finished() && (roles.getAsInt() & Role.EXPIRY) != 0) {
+      while (!pages.finished() && wantsExpiries()) {
         List<RedisKey> page = pages.next();
         store.write(page.stream().map(Watch::new).toList()).forEach(Reply::orThrow);
       }
     } catch (RedisAccessException e) {
-      partitions.forEach(watched::remove);
+      unwatched.addAll(partitions);
     }
   }
 
-  private void tick() {
-    lock.lock();
-    try {
-      int role = roles.getAsInt();
-      if (role != 0 && System.nanoTime() - renewAt >= 0) {
-        join(role);
-      }
-      if ((role & Role.EXPIRY) != 0) {
-        // An expiry is reported once, so it is left in Redis while this JVM would not hear of it.
-        reap(subscriptions.keySet().stream().filter(this::connected).toList());
-      }
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  private void reap(List<Partition> partitions) {
-    long deadline = System.nanoTime() + TICK.toNanos();
-    List<Partition> due = partitions;
-    while (!due.isEmpty() && System.nanoTime() - deadline < 0) {
-      List<Reply> replies = send(due, Reap::new);
+  /** An expiry is reported once, so it is left in Redis while this JVM would not hear of it. */
+  private void reap() {
+    long deadline = scheduler.clock().nanos() + TICK.toNanos();
+    List<Partition> due =
+        memberships.all().stream().filter(Listening::connected).map(Listening::partition).toList();
+    while (wantsExpiries() && !due.isEmpty() && scheduler.clock().nanos() - deadline < 0) {
+      List<Reply> replies = store.write(due.stream().map(Reap::new).toList());
       List<Partition> more = new ArrayList<>();
       for (int i = 0; i < replies.size(); i++) {
         if (replies.get(i).status() == Reply.Status.MORE_DUE) {
@@ -170,11 +137,42 @@ final class ListenerFeed {
     }
   }
 
-  private List<Reply> send(List<Partition> partitions, Function<Partition, Op> op) {
-    return store.write(partitions.stream().map(op).toList());
+  void close() {
+    renewals.close();
+    reaping.close();
+    memberships.close();
   }
 
-  void close() {
-    ticker.close();
+  private final class Listening extends Membership {
+    private int joinedAs;
+
+    Listening(Partition partition) {
+      super(partition);
+    }
+
+    @Override
+    protected Subscription subscribe() {
+      return store.channels().changes(partition(), receiver);
+    }
+
+    @Override
+    protected Application apply() {
+      int role = roles.getAsInt() | Role.LISTENER;
+      return new Application(
+          new Join(partition(), id, role, Format.LISTENER_LEASE_MILLIS),
+          reply -> {
+            boolean watched =
+                reply.status() == Reply.Status.WAS_MEMBER && (joinedAs & Role.EXPIRY) != 0;
+            joinedAs = role;
+            if ((role & Role.EXPIRY) != 0 && !watched) {
+              unwatched.add(partition());
+            }
+          });
+    }
+
+    @Override
+    protected Op resign() {
+      return new Join(partition(), id, Role.LISTENER, 0);
+    }
   }
 }

@@ -4,6 +4,7 @@ import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Payload;
+import dev.keystamp.internal.engine.member.Departures;
 import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.store.Channels.Change;
 import dev.keystamp.internal.store.Store;
@@ -42,6 +43,7 @@ public final class Listeners<K, V> {
       Store store,
       EntryCodec<K, V> codec,
       Statistics statistics,
+      Departures departures,
       Scheduler scheduler,
       long id) {
     this.definition = definition;
@@ -49,7 +51,7 @@ public final class Listeners<K, V> {
     this.statistics = statistics;
     this.scheduler = scheduler;
     this.id = id;
-    this.feed = new ListenerFeed(store, id, scheduler, () -> roles, this::receive);
+    this.feed = new ListenerFeed(store, id, departures, scheduler, () -> roles, this::receive);
   }
 
   /** Adds a listener, whose events name this cache as their source. */
@@ -151,7 +153,7 @@ public final class Listeners<K, V> {
   public void close() {
     List<Registration<K, V>> all = List.copyOf(registrations);
     registrations.clear();
-    update();
+    roles = 0;
     feed.close();
     all.forEach(Registration::close);
   }

@@ -33,9 +33,13 @@ public final class Gateway {
   private final UniqueKeyClaims claims;
   private final PendingInvalidations pending;
 
-  public Gateway(Store store, InvalidationClock local, Scheduler scheduler) {
+  public Gateway(
+      Store store,
+      InvalidationClock local,
+      Acknowledgements acknowledgements,
+      Scheduler scheduler) {
     this.store = store;
-    this.barrier = new NearBarrier(local, new Acknowledgements(store));
+    this.barrier = new NearBarrier(local, acknowledgements);
     this.claims = new UniqueKeyClaims(store, this::write);
     this.pending = new PendingInvalidations(store, scheduler, this::send);
   }

@@ -1,140 +1,250 @@
 package dev.keystamp.internal.engine.near;
 
-import dev.keystamp.internal.store.Channels.Acknowledgement;
+import dev.keystamp.internal.concurrent.MonotonicClock;
+import dev.keystamp.internal.engine.near.OtherLeases.Known;
+import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.layout.Format;
 import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.op.MemberOps.JoinLeased;
 import dev.keystamp.internal.store.op.MemberOps.Nudge;
+import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.Reply.Holder;
 import dev.keystamp.internal.store.op.Reply.Receipt;
-import dev.keystamp.internal.transport.Subscription;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The writer's half of the near cache protocol: a write returns only when each holder has
- * acknowledged its announcement or a later one, has left, or has lost the lease it had at the
- * commit.
- */
+/** The writer's half of the protocol: waits until no other holder can serve what was replaced. */
 public final class Acknowledgements {
-  /** An acknowledgement is lost if it comes before the subscription, so it is asked for again. */
-  private static final long NUDGE_NANOS = 50_000_000;
-
-  private static final int REMEMBERED_HOLDERS = 4096;
+  private static final long LEASE_NANOS = TimeUnit.MILLISECONDS.toNanos(Format.NEAR_LEASE_MILLIS);
+  private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+  private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
   /** The member that stands in for the holders of a lost control record. */
   private static final long NAMELESS = 0;
 
-  private record Waiter(Thread thread, Receipt receipt) {}
-
+  private final String cache;
   private final Store store;
+  private final OtherLeases leases;
+  private final Statistics statistics;
+  private final MonotonicClock clock;
   private final Map<Partition, Inbox> inboxes = new ConcurrentHashMap<>();
 
-  public Acknowledgements(Store store) {
+  public Acknowledgements(
+      String cache, Store store, NearLeases leases, Statistics statistics, MonotonicClock clock) {
+    this.cache = cache;
     this.store = store;
+    this.leases = leases.others();
+    this.statistics = statistics;
+    this.clock = clock;
   }
 
-  /**
-   * Waits for the holders of all these commits, side by side. An interrupt does not end the wait.
-   */
+  /** Waits for the holders of all these commits, side by side. An interrupt does not end that. */
   public void await(Map<Receipt, Partition> commits) {
-    commits.values().forEach(partition -> inboxes.computeIfAbsent(partition, Inbox::new));
-    commits.forEach(
-        (receipt, partition) -> inboxes.computeIfAbsent(partition, Inbox::new).await(receipt));
+    Wait wait = new Wait();
+    try {
+      commits.forEach(wait::add);
+      wait.run();
+    } finally {
+      wait.answers.forEach(answer -> answer.inbox.withdraw(answer));
+    }
+    wait.conclude();
   }
 
   public void close() {
     inboxes.values().forEach(inbox -> inbox.subscription.close());
   }
 
-  private final class Inbox {
-    private final Partition partition;
-    private final Map<Long, Long> acknowledged = new ConcurrentHashMap<>();
-    private final Queue<Waiter> waiters = new ConcurrentLinkedQueue<>();
-    private final Subscription subscription;
-    private volatile boolean heard;
+  /** One write's wait. */
+  private final class Wait {
+    private final Thread writer = Thread.currentThread();
+    private final long began = clock.nanos();
+    private final List<Answer> answers = new CopyOnWriteArrayList<>();
 
-    Inbox(Partition partition) {
-      this.partition = partition;
-      this.subscription = store.channels().acknowledgements(partition, this::receive, this::lost);
+    void add(Receipt receipt, Partition partition) {
+      Inbox inbox = inboxes.computeIfAbsent(partition, any -> new Inbox(any, store.channels()));
+      List<Answer> more = new ArrayList<>(receipt.holders().size());
+      receipt.holders().forEach(holder -> more.add(new Answer(inbox, holder, receipt.sequence())));
+      answers.addAll(more);
+      more.forEach(inbox::expect);
     }
 
-    private void lost() {
-      heard = false;
-      acknowledged.clear();
-    }
-
-    private void receive(Acknowledgement ack) {
-      heard = true;
-      if (acknowledged.size() > REMEMBERED_HOLDERS) {
-        acknowledged.clear();
-      }
-      acknowledged.merge(ack.holder(), ack.sequence(), Math::max);
-      long now = System.nanoTime();
-      for (Waiter waiter : waiters) {
-        if (nanosLeft(waiter.receipt, now) == 0) {
-          LockSupport.unpark(waiter.thread);
+    void run() {
+      boolean interrupted = false;
+      long pause = FIRST_PAUSE_NANOS;
+      long askAt = answers.stream().allMatch(Answer::familiar) ? began + pause : began;
+      for (List<Answer> missing = missing(); !missing.isEmpty(); missing = missing()) {
+        interrupted |= Thread.interrupted();
+        if (clock.nanos() - askAt >= 0) {
+          nudge(missing);
+          inspect(missing());
+          askAt = nextAsk(pause);
+          pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS);
+        } else {
+          long now = clock.nanos();
+          long nap = askAt - now;
+          for (Answer answer : missing) {
+            nap = Math.min(nap, answer.deadline - now);
+          }
+          LockSupport.parkNanos(this, nap);
         }
       }
+      if (interrupted) {
+        writer.interrupt();
+      }
     }
 
-    private long nanosLeft(Receipt receipt, long now) {
-      long left = 0;
-      for (Holder holder : receipt.holders()) {
-        if (acknowledged.getOrDefault(holder.id(), 0L) < receipt.sequence()) {
-          left = Math.max(left, holder.deadlineNanos() - now);
+    private List<Answer> missing() {
+      long now = clock.nanos();
+      List<Answer> missing = new ArrayList<>(answers.size());
+      for (Answer answer : answers) {
+        if (!answer.settledAt(now)) {
+          missing.add(answer);
         }
       }
-      return left;
+      return missing;
+    }
+
+    /** After the pause, or sooner if a lease may have ended by then. */
+    private long nextAsk(long pause) {
+      long now = clock.nanos();
+      long nap = pause;
+      for (Known lease : leasesOf(missing())) {
+        nap = lease.deadline() - now > 0 ? Math.min(nap, lease.deadline() - now) : nap;
+      }
+      return now + nap;
     }
 
     /**
-     * Asks for acknowledgements again. A holder that is no member any more has dropped everything,
-     * unless it was lost with the control record, which a nameless member shows.
+     * Asks for acknowledgements again, since one is lost if it comes before the subscription. A
+     * holder that is no member any more has stopped serving, unless it was lost with the control
+     * record, which a nameless member shows.
      */
-    private void nudge(Receipt commit) {
-      Reply reply = store.write(List.of(new Nudge(partition))).get(0);
-      List<Long> members = reply.receipt().holders().stream().map(Holder::id).toList();
-      if (reply.failure() == null && !members.contains(NAMELESS)) {
-        commit.holders().stream()
-            .filter(holder -> holder.id() != NAMELESS && !members.contains(holder.id()))
-            .forEach(gone -> receive(new Acknowledgement(gone.id(), commit.sequence())));
+    private void nudge(List<Answer> missing) {
+      List<Inbox> asked = missing.stream().map(answer -> answer.inbox).distinct().toList();
+      long deadline = clock.nanos() + FIRST_PAUSE_NANOS;
+      for (Inbox inbox : asked) {
+        inbox.subscription.awaitActive(Duration.ofNanos(deadline - clock.nanos()));
+      }
+      List<Reply> replies =
+          store.write(asked.stream().map(inbox -> new Nudge(inbox.partition)).toList());
+      for (Answer answer : missing) {
+        Reply reply = replies.get(asked.indexOf(answer.inbox));
+        if (reply.failure() == null
+            && reply.receipt().holders().stream()
+                .noneMatch(member -> member.id() == NAMELESS || member.id() == answer.holder())) {
+          answer.met();
+        }
       }
     }
 
-    void await(Receipt receipt) {
-      Waiter waiter = new Waiter(Thread.currentThread(), receipt);
-      waiters.add(waiter);
-      boolean interrupted = false;
-      long patience = NUDGE_NANOS / 2;
-      long nudgeAt = System.nanoTime() + (heard ? NUDGE_NANOS : 0);
-      try {
-        while (true) {
-          interrupted |= Thread.interrupted();
-          long now = System.nanoTime();
-          long left = nanosLeft(receipt, now);
-          if (left == 0) {
+    private void inspect(List<Answer> missing) {
+      // A writer that cannot hear has to end the lease too, or it would wait for ever.
+      boolean drop = clock.nanos() - began >= LEASE_NANOS;
+      List<Known> unreachable = leases.inspect(leasesOf(missing), drop, cache);
+      for (Answer answer : missing) {
+        if (unreachable.contains(answer.lease) && answer.deadline - began > LEASE_NANOS) {
+          answer.deadline = began + LEASE_NANOS;
+        }
+      }
+    }
+
+    private List<Known> leasesOf(List<Answer> some) {
+      return some.stream().map(answer -> answer.lease).filter(Objects::nonNull).distinct().toList();
+    }
+
+    /** Removes the members whose lease is over, drops the slow ones, and reports the slowest. */
+    void conclude() {
+      long now = clock.nanos();
+      List<Op> removals = new ArrayList<>(0);
+      List<Known> slow = new ArrayList<>(0);
+      List<Known> strangers = new ArrayList<>(0);
+      Answer slowest = answers.get(0);
+      for (Answer answer : answers) {
+        Known lease = answer.lease;
+        if (lease != null && lease.overAt(now)) {
+          removals.add(new JoinLeased(answer.inbox.partition, answer.holder(), lease.id, 0, 0));
+        } else if (lease != null && lease.keepsSlowing(began, answer.endedAt)) {
+          slow.add(lease);
+        } else if (lease != null && !lease.inspected() && !strangers.contains(lease)) {
+          strangers.add(lease);
+        }
+        slowest = answer.endedAt - slowest.endedAt > 0 ? answer : slowest;
+      }
+      store.write(removals);
+      leases.inspect(slow, true, cache);
+      leases.inspect(strangers, false, cache);
+      String name = slowest.lease == null ? OtherLeases.UNKNOWN_OWNER : slowest.lease.owner();
+      statistics.observer().waitedForNearCaches(name, now - began);
+    }
+
+    /** What one holder owes for one commit. */
+    private final class Answer implements Inbox.Expectation {
+      final Inbox inbox;
+      final @Nullable Known lease;
+      private final long holder;
+      private final long sequence;
+
+      /** When the holder has stopped serving for certain, even if its lease is never marked. */
+      long deadline;
+
+      volatile long endedAt;
+      private volatile boolean ended;
+
+      Answer(Inbox inbox, Holder member, long sequence) {
+        this.inbox = inbox;
+        this.holder = member.id();
+        this.lease = member.lease() == NodeLease.NONE ? null : leases.of(member.lease());
+        this.deadline = member.deadlineNanos();
+        this.sequence = sequence;
+      }
+
+      @Override
+      public long holder() {
+        return holder;
+      }
+
+      @Override
+      public long sequence() {
+        return sequence;
+      }
+
+      /** Whether there is reason to expect it soon. */
+      boolean familiar() {
+        return inbox.proven() && (lease == null || lease.inspected());
+      }
+
+      boolean settledAt(long now) {
+        if (now - deadline >= 0 || (lease != null && lease.overAt(now))) {
+          end(now);
+        }
+        return ended;
+      }
+
+      @Override
+      public void met() {
+        end(clock.nanos());
+        for (Answer other : answers) {
+          if (!other.ended) {
             return;
           }
-          if (now - nudgeAt < 0) {
-            LockSupport.parkNanos(this, Math.min(left, nudgeAt - now));
-          } else {
-            if (subscription.awaitActive(Duration.ofNanos(left))) {
-              nudge(receipt);
-            }
-            patience = Math.min(2 * patience, 8 * NUDGE_NANOS);
-            nudgeAt = System.nanoTime() + patience;
-          }
         }
-      } finally {
-        waiters.remove(waiter);
-        if (interrupted) {
-          Thread.currentThread().interrupt();
+        LockSupport.unpark(writer);
+      }
+
+      private void end(long now) {
+        if (!ended) {
+          endedAt = now;
+          ended = true;
         }
       }
     }

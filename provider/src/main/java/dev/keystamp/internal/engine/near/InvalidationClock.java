@@ -11,9 +11,17 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells whether what was read from Redis may have been replaced since. A reader takes a ticket
- * before it asks Redis, and what it got is outdated once its partition or one of its names has been
- * dropped. Names share stripes, so a drop may outdate a few others too.
+ * Tells whether what was read from Redis may have been replaced since. It guards this race:
+ *
+ * <ol>
+ *   <li>Redis answers a read with the old value.
+ *   <li>A write commits, its announcement arrives, and there is no copy to drop yet.
+ *   <li>The reader keeps the old value.
+ * </ol>
+ *
+ * <p>So a reader takes a ticket before it asks Redis, and what it got is outdated once its
+ * partition or one of its names has been dropped. Names share stripes, so a drop may outdate a few
+ * others too.
  */
 public class InvalidationClock {
   private static final int STRIPES = 1024;
@@ -28,14 +36,14 @@ public class InvalidationClock {
   private volatile @Nullable AtomicLongArray nameDropped;
 
   /** An entry's names: its key in Redis and its index keys. */
-  public static List<Bytes> namesOf(RedisKey redisKey, Envelope envelope) {
+  static List<Bytes> namesOf(RedisKey redisKey, Envelope envelope) {
     List<Bytes> names = new ArrayList<>(1 + envelope.indexKeys().size());
     names.add(redisKey.bytes());
     envelope.indexKeys().forEach(indexKey -> names.add(new Bytes(indexKey)));
     return names;
   }
 
-  public final Ticket ticket() {
+  final Ticket ticket(long now) {
     if (nameDropped == null) {
       synchronized (this) {
         if (nameDropped == null) {
@@ -43,11 +51,11 @@ public class InvalidationClock {
         }
       }
     }
-    return new Ticket(tickets.get(), System.nanoTime());
+    return new Ticket(tickets.get(), now);
   }
 
   /** Returns a number above all tickets given out so far, and not above later ones. */
-  long newTerm() {
+  long advance() {
     return tickets.incrementAndGet();
   }
 
@@ -59,14 +67,14 @@ public class InvalidationClock {
   }
 
   public final void dropAll(Partition partition) {
-    partitionDropped.accumulateAndGet(partition.number(), newTerm(), Math::max);
+    partitionDropped.accumulateAndGet(partition.number(), advance(), Math::max);
   }
 
-  public final boolean droppedSince(long ticket, int partition) {
+  final boolean droppedSince(long ticket, int partition) {
     return partitionDropped.get(partition) > ticket;
   }
 
-  public final boolean droppedSince(long ticket, List<Bytes> names) {
+  final boolean droppedSince(long ticket, List<Bytes> names) {
     AtomicLongArray stripes = nameDropped;
     for (Bytes name : names) {
       if (stripes == null || stripes.get(stripe(name)) > ticket) {

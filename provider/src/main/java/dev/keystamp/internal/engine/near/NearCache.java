@@ -1,10 +1,13 @@
 package dev.keystamp.internal.engine.near;
 
 import dev.keystamp.internal.codec.ValueCodec;
+import dev.keystamp.internal.concurrent.CoalescedTask;
 import dev.keystamp.internal.concurrent.Lane;
-import dev.keystamp.internal.concurrent.PeriodicTask;
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.concurrent.Scheduler;
+import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.engine.entry.EntryCodec;
+import dev.keystamp.internal.engine.member.Departures;
 import dev.keystamp.internal.engine.near.InvalidationClock.Ticket;
 import dev.keystamp.internal.engine.near.NearEntries.Held;
 import dev.keystamp.internal.store.Store;
@@ -26,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves reads from this JVM's memory while a lease covers them and the entry lives. */
 public final class NearCache<V> {
-  /** How long a partition's entries and lease are kept with no read, at least. */
-  public static final Duration STAY = Duration.ofMinutes(2);
+  /** How long hits wait to be reported to Redis together. */
+  private static final Duration TOUCH_DELAY = Duration.ofMillis(300);
 
   /** A sliding entry this close to its end is read from Redis, as its touch could come too late. */
   private static final long SLIDING_MARGIN_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -37,15 +40,47 @@ public final class NearCache<V> {
   private final NearHolder holder;
   private final long sliding;
   private final Queue<Held<V>> touched = new ConcurrentLinkedQueue<>();
-  private final PeriodicTask tidying;
+  private final CoalescedTask tidying;
+  private final MonotonicClock clock;
 
+  /**
+   * Calls Redis only when it is first read.
+   *
+   * @param id the one under which the cache writes
+   * @param sliding the life that an access gives an entry, or {@link Life#KEEP}
+   */
   public NearCache(
-      NearEntries<V> entries, Store store, NearHolder holder, long sliding, Scheduler scheduler) {
-    this.entries = entries;
+      CacheSettings settings,
+      Store store,
+      long id,
+      long sliding,
+      NearLeases leases,
+      Departures departures,
+      Scheduler scheduler) {
     this.store = store;
     this.sliding = sliding;
-    this.holder = holder;
-    this.tidying = scheduler.every(NearHolder.TICK, Lane.CHORES, this::tidy);
+    this.clock = scheduler.clock();
+    this.tidying = new CoalescedTask(scheduler, TOUCH_DELAY, Lane.CHORES, this::tidy);
+    this.entries =
+        new NearEntries<>(settings.nearMaxEntries(), settings.nearMaxBytes(), tidying::request);
+    Seat.Holder shared =
+        new Seat.Holder(id, !settings.nearEventual(), entries, store.channels(), leases, clock);
+    this.holder = new NearHolder(store, shared, departures, scheduler);
+    leases.prepare();
+  }
+
+  /** Where this cache's own writes drop their copies. */
+  public InvalidationClock copies() {
+    return entries;
+  }
+
+  public long size() {
+    return entries.size();
+  }
+
+  /** Whether it may serve copies now. */
+  public boolean leased() {
+    return holder.leased();
   }
 
   /** Whether a key stands for itself here, so that a hit need not encode it. */
@@ -69,40 +104,40 @@ public final class NearCache<V> {
     if (held == null) {
       return null;
     }
-    long now = System.nanoTime();
+    long now = clock.nanos();
     boolean slides = accesses && sliding != Life.KEEP;
-    if (!held.lease.covers(held.ticket, now)
+    if (!held.seat.serves(held.ticket, now)
         || held.expiresAt - now <= (slides ? SLIDING_MARGIN_NANOS : 0)) {
       return null;
     }
     entries.noteHit(held, now);
+    holder.noteRead(held.seat, now);
     if (slides) {
       held.accessedAt = now;
       if (!held.touchQueued) {
         held.touchQueued = true;
         touched.add(held);
+        tidying.request();
       }
     }
     return held;
   }
 
-  /** Makes sure of a lease in a partition that is about to be read. */
+  /** Makes sure of a seat in a partition that is about to be read. */
   public void prepare(Partition partition) {
-    if (holder.attend(partition)) {
-      tidying.start();
-    }
+    holder.attend(partition);
   }
 
   public Ticket ticket() {
-    return entries.ticket();
+    return entries.ticket(clock.nanos());
   }
 
   /** Keeps what a read has found, unless it may have been replaced since the ticket. */
   public void admit(Ticket ticket, Object key, Found found, V value, EntryCodec<?, V> codec) {
     RedisKey redisKey = found.redisKey();
     Envelope envelope = found.envelope();
-    NearLease lease = holder.leaseOf(redisKey.partition());
-    if (envelope != null && lease != null && lease.covers(ticket.number(), ticket.takenAt())) {
+    Seat seat = holder.seatIn(redisKey.partition());
+    if (envelope != null && seat != null && seat.keeps(ticket.number(), ticket.takenAt())) {
       boolean shared = ValueCodec.isDeeplyImmutable(value);
       V kept = shared ? value : codec.template(value, envelope);
       Held<V> held =
@@ -112,7 +147,7 @@ public final class NearCache<V> {
               envelope,
               kept,
               shared,
-              lease,
+              seat,
               ticket.number());
       held.expiresAt = found.endsAt(ticket.takenAt());
       entries.admit(held);
@@ -120,8 +155,8 @@ public final class NearCache<V> {
   }
 
   private void tidy() {
-    long now = System.nanoTime();
-    entries.purge(held -> held.lease.holds(held.ticket, now));
+    long now = clock.nanos();
+    entries.purge(held -> held.seat.keeps(held.ticket, now));
     sendTouches();
   }
 
@@ -134,7 +169,7 @@ public final class NearCache<V> {
         due.add(held);
       }
     }
-    long now = System.nanoTime();
+    long now = clock.nanos();
     List<Read> touches = new ArrayList<>(due.size());
     for (Held<V> held : due) {
       held.touchQueued = false;
@@ -152,9 +187,8 @@ public final class NearCache<V> {
     }
   }
 
-  /** Comes after the holder has closed, which leaves all entries to be freed. */
   public void close() {
-    tidying.close();
+    holder.close();
     tidy();
   }
 }

@@ -37,7 +37,7 @@ public final class NearEntries<V> extends InvalidationClock {
     /** Whether callers get that very object, and not a copy of it. */
     public final boolean shared;
 
-    final NearLease lease;
+    final Seat seat;
     final long ticket;
 
     /** These two repeat what other objects hold, since each further one may cost a cache miss. */
@@ -59,7 +59,7 @@ public final class NearEntries<V> extends InvalidationClock {
         Envelope envelope,
         @Nullable V value,
         boolean shared,
-        NearLease lease,
+        Seat seat,
         long ticket) {
       this.key = key;
       this.redisKey = redisKey;
@@ -68,7 +68,7 @@ public final class NearEntries<V> extends InvalidationClock {
       this.shared = shared;
       this.version = envelope.version();
       this.partition = redisKey.partition().number();
-      this.lease = lease;
+      this.seat = seat;
       this.ticket = ticket;
     }
 
@@ -93,9 +93,12 @@ public final class NearEntries<V> extends InvalidationClock {
   /** Sets of one are immutable. Larger ones are only touched inside the map's compute methods. */
   private final Map<Bytes, Set<Held<V>>> byName = new ConcurrentHashMap<>();
 
+  private final Runnable onLitter;
   private volatile boolean littered;
 
-  public NearEntries(long maxEntries, long maxBytes) {
+  /** Takes what is to be told when {@link #purge} has work. */
+  NearEntries(long maxEntries, long maxBytes, Runnable onLitter) {
+    this.onLitter = onLitter;
     Caffeine<Object, Held<V>> builder =
         Caffeine.newBuilder()
             .executor(Runnable::run)
@@ -114,9 +117,11 @@ public final class NearEntries<V> extends InvalidationClock {
   }
 
   @Override
-  long newTerm() {
+  long advance() {
+    long ticket = super.advance();
     littered = true;
-    return super.newTerm();
+    onLitter.run();
+    return ticket;
   }
 
   @Nullable Held<V> get(Object key) {

@@ -1,6 +1,5 @@
 package dev.keystamp.internal.engine.scan;
 
-import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.engine.entry.CacheEntry;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.gateway.Gateway;
@@ -10,28 +9,22 @@ import dev.keystamp.internal.engine.read.Reads;
 import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.engine.write.Intent;
 import dev.keystamp.internal.engine.write.Writes;
-import dev.keystamp.internal.store.Pages;
 import dev.keystamp.internal.store.Store;
-import dev.keystamp.internal.store.layout.Bytes;
-import dev.keystamp.internal.store.layout.Life;
+import dev.keystamp.internal.store.layout.Control;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Found;
-import dev.keystamp.internal.store.op.Read;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashSet;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
-import java.util.Set;
 import javax.cache.Cache;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks over a cache lazily, and needs no closing. Keys come in pages, but each value is as it is
- * when its turn comes, so that a step never yields what a write before it has replaced.
+ * Walks over a cache lazily, page by page, and needs no closing. It is weakly consistent: each
+ * entry comes once, with a value that it had at some moment since the walk began.
  */
 public final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
   private record Next<K, V>(CacheEntry<K, V> entry, Reading<V> reading) {}
@@ -43,14 +36,9 @@ public final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
   private final Statistics statistics;
   private final Reads<K, V> reads;
   private final Writes<K, V> writes;
-  private final ReadAhead values;
-
-  /** SCAN may name a key twice. */
-  private final Set<Bytes> seen = new HashSet<>();
-
-  private final Deque<RedisKey> page = new ArrayDeque<>();
-  private boolean pageSifted;
-  private @Nullable Pages pages;
+  private final Patience patience;
+  private @Nullable LiveRecords records;
+  private Iterator<Found> page = Collections.emptyIterator();
   private @Nullable Next<K, V> next;
   private @Nullable RedisKey last;
 
@@ -62,7 +50,7 @@ public final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
       Statistics statistics,
       Reads<K, V> reads,
       Writes<K, V> writes,
-      ReadAhead values) {
+      Patience patience) {
     this.store = store;
     this.gateway = gateway;
     this.outages = outages;
@@ -70,62 +58,41 @@ public final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
     this.statistics = statistics;
     this.reads = reads;
     this.writes = writes;
-    this.values = values;
+    this.patience = patience;
   }
 
   @Override
   public boolean hasNext() {
-    Pages walk = pages != null ? pages : store.keys(partitionsInUse());
-    pages = walk;
-    while (next == null && !(page.isEmpty() && walk.finished())) {
-      if (page.isEmpty()) {
-        walk.next(outages::excuseRead).stream()
-            .filter(redisKey -> seen.add(redisKey.bytes()))
-            .forEach(page::add);
-        pageSifted = false;
+    LiveRecords walk = records != null ? records : begin();
+    records = walk;
+    while (next == null && (page.hasNext() || !walk.finished())) {
+      if (page.hasNext()) {
+        next = decode(page.next());
       } else {
-        read(page.removeFirst());
+        page = walk.next().iterator();
       }
     }
     return next != null;
   }
 
-  private List<Partition> partitionsInUse() {
-    List<Partition> used = new ArrayList<>();
-    for (Partition partition : store.partitions()) {
-      try {
-        if (store.control(partition).used()) {
-          used.add(partition);
-        }
-      } catch (RedisAccessException e) {
-        outages.excuseRead(e);
-      }
-    }
-    return used;
+  /** A partition that is away from the start counts as empty, if reads may miss. */
+  private LiveRecords begin() {
+    Map<Partition, Control> controls = store.controls(outages::excuseRead);
+    List<Partition> used =
+        controls.entrySet().stream()
+            .filter(e -> e.getValue().used())
+            .map(Map.Entry::getKey)
+            .toList();
+    return new LiveRecords(store.keys(used), gateway, patience, 0);
   }
 
-  private void read(RedisKey redisKey) {
-    Reading<V> reading = reads.decode(null, values.read(redisKey, page), null);
+  private @Nullable Next<K, V> decode(Found found) {
+    Reading<V> reading = reads.decode(null, found, null);
     V value = reading.value();
-    K key = value == null ? null : codec.decodeKey(reading.redisKey());
-    if (key != null && value != null) {
-      next = new Next<>(new CacheEntry<>(key, value, reading.version()), reading);
-    } else if (!pageSifted) {
-      sift();
-    }
-  }
-
-  /** Where one key is dead, as after a clear, many are; one call finds them. */
-  private void sift() {
-    pageSifted = true;
-    List<Read> checks =
-        page.stream().map(redisKey -> new Read(redisKey, Read.NO_VALUE, Life.KEEP)).toList();
-    page.clear();
-    for (Found found : gateway.read(checks)) {
-      if (found.state() != Found.State.MISSING) {
-        page.add(found.redisKey());
-      }
-    }
+    K key = value == null ? null : codec.decodeKey(found.redisKey());
+    return key == null || value == null
+        ? null
+        : new Next<>(new CacheEntry<>(key, value, reading.version()), reading);
   }
 
   @Override

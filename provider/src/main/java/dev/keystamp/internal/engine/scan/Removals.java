@@ -13,9 +13,8 @@ import dev.keystamp.internal.engine.write.Intent;
 import dev.keystamp.internal.engine.write.Writes;
 import dev.keystamp.internal.store.Pages;
 import dev.keystamp.internal.store.Store;
-import dev.keystamp.internal.store.layout.Life;
+import dev.keystamp.internal.store.layout.Control;
 import dev.keystamp.internal.store.layout.Partition;
-import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.ClearOps.Clear;
 import dev.keystamp.internal.store.op.ClearOps.Drop;
 import dev.keystamp.internal.store.op.Found;
@@ -123,7 +122,10 @@ public final class Removals<K, V> {
   private void removeOneByOne() {
     CacheEntryListenerException broken = null;
     try {
-      Pages pages = store.keys(store.partitions());
+      // Only a walk that has begun waits out a failover.
+      Map<Partition, Control> reachable = store.controls();
+      Pages keys = store.keys(List.copyOf(reachable.keySet()));
+      LiveRecords pages = new LiveRecords(keys, gateway, sweeper.patience, Read.NO_VALUE);
       while (!pages.finished()) {
         try {
           writes.applyAll(removalsOf(pages.next()));
@@ -145,16 +147,10 @@ public final class Removals<K, V> {
     }
   }
 
-  private List<Intent<K, V>> removalsOf(List<RedisKey> page) {
-    List<Read> checks =
-        page.stream().map(redisKey -> new Read(redisKey, Read.NO_VALUE, Life.KEEP)).toList();
-    List<Intent<K, V>> removals = new ArrayList<>(checks.size());
-    for (Found found : gateway.read(checks)) {
-      RedisAccessException failure = found.failure();
-      if (failure != null) {
-        throw failure;
-      }
-      K key = found.state() == Found.State.LIVE ? codec.decodeKey(found.redisKey()) : null;
+  private List<Intent<K, V>> removalsOf(List<Found> page) {
+    List<Intent<K, V>> removals = new ArrayList<>(page.size());
+    for (Found found : page) {
+      K key = codec.decodeKey(found.redisKey());
       if (key != null) {
         removals.add(Intent.remove(key));
       }

@@ -53,7 +53,7 @@ record BothObservers(CacheObserver first, CacheObserver second) implements Cache
   }
 
   @Override
-  public void waitedForNearCaches(long slowest, long nanos) {
+  public void waitedForNearCaches(String slowest, long nanos) {
     first.waitedForNearCaches(slowest, nanos);
     second.waitedForNearCaches(slowest, nanos);
   }

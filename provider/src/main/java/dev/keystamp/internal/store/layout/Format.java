@@ -29,6 +29,7 @@ public final class Format {
   public static final int DIGESTED = 0xFE;
 
   public static final int NEAR_LEASE_MILLIS = 1000;
+  public static final int NEAR_MEMBERSHIP_MILLIS = 600_000;
   public static final int LISTENER_LEASE_MILLIS = 10_000;
 
   /** How long the copy for an expiry event outlives its entry. */

@@ -11,6 +11,11 @@ public record IndexName(String name, boolean unique, boolean ignoresCase) {
         && (indexKey[0] == Format.UNIQUE || indexKey[0] == Format.UNIQUE_IGNORING_CASE);
   }
 
+  /** Whether a bookkeeping key with this name is the set of a non-unique index key. */
+  public static boolean isGroup(byte[] name) {
+    return name.length > 2 && name[1] == ':' && (name[0] == 'g' || name[0] == 'G');
+  }
+
   /** The index that an index key belongs to. Its {@link #keyPrefix} is followed by the value. */
   public static IndexName of(byte[] indexKey) {
     String text = new String(indexKey, UTF_8);

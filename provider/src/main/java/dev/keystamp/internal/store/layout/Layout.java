@@ -113,9 +113,9 @@ public final class Layout {
     return root + "{" + Tags.forSlot(slotOf(partition)) + "}";
   }
 
-  /** Matches the keys of all partitions' entries. */
-  public byte[] entryPattern() {
-    return Bytes.of(quoteGlob(root) + "{*}:*");
+  /** A key in this hash slot that belongs to no cache. */
+  public static byte[] sharedKey(String prefix, int slot, String name) {
+    return Bytes.of(rootOf(prefix) + "{" + Tags.forSlot(slot) + "}" + name);
   }
 
   /** Finds tags by trying numbers in base 36, and keeps all that it passes on the way. */

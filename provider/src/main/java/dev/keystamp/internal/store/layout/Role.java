@@ -12,6 +12,9 @@ public final class Role {
   /** No member: its id is the server's history, and its deadline the number of partitions. */
   public static final int HISTORY = 64;
 
+  /** No member: its id is the lease of the near cache before it, for which writers then wait. */
+  public static final int NEAR_LEASE = 128;
+
   /** No member: its id and deadline are the times by which written and loaded entries are dead. */
   public static final int FLOOR = 192;
 

@@ -7,5 +7,8 @@ public final class Subject {
   public static final int INDEX = 2;
   public static final int ALL = 3;
 
+  /** All, and the holders have to join again. */
+  public static final int MEMBERS_LOST = 4;
+
   private Subject() {}
 }

@@ -10,6 +10,7 @@ import java.util.List;
 public final class ClearOps {
   private static final Routine CLEAR = Part.CLEARS.routine("clear");
   private static final Routine SWEEP = Part.CLEARS.routine("sweep");
+  private static final Routine DISCARD = Part.CLEARS.routine("discard");
   private static final Routine SWEPT = Part.CLEARS.routine("swept");
   private static final Routine DROP = Part.CLEARS.routine("drop");
 
@@ -51,6 +52,20 @@ public final class ClearOps {
     @Override
     public void operands(Operands out) {
       out.add(countedEpoch);
+    }
+  }
+
+  /** Deletes the bookkeeping key with this name. */
+  @SuppressWarnings("ArrayRecordComponent")
+  public record Discard(Partition partition, byte[] name) implements Op {
+    @Override
+    public Routine routine() {
+      return DISCARD;
+    }
+
+    @Override
+    public Content content() {
+      return Content.ofName(name);
     }
   }
 

@@ -67,8 +67,14 @@ public record Reply(
     public static final Receipt NONE = new Receipt(0, 0, List.of());
   }
 
-  /** A near cache, and the {@link System#nanoTime} by which its lease has run out for certain. */
-  public record Holder(long id, long deadlineNanos) {}
+  /**
+   * A near cache.
+   *
+   * @param lease the id of its lease, or 0 if its membership is its lease
+   * @param deadlineNanos the {@link System#nanoTime} by which its membership has run out for
+   *     certain
+   */
+  public record Holder(long id, long lease, long deadlineNanos) {}
 
   /** The reply to an operation that failed. */
   public static Reply failed(RedisAccessException failure) {

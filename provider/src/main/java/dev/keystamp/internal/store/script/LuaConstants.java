@@ -9,6 +9,7 @@ import dev.keystamp.internal.store.layout.Format;
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.Mark;
 import dev.keystamp.internal.store.layout.Role;
+import dev.keystamp.internal.store.layout.Standing;
 import dev.keystamp.internal.store.layout.Subject;
 import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.store.op.Reply;
@@ -51,6 +52,7 @@ final class LuaConstants {
             Read.class,
             Role.class,
             ScriptWrites.Follows.class,
+            Standing.class,
             Subject.class)
         .forEach(group -> addFields(values, group.getSimpleName(), group));
     addFields(values, "Status", Reply.class);

@@ -176,9 +176,11 @@ final class ScriptWrites implements Batcher<Op, Reply> {
     List<Holder> holders = new ArrayList<>();
     for (ByteBuffer in = ByteBuffer.wrap(packed); in.hasRemaining(); ) {
       long id = in.getLong();
+      long lease = in.getLong();
+      long longest = lease == 0 ? Format.NEAR_LEASE_MILLIS : Format.NEAR_MEMBERSHIP_MILLIS;
       // A server whose clock went back would otherwise make the writer wait for the difference.
-      long micros = Math.min(in.getLong() - now, Format.NEAR_LEASE_MILLIS * 1000L);
-      holders.add(new Holder(id, nanos + micros * 1000));
+      long micros = Math.min(in.getLong() - now, longest * 1000);
+      holders.add(new Holder(id, lease, nanos + micros * 1000));
     }
     return holders;
   }

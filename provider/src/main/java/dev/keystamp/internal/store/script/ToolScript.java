@@ -3,6 +3,7 @@ package dev.keystamp.internal.store.script;
 import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.internal.transport.Batcher;
+import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Command;
 import dev.keystamp.internal.transport.Script;
 import dev.keystamp.internal.transport.Transport;
@@ -20,7 +21,14 @@ public final class ToolScript {
 
   /** Runs the script on the master of its first key, and returns the list that it answers. */
   public List<?> call(Transport transport, List<byte[]> keys, List<byte[]> arguments) {
-    return transport.call(
+    Call<?, List<?>> call = prepare(keys, arguments);
+    transport.run(List.of(call));
+    return call.result();
+  }
+
+  /** The same call, to be run beside others. */
+  public Call<?, List<?>> prepare(List<byte[]> keys, List<byte[]> arguments) {
+    return new Call<>(
         new Alone(Transport.slotOf(keys.get(0))), new Command.Eval(script, keys, arguments));
   }
 

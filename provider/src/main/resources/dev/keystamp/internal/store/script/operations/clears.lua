@@ -1,6 +1,7 @@
 -- The operations of ClearOps.java.
---#use base: band, control
+--#use base: band, CONTROL, control
 --#use batch: replace
+--#use rules/bookkeeping: side
 --#use rules/records: is_live
 --#use rules/commit: detach
 --#use rules/leases: active_lease
@@ -21,6 +22,11 @@ function on_key.sweep(record, _, counted_epoch)
     detach(record)
     return counted and Status.COUNTED or Status.APPLIED
   end
+  return Status.APPLIED
+end
+
+function on_partition.discard(name)
+  side('UNLINK', CONTROL .. name)
   return Status.APPLIED
 end
 

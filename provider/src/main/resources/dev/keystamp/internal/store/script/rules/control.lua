@@ -4,6 +4,9 @@
 -- partition), and the union of their roles with and without the caller's. The history, the number of
 -- partitions and the floor are stored as members too, and are fields here. Whoever changes it sets
 -- `control.changed`.
+--
+-- A near cache's lease is stored as a member that follows its own, and is that member's field here.
+-- Release 0.1.0 keeps the pair, and tells such a near cache of changes without waiting for it.
 --#use base: call, try, pack, read, band, CONTROL, CONTROL_FIELDS, MEMBER_FIELDS, FLOOR_FIELDS
 --#use base: NO_HISTORY, control
 --#use batch: caller_id, caller_history, traced, partitions, database, earliest, now, fetched, set
@@ -27,6 +30,8 @@ local function set_members(members)
   control.members, control.roles, control.others_roles = members, roles, others_roles
 end
 
+local announced = nil
+
 do
   local raw, members, whole, format, at = fetched[1], {}, false, nil, nil
   control.history, control.written_floor = false, 0
@@ -43,6 +48,8 @@ do
         control.history, control.partitions = id, deadline - Format.FOR_GOOD
       elseif role == Role.FLOOR then
         control.written_floor, control.floor = read('>I8', id), deadline - Format.FOR_GOOD
+      elseif role == Role.NEAR_LEASE and deadline > now and #members > 0 then
+        members[#members].lease = id
       elseif deadline > now then
         members[#members + 1] = { role = role, id = id, deadline = deadline }
       else
@@ -58,6 +65,7 @@ do
     local subscribers = try('PUBSUB', 'NUMSUB', channel(Channel.NEAR), channel(Channel.EVENTS))
     if subscribers[2] ~= 0 then
       members[1] = { role = Role.NEAR, id = NOBODY, deadline = now + Format.NEAR_LEASE_MILLIS * 1000 }
+      announced = { pack('>BI4', Subject.MEMBERS_LOST, 0) }
     end
     if subscribers[4] ~= 0 then
       members[#members + 1] = {
@@ -84,8 +92,6 @@ do
   end
 end
 
-local announced = nil
-
 -- Tells other JVMs' near caches to drop something. The caller drops its own copies.
 local function announce(subject, name)
   if band(control.others_roles, Role.NEAR + Role.NEAR_EVENTUAL) ~= 0 then
@@ -103,8 +109,8 @@ local function publish_announced()
     call('PUBLISH', channel(Channel.NEAR),
       caller_id .. pack('>I8I8', previous, control.sequence) .. table.concat(announced))
     for _, member in ipairs(control.members) do
-      if member.role == Role.NEAR and member.id ~= caller_id then
-        holders = holders .. member.id .. pack('>I8', member.deadline)
+      if (member.lease or member.role == Role.NEAR) and member.id ~= caller_id then
+        holders = holders .. member.id .. (member.lease or NOBODY) .. pack('>I8', member.deadline)
       end
     end
   end
@@ -126,6 +132,9 @@ local function save_control()
     end
     for _, member in ipairs(control.members) do
       raw = raw .. pack(MEMBER_FIELDS, member.role, member.id, member.deadline)
+      if member.lease then
+        raw = raw .. pack(MEMBER_FIELDS, Role.NEAR_LEASE, member.lease, member.deadline)
+      end
     end
     set(true, CONTROL, raw)
   end

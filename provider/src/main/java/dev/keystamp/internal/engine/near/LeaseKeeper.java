@@ -1,0 +1,193 @@
+package dev.keystamp.internal.engine.near;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.keystamp.RedisAccessException;
+import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.MonotonicClock;
+import dev.keystamp.internal.concurrent.PeriodicTask;
+import dev.keystamp.internal.concurrent.Scheduler;
+import dev.keystamp.internal.store.LeaseRecords;
+import dev.keystamp.internal.store.LeaseRecords.LeaseRecord;
+import dev.keystamp.internal.store.Server;
+import dev.keystamp.internal.store.layout.Format;
+import dev.keystamp.internal.store.layout.Standing;
+import dev.keystamp.internal.transport.Subscription;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Opens, renews and releases a manager's lease on one node. */
+final class LeaseKeeper {
+  private static final Logger LOG = LoggerFactory.getLogger(LeaseKeeper.class);
+  static final Duration RENEWAL = Duration.ofMillis(Format.NEAR_LEASE_MILLIS * 3 / 10);
+
+  /** Longer than the transport takes to replace a silent connection. */
+  private static final Duration PING_PATIENCE = Duration.ofSeconds(5);
+
+  private static final Duration FIRST_BAN = Duration.ofSeconds(2);
+  private static final Duration LONGEST_BAN = Duration.ofMinutes(5);
+
+  /** The lease as Redis last showed it. */
+  private record Stored(long id, Server server, long deadline) {}
+
+  final NodeLease lease = new NodeLease();
+
+  private final LeaseRecords records;
+  private final Supplier<String> owner;
+  private final MonotonicClock clock;
+  private final PeriodicTask renewals;
+  private final Set<Seat> seats = ConcurrentHashMap.newKeySet();
+
+  /** Held while a lease is opened. Renewals run one at a time anyway. */
+  private final ReentrantLock opening = new ReentrantLock();
+
+  private final AtomicReference<@Nullable Stored> stored = new AtomicReference<>();
+  private long bannedUntil;
+  private long banNanos;
+
+  /** No lease is tried before this time, after a failure or a ban. */
+  private volatile long retryAt;
+
+  LeaseKeeper(LeaseRecords records, Supplier<String> owner, Scheduler scheduler) {
+    this.records = records;
+    this.owner = owner;
+    this.clock = scheduler.clock();
+    this.renewals = scheduler.every(RENEWAL, Lane.RENEWALS, this::renew);
+    this.retryAt = clock.nanos();
+    this.bannedUntil = retryAt;
+  }
+
+  /**
+   * Takes a seat under the lease, and returns its id, or {@link NodeLease#NONE} if there is none.
+   */
+  long add(Seat seat) {
+    seats.add(seat);
+    if (lease.id() == NodeLease.NONE && clock.nanos() - retryAt >= 0 && opening.tryLock()) {
+      try {
+        if (lease.id() == NodeLease.NONE) {
+          open(seat.partition().hashSlot());
+        }
+      } catch (RedisAccessException e) {
+        LOG.debug("Could not take a lease for the near caches", e);
+        retryAt = clock.nanos() + RENEWAL.toNanos();
+      } finally {
+        opening.unlock();
+      }
+    }
+    return lease.id();
+  }
+
+  void remove(Seat seat) {
+    seats.remove(seat);
+  }
+
+  /** The first second needs no ping: no write that misses this holder's seats precedes it. */
+  private void open(int slot) {
+    long id = LeaseRecords.newId(slot);
+    long askedAt = clock.nanos();
+    LeaseRecord record = records.open(id, owner.get());
+    stored.set(new Stored(id, records.serverOf(id), record.deadline()));
+    lease.opened(id, askedAt);
+    renewals.start();
+  }
+
+  private void renew() {
+    Stored last = stored.get();
+    Subscription subscription = anySubscription();
+    if (last == null || last.id != lease.id() || subscription == null) {
+      return;
+    }
+    long askedAt = clock.nanos();
+    LeaseRecord record;
+    try {
+      record = records.renew(last.id, last.deadline);
+    } catch (RedisAccessException e) {
+      LOG.debug("Could not renew the lease of the near caches", e);
+      return;
+    }
+    Server server = records.serverOf(last.id);
+    if (record.state() == Standing.DROPPED) {
+      ban(server);
+    }
+    if (record.state() != Standing.OPEN || !server.continues(last.server)) {
+      end(last.id);
+    } else if (stored.compareAndSet(last, new Stored(last.id, server, record.deadline()))
+        && ping(subscription)) {
+      lease.renewed(last.id, askedAt);
+    }
+  }
+
+  private static boolean ping(Subscription subscription) {
+    try {
+      subscription.ping().get(PING_PATIENCE.toNanos(), NANOSECONDS);
+      return true;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    } catch (ExecutionException | TimeoutException e) {
+      return false;
+    }
+  }
+
+  /** A node's subscriptions share one connection, so any seat's answers for all. */
+  private @Nullable Subscription anySubscription() {
+    long now = clock.nanos();
+    for (Seat seat : seats) {
+      // A seat that is out of force may have moved to another node's connection.
+      if (seat.inForce(now)) {
+        return seat.subscription();
+      }
+    }
+    return null;
+  }
+
+  /** Stays away for longer each time, or it would slow writers down again at once. */
+  private void ban(Server server) {
+    long now = clock.nanos();
+    boolean again = banNanos > 0 && now - bannedUntil < LONGEST_BAN.toNanos();
+    banNanos = again ? Math.min(4 * banNanos, LONGEST_BAN.toNanos()) : FIRST_BAN.toNanos();
+    bannedUntil = now + banNanos;
+    retryAt = bannedUntil;
+    LOG.warn(
+        "A writer dropped the near caches of {} for answering too slowly. They read from Redis at {} for the next {} s.",
+        owner.get(),
+        server.address(),
+        NANOSECONDS.toSeconds(banNanos));
+  }
+
+  /** Drops all copies from this node. The next read starts again with another lease. */
+  void endLease() {
+    end(lease.id());
+  }
+
+  private void end(long id) {
+    if (lease.end(id)) {
+      seats.forEach(Seat::endTerm);
+    }
+  }
+
+  /**
+   * Gives the lease back unless a seat has it.
+   *
+   * @param unnamed whether no member in Redis names it any more, so that its record can go
+   */
+  void releaseIfUnused(boolean unnamed) {
+    long id = lease.id();
+    if (seats.isEmpty() && lease.end(id)) {
+      try {
+        records.release(id, unnamed);
+      } catch (RedisAccessException e) {
+        LOG.debug("Could not release the lease of the near caches, which will lapse", e);
+      }
+    }
+  }
+}
