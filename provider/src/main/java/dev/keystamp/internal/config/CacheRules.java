@@ -155,6 +155,7 @@ final class CacheRules {
         merged.get(Setting.LEASE_WAIT, Parsers::deadline),
         merged.get(Setting.SCHEMA, text -> text),
         merged.get(Setting.ON_OUTAGE, text -> OnOutage.valueOf(text.toUpperCase(Locale.ROOT))),
+        merged.get(Setting.AFTER_FAILOVER, "keep"::equalsIgnoreCase),
         merged.get(Setting.STATISTICS, Parsers::bool),
         merged.get(Setting.MANAGEMENT, Parsers::bool),
         nearEntries,

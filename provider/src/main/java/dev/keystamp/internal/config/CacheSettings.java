@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param leaseWait {@code lease.wait}: how long an operation waits for an entry's lease
  * @param schema {@code schema}: entries written under another one are misses; empty for none
  * @param onOutage {@code on-outage}
+ * @param keepsAfterFailover {@code after-failover}: true for {@code keep}, false for {@code clear}
  * @param statistics {@code statistics}: turns JCache statistics on
  * @param management {@code management}: turns the JCache configuration bean on
  * @param nearMaxEntries {@code near.max-entries}: zero for no near cache
@@ -42,6 +43,7 @@ public record CacheSettings(
     Duration leaseWait,
     String schema,
     OnOutage onOutage,
+    boolean keepsAfterFailover,
     boolean statistics,
     boolean management,
     long nearMaxEntries,

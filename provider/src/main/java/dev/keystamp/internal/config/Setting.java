@@ -145,6 +145,14 @@ public enum Setting {
       "miss",
       "continue",
       "throw"),
+  AFTER_FAILOVER(
+      "after-failover",
+      CACHE,
+      Type.CHOICE,
+      "clear",
+      "What becomes of the entries when Redis restarts or fails over, and may lack recent writes.",
+      "clear",
+      "keep"),
   STATISTICS("statistics", CACHE, Type.BOOLEAN, "false", "Turns JCache statistics on."),
   MANAGEMENT("management", CACHE, Type.BOOLEAN, "false", "Turns the JCache configuration bean on."),
   NEAR_MAX_ENTRIES(
