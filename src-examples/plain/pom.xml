@@ -34,6 +34,25 @@
       <artifactId>keystamp-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- For the manual's suppliers of tokens. -->
+    <dependency>
+      <groupId>com.azure</groupId>
+      <artifactId>azure-core</artifactId>
+      <version>1.58.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.auth</groupId>
+      <artifactId>google-auth-library-oauth2-http</artifactId>
+      <version>1.58.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>auth</artifactId>
+      <version>2.59.7</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

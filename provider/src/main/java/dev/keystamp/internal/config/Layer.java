@@ -18,6 +18,11 @@ public final class Layer {
     return new Layer(Source.of(properties, origin));
   }
 
+  /** The same, where a setting that names a class may hold an object of it instead. */
+  public static Layer ofObjects(Map<String, ?> properties, String origin) {
+    return new Layer(Source.of(properties, origin));
+  }
+
   /** The {@code KEYSTAMP_} variables. */
   public static Layer ofEnvironment(Map<String, String> variables) {
     return new Layer(Environment.read(variables));

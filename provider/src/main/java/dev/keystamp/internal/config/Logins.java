@@ -32,7 +32,12 @@ final class Logins {
   }
 
   static Supplier<Login> fromProvider(Value user, Value className, ClassLoader loader) {
-    Supplier<?> provider = instantiate(className, loader);
+    Supplier<?> provider =
+        Instances.of(
+            className,
+            Supplier.class,
+            "Supplier<" + RedisCredentials.class.getName() + ">",
+            loader);
     return () -> {
       if (!(provider instanceof RedisCredentialsProvider staged)) {
         return login(provider.get(), user, className);
@@ -57,26 +62,8 @@ final class Logins {
       }
       return password;
     } catch (IOException e) {
-      throw because(
-          e, file.invalid("cannot read it as a UTF-8 file (" + e.getClass().getSimpleName() + ")"));
-    }
-  }
-
-  private static Supplier<?> instantiate(Value className, ClassLoader loader) {
-    try {
-      Class<?> type = Class.forName(className.text().strip(), false, loader);
-      if (!Supplier.class.isAssignableFrom(type)) {
-        throw className.invalid(
-            "the class must implement Supplier<" + RedisCredentials.class.getName() + ">");
-      }
-      return (Supplier<?>) type.getConstructor().newInstance();
-    } catch (ClassNotFoundException e) {
-      throw className.invalid("there is no such class");
-    } catch (ReflectiveOperationException | LinkageError e) {
-      throw because(
-          e,
-          className.invalid(
-              "it must be a public class with a working public constructor without parameters"));
+      String problem = "cannot read it as a UTF-8 file (" + e.getClass().getSimpleName() + ")";
+      throw new CacheException(file.invalid(problem).getMessage(), e);
     }
   }
 
@@ -88,10 +75,6 @@ final class Logins {
     char[] password = credentials.getPassword();
     return new Login(
         name == null ? orNull(user) : name, password == null ? null : new String(password));
-  }
-
-  private static CacheException because(Throwable cause, CacheException error) {
-    return new CacheException(error.getMessage(), cause);
   }
 
   private static @Nullable String orNull(Value value) {

@@ -1,16 +1,11 @@
 package dev.keystamp.internal.config;
 
 import dev.keystamp.internal.config.ConnectionSettings.Login;
-import dev.keystamp.internal.config.ConnectionSettings.Tls;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,8 +19,6 @@ final class ManagerRules {
   private static final Logger LOG = LoggerFactory.getLogger(ManagerRules.class);
   private static final List<Setting> PASSWORDS =
       List.of(Setting.PASSWORD, Setting.PASSWORD_FILE, Setting.CREDENTIALS_PROVIDER);
-  private static final List<Setting> TLS =
-      List.of(Setting.TLS_CA_FILE, Setting.TLS_CERT_FILE, Setting.TLS_KEY_FILE);
   private static final List<Setting> SENTINEL =
       List.of(Setting.SENTINEL_USER, Setting.SENTINEL_PASSWORD);
 
@@ -121,15 +114,18 @@ final class ManagerRules {
     if (url.master() == null) {
       refuse(merged, SENTINEL, "redis-sentinel:// or rediss-sentinel://");
     }
+    if (!url.tls()) {
+      refuse(merged, TlsRules.given(merged), "rediss:// or rediss-sentinel://");
+    }
     return new ConnectionSettings(
         url.addresses(),
         url.master(),
         merged.get(Setting.DATABASE, Parsers::integer),
         login(merged, loader),
         Logins.fixed(merged.get(Setting.SENTINEL_USER), merged.get(Setting.SENTINEL_PASSWORD)),
-        Duration.ofMinutes(1),
-        UnaryOperator.identity(),
-        tls(merged, url),
+        merged.get(Setting.CREDENTIALS_REFRESH, Parsers::deadline),
+        AddressMaps.read(merged, loader),
+        url.tls() ? TlsRules.read(merged, loader) : null,
         merged.get(Setting.TIMEOUT, Parsers::deadline),
         merged.get(Setting.WAIT_REPLICAS, Parsers::integer));
   }
@@ -146,32 +142,6 @@ final class ManagerRules {
         : Logins.fromFile(user, file);
   }
 
-  private static @Nullable Tls tls(Merged merged, RedisUrl url) {
-    boolean verifyHost = merged.get(Setting.TLS_VERIFY_HOST, Parsers::bool);
-    if (!url.tls()) {
-      String schemes = "rediss:// or rediss-sentinel://";
-      refuse(merged, TLS, schemes);
-      if (merged.isSet(Setting.TLS_VERIFY_HOST)) {
-        refuse(merged, List.of(Setting.TLS_VERIFY_HOST), schemes);
-      }
-      return null;
-    }
-    Value cert = merged.get(Setting.TLS_CERT_FILE);
-    Value key = merged.get(Setting.TLS_KEY_FILE);
-    if (cert.isEmpty() != key.isEmpty()) {
-      throw (cert.isEmpty() ? key : cert)
-          .invalid("a client certificate needs both tls.cert-file and tls.key-file");
-    }
-    return new Tls(
-        readable(merged.get(Setting.TLS_CA_FILE)),
-        readable(cert),
-        readable(key),
-        null,
-        null,
-        null,
-        verifyHost);
-  }
-
   private static void refuse(Merged merged, List<Setting> settings, String schemes) {
     for (Setting setting : settings) {
       if (!merged.get(setting).isEmpty()) {
@@ -184,16 +154,5 @@ final class ManagerRules {
                     + merged.get(Setting.URL));
       }
     }
-  }
-
-  private static @Nullable Path readable(Value file) {
-    if (file.isEmpty()) {
-      return null;
-    }
-    Path path = file.as(Parsers::path);
-    if (!Files.isReadable(path) || Files.isDirectory(path)) {
-      throw file.invalid("there is no readable file at that path");
-    }
-    return path;
   }
 }

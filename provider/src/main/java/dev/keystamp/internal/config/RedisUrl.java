@@ -65,14 +65,17 @@ record RedisUrl(
         at <= 0 ? null : login(rest.substring(0, at)));
   }
 
-  private static Address address(String text, int defaultPort) {
+  static Address address(String text, int defaultPort) {
     Matcher address = ADDRESS.matcher(text);
     require(
         address.matches(),
         "expected host or host:port, with an IPv6 address in brackets and commas between several");
     String host =
         address.group(1) == null ? address.group(2) : address.group(1).replace("%25", "%");
-    String digits = address.group(3) == null ? String.valueOf(defaultPort) : address.group(3);
+    String digits = address.group(3);
+    if (digits == null) {
+      return new Address(host, defaultPort);
+    }
     int port = digits.matches("\\d{1,5}") ? Integer.parseInt(digits) : 0;
     require(port >= 1 && port <= MAX_PORT, "a port must be a number from 1 to " + MAX_PORT);
     return new Address(host, port);

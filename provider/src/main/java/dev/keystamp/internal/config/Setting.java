@@ -32,6 +32,12 @@ public enum Setting {
       Type.CLASS,
       "",
       "A class that supplies credentials for each new connection."),
+  CREDENTIALS_REFRESH(
+      "credentials-refresh",
+      MANAGER,
+      Type.DURATION,
+      "1m",
+      "How often open connections are checked for a replaced password or token."),
   SENTINEL_USER("sentinel.user", MANAGER, Type.TEXT, "", "The ACL user on the sentinels."),
   SENTINEL_PASSWORD(
       "sentinel.password", MANAGER, Type.SECRET, "", "The password of the sentinels."),
@@ -43,12 +49,50 @@ public enum Setting {
       "The authorities to trust, as PEM, in place of the JVM's."),
   TLS_CERT_FILE("tls.cert-file", MANAGER, Type.FILE, "", "The client's certificate chain, as PEM."),
   TLS_KEY_FILE("tls.key-file", MANAGER, Type.FILE, "", "The client's PKCS #8 private key, as PEM."),
+  TLS_TRUST_STORE(
+      "tls.trust-store",
+      MANAGER,
+      Type.FILE,
+      "",
+      "The authorities to trust, as a PKCS #12 or JKS file, in place of the JVM's."),
+  TLS_TRUST_STORE_PASSWORD(
+      "tls.trust-store-password", MANAGER, Type.SECRET, "", "The password of the trust store."),
+  TLS_KEY_STORE(
+      "tls.key-store",
+      MANAGER,
+      Type.FILE,
+      "",
+      "The client's certificate and key, as a PKCS #12 or JKS file."),
+  TLS_KEY_STORE_PASSWORD(
+      "tls.key-store-password",
+      MANAGER,
+      Type.SECRET,
+      "",
+      "The password of the key store and its key."),
+  TLS_CONTEXT(
+      "tls.context",
+      MANAGER,
+      Type.CLASS,
+      "",
+      "A class that supplies the SSLContext for each new connection."),
   TLS_VERIFY_HOST(
       "tls.verify-host",
       MANAGER,
       Type.BOOLEAN,
       "true",
       "Whether the server's certificate must name its host."),
+  ADDRESS_MAP(
+      "address-map",
+      MANAGER,
+      Type.TEXT,
+      "",
+      "Where to connect for addresses that Redis announces, as pairs such as a:6379=b:7001."),
+  ADDRESS_MAPPER(
+      "address-mapper",
+      MANAGER,
+      Type.CLASS,
+      "",
+      "A class that maps the addresses that Redis announces."),
   WAIT_REPLICAS("wait-replicas", MANAGER, Type.INT, "0", "How many replicas a write waits for."),
   SHARDED_PROXY(
       "sharded-proxy",

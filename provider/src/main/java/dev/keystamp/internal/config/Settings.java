@@ -37,7 +37,7 @@ public final class Settings {
 
   /** Reads and checks every source, with this process's environment and system properties. */
   public static Settings load(URI uri, ClassLoader loader, Properties properties) {
-    return load(uri, loader, properties, System.getenv(), Source.asText(System.getProperties()));
+    return load(uri, loader, properties, System.getenv(), Source.entries(System.getProperties()));
   }
 
   /** Reads and checks every source, with the given environment and system properties. */
@@ -46,14 +46,14 @@ public final class Settings {
       ClassLoader loader,
       Properties properties,
       Map<String, String> environment,
-      Map<String, String> systemProperties) {
+      Map<String, ?> systemProperties) {
     return new Settings(
         List.of(
             Layer.ofDefaultFile(loader).source,
             Environment.read(environment),
             Source.of(systemProperties, "the system properties"),
             ManagerUri.read(uri, loader),
-            Source.of(Source.asText(properties), "the cache manager's properties")),
+            Source.of(Source.entries(properties), "the cache manager's properties")),
         loader);
   }
 

@@ -18,13 +18,13 @@ final class Source {
   private final List<String> partsOfAUrl = new ArrayList<>();
 
   /** Takes the keys that start with {@code keystamp.} and ignores the others. */
-  static Source of(Map<String, String> properties, String origin) {
+  static Source of(Map<String, ?> properties, String origin) {
     Source source = new Source();
     new TreeMap<>(properties)
         .forEach(
-            (key, text) -> {
+            (key, given) -> {
               if (Key.isOurs(key)) {
-                source.add(Key.parse(key, origin), key, text, origin);
+                source.addGiven(Key.parse(key, origin), key, given, origin);
               }
             });
     return source;
@@ -40,30 +40,45 @@ final class Source {
     return source;
   }
 
-  /** Our properties as text, with their defaults and with values that were put as objects. */
-  static Map<String, String> asText(Properties properties) {
-    Map<String, String> text = new TreeMap<>();
+  /** Our properties, with their defaults and with values that were put as objects. */
+  static Map<String, Object> entries(Properties properties) {
+    Map<String, Object> entries = new TreeMap<>();
     for (String key : properties.stringPropertyNames()) {
-      text.put(key, properties.getProperty(key, ""));
+      entries.put(key, properties.getProperty(key, ""));
     }
     properties.forEach(
         (key, value) -> {
           if (key instanceof String name && Key.isOurs(name)) {
-            text.put(name, value instanceof char[] chars ? new String(chars) : value.toString());
+            entries.put(name, value);
           }
         });
-    return text;
+    return entries;
+  }
+
+  /** An object counts as its text, unless the setting names a class. */
+  private void addGiven(Key key, String written, Object given, String origin) {
+    if (key.setting().type() == Setting.Type.CLASS && !(given instanceof CharSequence)) {
+      add(key, new Value(key.setting(), written, given.getClass().getName(), origin, given));
+    } else {
+      add(
+          key,
+          written,
+          given instanceof char[] chars ? new String(chars) : given.toString(),
+          origin);
+    }
   }
 
   void add(Key key, String written, String given, String origin) {
-    String text = unquoted(key.setting(), given);
-    Value value = new Value(key.setting(), written, text, origin);
+    add(key, new Value(key.setting(), written, unquoted(key.setting(), given), origin));
+  }
+
+  private void add(Key key, Value value) {
     Parsers.check(value);
     Value earlier =
         groups
             .computeIfAbsent(key.selector(), selector -> new EnumMap<>(Setting.class))
             .put(key.setting(), value);
-    if (earlier != null && !earlier.text().equals(text)) {
+    if (earlier != null && !earlier.text().equals(value.text())) {
       throw value.invalid("it is set twice, with another value as " + earlier + ". Remove one");
     }
   }

@@ -2,6 +2,7 @@ package dev.keystamp.internal.config;
 
 import java.util.function.Function;
 import javax.cache.CacheException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A setting's text, with what an error must say about it.
@@ -10,8 +11,13 @@ import javax.cache.CacheException;
  * @param key the key as the user wrote it
  * @param text the value as the user wrote it
  * @param origin where it was written
+ * @param instance an object that was given in place of a class's name, which is then the text
  */
-record Value(Setting setting, String key, String text, String origin) {
+record Value(Setting setting, String key, String text, String origin, @Nullable Object instance) {
+
+  Value(Setting setting, String key, String text, String origin) {
+    this(setting, key, text, origin, null);
+  }
 
   static Value defaultOf(Setting setting) {
     return new Value(setting, setting.key(), setting.defaultValue(), "the defaults");
@@ -28,6 +34,13 @@ record Value(Setting setting, String key, String text, String origin) {
 
   boolean isEmpty() {
     return text.isEmpty();
+  }
+
+  /** Throws if both this and the other are given. */
+  void exclude(Value other) {
+    if (!isEmpty() && !other.isEmpty()) {
+      throw invalid("there is also " + other + ". Keep one");
+    }
   }
 
   CacheException invalid(String problem) {

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.keystamp.internal.config.ConnectionSettings.Address;
+import dev.keystamp.internal.config.ConnectionSettings.KeyStoreFile;
 import dev.keystamp.internal.config.ConnectionSettings.Login;
 import dev.keystamp.internal.config.ConnectionSettings.Tls;
 import java.io.IOException;
@@ -15,10 +17,14 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import javax.cache.CacheException;
+import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.DefaultRedisCredentials;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.HostAndPortMapper;
 import redis.clients.jedis.RedisCredentials;
 
 class ConnectionSettingsTest {
@@ -155,6 +161,60 @@ class ConnectionSettingsTest {
     assertThat(properties("keystamp.password=hunter2", "keystamp.password-file=f").error())
         .contains("Keep one")
         .doesNotContain("hunter");
+  }
+
+  @Test
+  void addressesAreMappedByPortOrByHost() {
+    UnaryOperator<Address> map =
+        properties("keystamp.address-map=10.0.0.1:6379 = a:7001, 10.0.0.1=b, [::1]:1=c,")
+            .connection()
+            .addressMap();
+    assertThat(map.apply(new Address("10.0.0.1", 6379))).hasToString("a:7001");
+    assertThat(map.apply(new Address("10.0.0.1", 6380))).hasToString("b:6380");
+    assertThat(map.apply(new Address("::1", 1))).hasToString("c:1");
+    assertThat(map.apply(new Address("other", 1))).hasToString("other:1");
+    assertThat(properties("keystamp.address-map=a:1 b:2").error()).contains("expected pairs");
+    assertThat(properties("keystamp.address-map=a=b,a=c").error()).contains("twice");
+  }
+
+  @Test
+  void aSettingThatNamesAClassTakesAnObjectToo() throws Exception {
+    SSLContext context = SSLContext.getInstance("TLS");
+    Supplier<RedisCredentials> tokens = () -> new DefaultRedisCredentials("u", "token");
+    HostAndPortMapper mapper = from -> from.getPort() == 1 ? new HostAndPort("mapped", 2) : null;
+    Given given = properties("keystamp.url=rediss://h");
+    given.properties.putAll(
+        Map.of(
+            "keystamp.tls.context", context,
+            "keystamp.credentials-provider", tokens,
+            "keystamp.address-mapper", mapper));
+    ConnectionSettings settings = given.connection();
+    assertThat(settings.tls().context().get()).isSameAs(context);
+    assertThat(settings.login().get()).isEqualTo(new Login("u", "token"));
+    assertThat(settings.addressMap().apply(new Address("h", 1))).hasToString("mapped:2");
+    assertThat(settings.addressMap().apply(new Address("h", 3))).hasToString("h:3");
+
+    given.properties.put("keystamp.tls.context", (Supplier<SSLContext>) () -> context);
+    assertThat(given.connection().tls().context().get()).isSameAs(context);
+    given.properties.put("keystamp.tls.context", mapper);
+    assertThat(given.error()).contains("keystamp.tls.context", "must implement Supplier");
+  }
+
+  @Test
+  void tlsMaterialHasOneSource(@TempDir Path dir) throws IOException {
+    Path file = Files.createFile(dir.resolve("store"));
+    String url = "keystamp.url=rediss://h";
+    String store = "keystamp.tls.trust-store=" + file;
+    String password = "keystamp.tls.trust-store-password=hunter2";
+    Tls tls = properties(url, store, password).connection().tls();
+    assertThat(tls.trustStore()).isEqualTo(new KeyStoreFile(file, "hunter2"));
+    assertThat(tls.toString()).doesNotContain("hunter2");
+    assertThat(properties(url, store, "keystamp.tls.ca-file=" + file).error()).contains("Keep one");
+    assertThat(properties(url, store, "keystamp.tls.context=a.B").error()).contains("Keep one");
+    assertThat(properties(url, password).error())
+        .contains("needs tls.trust-store")
+        .doesNotContain("hunter2");
+    assertThat(properties(store).error()).contains("rediss://");
   }
 
   @Test

@@ -76,6 +76,23 @@ class ClusterTest {
   }
 
   @Test
+  void announcedAddressesAreMapped() {
+    RedisServer master = CLUSTER.masters().get(1);
+    try (FaultProxy gateway = FaultProxy.start(master);
+        Transport mapped =
+            open(
+                CLUSTER.masters().get(0).port(),
+                setup ->
+                    setup.addressMap =
+                        to -> to.port() == master.port() ? address(gateway.port()) : to)) {
+      String tag = tagOn(1);
+      assertThat(increment(mapped, tag)).isEqualTo(1);
+      gateway.cut();
+      assertFails(RedisUnavailableException.class, () -> get(mapped, tag));
+    }
+  }
+
+  @Test
   void aMigratingSlotIsFollowedAndDoesNotOpenTheBreaker() throws Exception {
     String tag = tagOn(0);
     String neighbour = tagOn(0);

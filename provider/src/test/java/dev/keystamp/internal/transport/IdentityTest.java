@@ -162,6 +162,8 @@ class IdentityTest {
     try (RedisCluster cluster = RedisCluster.start(1)) {
       get(transport, "k");
       Subscription subscription = subscribe();
+      long answered = transport.answeredAt(0).orElseThrow();
+      Await.until("the first poll", () -> transport.answeredAt(0).orElseThrow() != answered);
       named.set(cluster.masters().get(0));
       assertThat(inbox.next()).isEqualTo(Fixtures.Inbox.LOST);
       assertThat(assertFails(RedisUnavailableException.class, () -> get(transport, "k")))

@@ -9,20 +9,28 @@ import static dev.keystamp.internal.transport.Fixtures.get;
 import static dev.keystamp.internal.transport.Fixtures.increment;
 import static dev.keystamp.internal.transport.Fixtures.set;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keystamp.RedisSetupException;
 import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
+import dev.keystamp.internal.config.ConnectionSettings.KeyStoreFile;
 import dev.keystamp.internal.config.ConnectionSettings.Login;
 import dev.keystamp.internal.config.ConnectionSettings.Tls;
 import dev.keystamp.testkit.FaultProxy;
+import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisOptions;
 import dev.keystamp.testkit.RedisServer;
 import dev.keystamp.testkit.TestCertificates;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -149,6 +157,107 @@ class SecurityTest {
         server.kill();
         assertFails(RedisUnavailableException.class, () -> get(right, "k"));
       }
+    }
+  }
+
+  @Test
+  void aClusterThatAnnouncesIpAddressesProvesTheNameThatWasGiven() {
+    Tls tls = Fixtures.pem(CERTIFICATES.caCertificate(), null, null, true);
+    try (TestCertificates ipOnly = TestCertificates.create("127.0.0.1");
+        RedisCluster cluster = RedisCluster.start(2, 0, RedisOptions.defaults().tls(CERTIFICATES));
+        RedisServer byIp = RedisServer.start(RedisOptions.defaults().tls(ipOnly));
+        Transport named =
+            transport(new Address("localhost", cluster.masters().get(0).port()), 0, tls);
+        Transport misnamed =
+            Fixtures.open(
+                0,
+                setup -> {
+                  Address seed = new Address("cache.test", cluster.masters().get(0).port());
+                  setup.addresses = List.of(seed);
+                  setup.addressMap =
+                      to -> to.equals(seed) ? new Address("localhost", to.port()) : to;
+                  setup.tls = tls;
+                });
+        Transport withSeedName =
+            Fixtures.open(
+                0,
+                setup -> {
+                  setup.addresses =
+                      List.of(address(byIp.port()), new Address("localhost", byIp.port()));
+                  setup.tls = Fixtures.pem(ipOnly.caCertificate(), null, null, true);
+                })) {
+      assertThat(named.masters())
+          .hasSize(2)
+          .allMatch(slot -> named.masterOf(slot).startsWith("127."));
+      named.masters().forEach(slot -> assertThat(named.identify(slot).cluster()).isTrue());
+
+      // The seed is reached under the certificate's name, but that is not the name that was given.
+      assertThat(misnamed.clustered()).isTrue();
+      assertMisconfigured(misnamed, "TLS");
+
+      assertThat(increment(withSeedName, "k")).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void keyStoresOrAContextTakeThePlaceOfPemFiles(@TempDir Path directory) throws Exception {
+    Path keys = directory.resolve("client.p12");
+    Process export =
+        new ProcessBuilder(
+                "openssl",
+                "pkcs12",
+                "-export",
+                "-passout",
+                "pass:secret",
+                "-in",
+                CERTIFICATES.clientCertificate().toString(),
+                "-inkey",
+                CERTIFICATES.clientKey().toString(),
+                "-out",
+                keys.toString())
+            .start();
+    assertThat(export.waitFor()).isZero();
+    Path trusted = directory.resolve("trusted.jks");
+    KeyStore authorities = KeyStore.getInstance("JKS");
+    authorities.load(null, null);
+    try (InputStream pem = Files.newInputStream(CERTIFICATES.caCertificate());
+        OutputStream file = Files.newOutputStream(trusted)) {
+      authorities.setCertificateEntry(
+          "ca", CertificateFactory.getInstance("X.509").generateCertificate(pem));
+      authorities.store(file, "secret".toCharArray());
+    }
+    KeyStoreFile trust = new KeyStoreFile(trusted, null);
+    Function<String, Tls> stores =
+        password -> new Tls(null, null, null, trust, new KeyStoreFile(keys, password), null, true);
+    Tls context = new Tls(null, null, null, null, null, CERTIFICATES::clientContext, true);
+    try (RedisServer server = RedisServer.start(RedisOptions.defaults().mutualTls(CERTIFICATES))) {
+      Address named = new Address("localhost", server.port());
+      try (Transport withStores = transport(named, 0, stores.apply("secret"));
+          Transport wrongPassword = transport(named, 0, stores.apply("secret-wrong"));
+          Transport withContext = transport(named, 0, context);
+          Transport wrongName = transport(address(server.port()), 0, context)) {
+        assertThat(increment(withStores, "k")).isEqualTo(1);
+        assertThat(increment(withContext, "k")).isEqualTo(2);
+        assertMisconfigured(wrongPassword, "password");
+        assertMisconfigured(wrongName, "TLS");
+      }
+    }
+  }
+
+  @Test
+  void theWrongSchemeForAPortIsNamed() {
+    try (RedisServer plain = RedisServer.start();
+        RedisServer secure = RedisServer.start(RedisOptions.defaults().tls(CERTIFICATES));
+        Transport withoutTls = transport(address(secure.port()), 0, null);
+        Transport withTls =
+            Fixtures.open(
+                plain.port(),
+                setup -> {
+                  setup.tls = Fixtures.pem(CERTIFICATES.caCertificate(), null, null, false);
+                  setup.timeout = Fixtures.BRIEF;
+                })) {
+      assertThatThrownBy(withoutTls::clustered).hasMessageContaining("start with rediss://");
+      assertThatThrownBy(withTls::clustered).hasMessageContaining("start with redis://");
     }
   }
 
