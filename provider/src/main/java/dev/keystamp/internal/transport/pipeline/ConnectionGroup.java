@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * stands in when that request is unattended. The monitor is never held during I/O.
  */
 final class ConnectionGroup {
-  static final int MAX_WAITING = 65_536;
+  private static final int MAX_WAITING = 65_536;
   private static final int MAX_PIPELINE_REQUESTS = 4096;
   private static final long MAX_PIPELINE_BYTES = 1024 * 1024;
 
@@ -56,7 +56,7 @@ final class ConnectionGroup {
     private boolean taken;
     private long takenAt;
 
-    /** Tells whether it has a connection, after dropping one that went stale or whose login has. */
+    /** Tells whether it has a connection, after dropping one that is stale or outdated. */
     boolean usable(long now) {
       Connection current = connection;
       long idle = now - usedAt;

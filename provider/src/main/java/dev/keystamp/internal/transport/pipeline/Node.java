@@ -113,7 +113,9 @@ public final class Node {
     try {
       connection = connector.toServer(address, nanos);
     } catch (RedisUnavailableException e) {
-      known.fellSilent();
+      if (forUse) {
+        known.fellSilent();
+      }
       throw e;
     }
     observe(connection.identity(), forUse);
@@ -179,8 +181,9 @@ public final class Node {
   }
 
   /**
-   * Small calls never queue behind large ones, nor reads behind writes that wait for replicas. No
-   * caller's thread carries submitted calls, whose completion would run others' code on it.
+   * Small calls never queue behind large ones, nor reads behind writes that wait for replicas.
+   * Small submitted calls queue apart, so that a waiting caller's thread does not run their
+   * completions.
    */
   ConnectionGroup groupFor(Request<?, ?> request) {
     if (replication.enabled() && !request.batcher.repeatable()) {

@@ -53,10 +53,12 @@ final class NodeSubscriptions {
     }
     long began = scheduler.clock().nanos();
     listen();
-    if (!isEmpty()) {
-      // Its node may no longer be the master.
-      router.topology().refresh();
+    if (isEmpty()) {
+      scheduler.execute(Lane.CONNECTIONS, this::run);
+      return;
     }
+    // Its node may no longer be the master.
+    router.topology().refresh();
     boolean lasted = scheduler.clock().nanos() - began > MILLISECONDS.toNanos(MAX_PAUSE_MILLIS);
     pauseMillis = lasted ? FIRST_PAUSE_MILLIS : Math.min(2 * pauseMillis, MAX_PAUSE_MILLIS);
     scheduler.after(Duration.ofMillis(pauseMillis), Lane.CONNECTIONS, this::run);

@@ -161,8 +161,12 @@ final class PubSubConnection {
   }
 
   private void retryRefusedChannels() {
-    underLock(() -> requested.values().removeIf(answer -> !answer.getNow(true)));
-    owner.channels().forEach(this::reconcile);
+    underLock(
+        () -> {
+          if (requested.values().removeIf(answer -> !answer.getNow(true))) {
+            owner.channels().forEach(this::reconcile);
+          }
+        });
   }
 
   private void openSuccessor() {
