@@ -168,5 +168,52 @@
         </plugins>
       </build>
     </profile>
+    <!-- The same for Jedis, whose oldest is the one that Spring Boot 3.5 picks. -->
+    <profile>
+      <id>oldest-jedis</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>oldest-jedis</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportNameSuffix>oldest-jedis</reportNameSuffix>
+                  <includes>
+                    <include>**/transport/SecurityTest.java</include>
+                    <include>**/transport/SharedConnectionsTest.java</include>
+                  </includes>
+                  <classpathDependencyExcludes>
+                    <exclude>redis.clients:jedis</exclude>
+                  </classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>redis.clients</groupId>
+                      <artifactId>jedis</artifactId>
+                      <version>6.0.0</version>
+                      <exclusions>
+                        <exclusion>
+                          <groupId>*</groupId>
+                          <artifactId>*</artifactId>
+                        </exclusion>
+                      </exclusions>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

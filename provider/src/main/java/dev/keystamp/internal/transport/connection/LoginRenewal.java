@@ -27,7 +27,7 @@ final class LoginRenewal {
   private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
 
   private final Supplier<Login> logins;
-  private final BiFunction<Address, Login, Connection> logIn;
+  private final BiFunction<Address, Login, Connection> connect;
   private final PeriodicTask task;
   private final Map<Connection, Login> open = new ConcurrentHashMap<>();
 
@@ -35,9 +35,9 @@ final class LoginRenewal {
       Scheduler scheduler,
       Duration interval,
       Supplier<Login> logins,
-      BiFunction<Address, Login, Connection> logIn) {
+      BiFunction<Address, Login, Connection> connect) {
     this.logins = logins;
-    this.logIn = logIn;
+    this.connect = connect;
     task = scheduler.every(interval, Lane.CONNECTIONS, this::renew);
   }
 
@@ -67,7 +67,7 @@ final class LoginRenewal {
 
   private void outdate(List<Connection> connections, Address address, Login current) {
     try {
-      logIn.apply(address, current).close();
+      connect.apply(address, current).close();
       connections.forEach(Connection::outdateLogin);
     } catch (RedisSetupException e) {
       warn(e);

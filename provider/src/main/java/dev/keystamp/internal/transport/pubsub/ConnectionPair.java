@@ -32,6 +32,7 @@ final class ConnectionPair implements AutoCloseable {
   private static final byte[] MESSAGE = "message".getBytes(UTF_8);
 
   /** Something that was published. */
+  @SuppressWarnings("ArrayRecordComponent") // It is passed on, and never compared.
   record Message(String channel, byte[] body) {}
 
   private final Connection subscribed;

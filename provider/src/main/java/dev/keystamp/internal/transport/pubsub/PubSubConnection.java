@@ -32,6 +32,7 @@ import redis.clients.jedis.Protocol;
  * which is never held while a subscriber runs. The stream goes on when its sockets are replaced for
  * new credentials.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // An answer fails only when the stream has ended.
 final class PubSubConnection {
   private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
   private static final Duration HEARTBEAT = Duration.ofSeconds(1);
@@ -199,8 +200,8 @@ final class PubSubConnection {
     CompletableFuture<Boolean> ready;
     lock.lock();
     try {
-      List<String> channels =
-          requested.keySet().stream().filter(name -> requested.get(name).getNow(true)).toList();
+      requested.values().removeIf(answer -> !answer.getNow(true));
+      List<String> channels = List.copyOf(requested.keySet());
       // Named after a real channel, so that an ACL that allows those allows it too.
       marker = channels.stream().findAny().orElse("") + "#" + UUID.randomUUID();
       send(SUBSCRIBE, marker, this::endUnless);
@@ -222,6 +223,8 @@ final class PubSubConnection {
     underLock(() -> send(UNSUBSCRIBE, marker, accepted -> {}));
     old.close();
     open.remove(old);
+    // Those that were refused may be allowed now.
+    owner.channels().forEach(this::reconcile);
   }
 
   private static void readUpTo(String marker, ConnectionPair pair, Consumer<Message> receiver)
@@ -243,7 +246,6 @@ final class PubSubConnection {
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A command that gets no answer needs no reaction.
   private CompletableFuture<Boolean> send(byte[] command, String channel, Consumer<Boolean> then) {
     CompletableFuture<Boolean> answer = new CompletableFuture<>();
     answer.thenAccept(then);
