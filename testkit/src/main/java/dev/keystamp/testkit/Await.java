@@ -4,7 +4,9 @@ import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** Waits for other threads and processes, with a bound that is generous enough for a loaded machine. */
+/**
+ * Waits for other threads and processes, with a bound that is generous enough for a loaded machine.
+ */
 public final class Await {
   static final Duration PATIENCE = Duration.ofSeconds(45);
   private static final long POLL_MILLIS = 10;
