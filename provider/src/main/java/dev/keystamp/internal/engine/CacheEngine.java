@@ -82,26 +82,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
     statistics = new Statistics();
     expiry = new Expiry(definition.policy(), settings);
 
-    ClientIdentity caller =
-        new ClientIdentity(
-            id,
-            storedSchema.orElse(EntryCodec.hashOf(settings.schema())),
-            definition.indexes().stream().map(EntryCodec::nameOf).toList(),
-            definition.purpose() != Purpose.GENERAL && storedSchema.isEmpty(),
-            host.settings().connection().timeout(),
-            host.settings().connection().database());
-    store =
-        new Store(
-            host.transport(),
-            host.serverCheck(),
-            host.settings().prefix(),
-            definition.name(),
-            caller,
-            definition.purpose() == Purpose.TRANSACTIONS_ON_ONE_CLOCK
-                ? Store.Spreading.NEVER
-                : host.settings().shardedProxy()
-                    ? Store.Spreading.ALWAYS
-                    : Store.Spreading.ON_A_CLUSTER);
+    store = openStore(host, definition, id, storedSchema);
     codec = new EntryCodec<>(definition, store, host.codecs(settings), expiry.grace(), statistics);
 
     near =
@@ -180,6 +161,29 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             definition, codec, scheduler, reads, cacheAside, listeners, host.asyncThreads());
     siblings = host.engines();
     siblings.add(this);
+  }
+
+  private static Store openStore(
+      ManagerRuntime host, CacheDefinition<?, ?> definition, long id, OptionalInt storedSchema) {
+    ClientIdentity caller =
+        new ClientIdentity(
+            id,
+            storedSchema.orElse(EntryCodec.hashOf(definition.settings().schema())),
+            definition.indexes().stream().map(EntryCodec::nameOf).toList(),
+            definition.purpose() != Purpose.GENERAL && storedSchema.isEmpty(),
+            host.settings().connection().timeout(),
+            host.settings().connection().database());
+    return new Store(
+        host.transport(),
+        host.serverCheck(),
+        host.settings().prefix(),
+        definition.name(),
+        caller,
+        definition.purpose() == Purpose.TRANSACTIONS_ON_ONE_CLOCK
+            ? Store.Spreading.NEVER
+            : host.settings().shardedProxy()
+                ? Store.Spreading.ALWAYS
+                : Store.Spreading.ON_A_CLUSTER);
   }
 
   public String name() {
