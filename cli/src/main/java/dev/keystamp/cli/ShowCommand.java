@@ -8,7 +8,6 @@ import dev.keystamp.spi.inspect.StoredKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -66,7 +65,8 @@ final class ShowCommand extends CacheCommand {
     Readings readings = keys.read(cache, typed);
     Choice choice = KeyOptions.choose(readings, cache.statesOf(readings.all()));
     choice.explain(terminal);
-    return Stream.ofNullable(choice.key()).toList();
+    StoredKey key = choice.key();
+    return key == null ? List.of() : List.of(key);
   }
 
   private List<StoredKey> byIndex(Terminal terminal, InspectedCache cache, String indexName) {
