@@ -135,12 +135,12 @@ class AsyncSchedulingTest extends AsyncFixture {
       last = cache.get(1L);
     }
 
-    CompletableFuture<Void> refused = cache.put(2L, 2).toCompletableFuture();
+    result(cache.put(2L, 2));
+    CompletableFuture<Integer> refused = cache.get(2L).toCompletableFuture();
     assertThat(refused).isCompletedExceptionally();
     assertThat(failure(refused))
         .isInstanceOf(CacheException.class)
         .hasMessageContainingAll(blocking.getName(), "65536", "changed nothing");
-    assertThat(blocking.get(2L)).isNull();
 
     manager.close();
     assertThat(failure(stuck)).hasMessageEndingWith("was closed while this call ran");

@@ -56,7 +56,8 @@ class BulkTest extends Contract {
     inBoundedCommands(() -> assertThat(cache.getAllBy(BY_TEAM, "core").size()).isEqualTo(size()));
     inBoundedCommands(() -> assertThat(cache.removeAllBy(BY_TEAM, "core")).isEqualTo(size()));
 
-    assertThat(redis.dataKeys()).isEmpty();
+    // The journal has noted the group for loads in flight, and expires by itself.
+    assertThat(redis.dataKeys()).allMatch(key -> key.endsWith("}#journal"));
   }
 
   @Test

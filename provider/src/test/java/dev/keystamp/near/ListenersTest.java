@@ -299,6 +299,7 @@ class ListenersTest {
     KeystampCache<String, String> closed = fleet.open(plain());
     new Ears<String, String>().on(closed);
     closed.close();
+    writer.get("k"); // A manager's first call tries out PUBLISH.
     long published = fleet.calls("publish");
 
     writer.put("k", "1", Duration.ofHours(1));

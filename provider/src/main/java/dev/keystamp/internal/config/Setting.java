@@ -106,6 +106,12 @@ public enum Setting {
       Type.BOOLEAN,
       "false",
       "Whether getCache creates a cache that does not exist yet."),
+  ASYNC_MAX_BYTES(
+      "async.max-bytes",
+      MANAGER,
+      Type.SIZE,
+      "0",
+      "The bytes that unfinished asynchronous calls may hold; 0 is an eighth of the heap."),
   JVM_NAME(
       "jvm-name",
       MANAGER,

@@ -22,6 +22,7 @@ public final class Settings {
   private final String prefix;
   private final boolean shardedProxy;
   private final boolean createsOnDemand;
+  private final long asyncMaxBytes;
   private final String jvmName;
   private final CacheRules caches;
 
@@ -30,6 +31,7 @@ public final class Settings {
     prefix = manager.get(Setting.PREFIX, Parsers::name);
     shardedProxy = manager.get(Setting.SHARDED_PROXY, Parsers::bool);
     createsOnDemand = manager.get(Setting.CREATE_ON_DEMAND, Parsers::bool);
+    asyncMaxBytes = manager.get(Setting.ASYNC_MAX_BYTES, Parsers::size);
     jvmName = manager.get(Setting.JVM_NAME, String::strip);
     caches = new CacheRules(sources);
     connection = ManagerRules.connection(manager, loader);
@@ -109,5 +111,10 @@ public final class Settings {
   public CacheSettings cache(String name, Map<String, String> overrides) {
     return caches.resolve(
         name, Source.ofOverrides(overrides, CONFIGURATION + " of " + Messages.printable(name)));
+  }
+
+  /** The bytes that a manager's unfinished asynchronous calls may hold. */
+  public long asyncMaxBytes() {
+    return asyncMaxBytes > 0 ? asyncMaxBytes : Runtime.getRuntime().maxMemory() / 8;
   }
 }

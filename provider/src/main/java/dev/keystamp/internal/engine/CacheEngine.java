@@ -158,7 +158,15 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             sweeper);
     async =
         new AsyncCalls<>(
-            definition, codec, scheduler, reads, cacheAside, listeners, host.asyncThreads());
+            definition,
+            store,
+            codec,
+            scheduler,
+            reads,
+            writes,
+            cacheAside,
+            listeners,
+            host.asyncThreads());
     siblings = host.engines();
     siblings.add(this);
   }

@@ -61,7 +61,7 @@ public final class ManagerRuntime implements AutoCloseable {
     this.nearLeases =
         new NearLeases(new LeaseRecords(transport, settings.prefix()), this::name, scheduler);
     this.sweeps = new BackgroundSweeps(new SweepPace(transport, settings.prefix()), scheduler);
-    this.asyncThreads = new AsyncThreads(scheduler.executor(Lane.CALLS));
+    this.asyncThreads = new AsyncThreads(scheduler.executor(Lane.CALLS), settings.asyncMaxBytes());
   }
 
   /** Tells this manager from all others, in any JVM; never 0. */

@@ -8,10 +8,12 @@ import dev.keystamp.Versioned;
 import dev.keystamp.internal.engine.async.AsyncCalls;
 import dev.keystamp.internal.engine.entry.Expiry;
 import dev.keystamp.internal.engine.entry.Source;
+import dev.keystamp.internal.engine.read.Reading;
+import dev.keystamp.internal.engine.scan.Removals;
+import dev.keystamp.internal.engine.write.Intent;
+import dev.keystamp.internal.engine.write.Outcome;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,7 +28,7 @@ import javax.cache.integration.CacheLoader;
 import javax.cache.processor.EntryProcessor;
 import org.jspecify.annotations.Nullable;
 
-/** Copies each call's arguments, and hands the blocking form of the call to the engine's queue. */
+/** Checks each call's arguments, hands it to the engine's queue, and shapes the result. */
 final class AsyncRedisCache<K, V> implements AsyncKeystampCache<K, V> {
   private final RedisCache<K, V> cache;
   private final AsyncCalls<K, V> calls;
@@ -40,7 +42,7 @@ final class AsyncRedisCache<K, V> implements AsyncKeystampCache<K, V> {
   public CompletionStage<@Nullable V> get(K key) {
     CacheLoader<K, V> loader = cache.readThrough();
     return loader == null
-        ? this.<@Nullable V>read(key, () -> cache.get(key))
+        ? this.<@Nullable V>read(key, Reading::value)
         : load(key, () -> Source.through(loader));
   }
 
@@ -51,19 +53,19 @@ final class AsyncRedisCache<K, V> implements AsyncKeystampCache<K, V> {
         () -> {
           List<K> all = cache.keys(keys);
           return loader == null
-              ? calls.read(all, () -> cache.getAll(new LinkedHashSet<>(all)))
+              ? calls.readAll(all)
               : calls.load(all, Source.throughAll(loader), values -> values);
         });
   }
 
   @Override
   public CompletionStage<Boolean> containsKey(K key) {
-    return read(key, () -> cache.containsKey(key));
+    return attempt(() -> calls.contains(cache.key(key)));
   }
 
   @Override
   public CompletionStage<@Nullable Versioned<V>> getVersioned(K key) {
-    return this.<@Nullable Versioned<V>>read(key, () -> cache.getVersioned(key));
+    return this.<@Nullable Versioned<V>>read(key, RedisCache::versioned);
   }
 
   @Override
@@ -139,107 +141,98 @@ final class AsyncRedisCache<K, V> implements AsyncKeystampCache<K, V> {
 
   @Override
   public CompletionStage<@Nullable Void> put(K key, V value) {
-    return this.<@Nullable Void>write(key, value, copy -> run(() -> cache.put(key, copy)));
+    return this.<@Nullable Void>write(() -> cache.putting(key, value), outcome -> null);
   }
 
   @Override
   public CompletionStage<@Nullable Void> put(K key, V value, Duration ttl) {
-    return this.<@Nullable Void>write(key, value, copy -> run(() -> cache.put(key, copy, ttl)));
+    return this.<@Nullable Void>write(
+        () -> cache.putting(key, value).living(Expiry.lifeOf(ttl)), outcome -> null);
   }
 
   @Override
   public CompletionStage<@Nullable Void> putAll(Map<? extends K, ? extends V> map) {
-    return AsyncRedisCache.<@Nullable Void>attempt(
-        () -> {
-          Map<K, V> copies = new LinkedHashMap<>();
-          requireNonNull(map, "map")
-              .forEach((key, value) -> copies.put(cache.key(key), calls.snapshot(value)));
-          return calls.<@Nullable Void>write(
-              copies.keySet(), () -> run(() -> cache.putAll(copies)));
-        });
+    return AsyncRedisCache.<@Nullable Void>attempt(() -> calls.writeAll(cache.puttingAll(map)));
   }
 
   @Override
   public CompletionStage<Boolean> putIfAbsent(K key, V value) {
-    return write(key, value, copy -> cache.putIfAbsent(key, copy));
+    return applied(() -> cache.putting(key, value).ifAbsent());
   }
 
   @Override
   public CompletionStage<Long> putVersioned(K key, V value) {
-    return write(key, value, copy -> cache.putVersioned(key, copy));
+    return write(() -> cache.putting(key, value), Outcome::version);
   }
 
   @Override
   public CompletionStage<Boolean> putIfNewer(K key, V value, long sourceVersion) {
-    return write(key, value, copy -> cache.putIfNewer(key, copy, sourceVersion));
+    return applied(() -> cache.putting(key, value).ifNewer(sourceVersion));
   }
 
   @Override
   public CompletionStage<@Nullable V> getAndPut(K key, V value) {
-    return this.<@Nullable V>write(key, value, copy -> cache.getAndPut(key, copy));
+    return old(() -> cache.putting(key, value));
   }
 
   @Override
   public CompletionStage<Boolean> replace(K key, V value) {
-    return write(key, value, copy -> cache.replace(key, copy));
+    return applied(() -> cache.putting(key, value).ifPresent());
   }
 
   @Override
   public CompletionStage<Boolean> replace(K key, V oldValue, V newValue) {
-    return attempt(
-        () -> {
-          V expected = calls.snapshot(oldValue);
-          return write(key, newValue, copy -> cache.replace(key, expected, copy));
-        });
+    return applied(
+        () -> cache.putting(key, newValue).ifEquals(requireNonNull(oldValue, "oldValue")));
   }
 
   @Override
   public CompletionStage<Boolean> replaceIfVersion(K key, long version, V value) {
-    return write(key, value, copy -> cache.replaceIfVersion(key, version, copy));
+    return applied(() -> cache.putting(key, value).ifVersion(version));
   }
 
   @Override
   public CompletionStage<@Nullable V> getAndReplace(K key, V value) {
-    return this.<@Nullable V>write(key, value, copy -> cache.getAndReplace(key, copy));
+    return old(() -> cache.putting(key, value).ifPresent());
   }
 
   @Override
+  @SuppressWarnings("unchecked")
   public <T> CompletionStage<@Nullable T> invoke(
       K key, EntryProcessor<K, V, T> processor, Object... arguments) {
-    return AsyncRedisCache.<@Nullable T>attempt(
-        () ->
-            calls.<@Nullable T>process(
-                cache.key(key), () -> cache.invoke(key, processor, arguments)));
+    return this.<@Nullable T>write(
+        () -> cache.processing(key, processor, arguments), outcome -> (T) outcome.result());
   }
 
   @Override
   public CompletionStage<Boolean> remove(K key) {
-    return write(key, () -> cache.remove(key));
+    return write(() -> cache.removing(key), Outcome::existed);
   }
 
   @Override
   public CompletionStage<Boolean> remove(K key, V oldValue) {
-    return write(key, oldValue, expected -> cache.remove(key, expected));
+    return applied(() -> cache.removing(key).ifEquals(requireNonNull(oldValue, "oldValue")));
   }
 
   @Override
   public CompletionStage<Boolean> removeIfVersion(K key, long version) {
-    return write(key, () -> cache.removeIfVersion(key, version));
+    return applied(() -> cache.removing(key).ifVersion(version));
   }
 
   @Override
   public CompletionStage<Boolean> removeIfNewer(K key, long sourceVersion) {
-    return write(key, () -> cache.removeIfNewer(key, sourceVersion));
+    return applied(() -> cache.removing(key).ifNewer(sourceVersion));
   }
 
   @Override
   public CompletionStage<@Nullable V> getAndRemove(K key) {
-    return this.<@Nullable V>write(key, () -> cache.getAndRemove(key));
+    return old(() -> cache.removing(key));
   }
 
   @Override
   public CompletionStage<@Nullable Void> removeAll(Set<? extends K> keys) {
-    return writeAll(keys, all -> run(() -> cache.removeAll(new LinkedHashSet<>(all))));
+    return AsyncRedisCache.<@Nullable Void>attempt(
+        () -> calls.writeAll(cache.keys(keys).stream().map(cache::removing).toList()));
   }
 
   @Override
@@ -254,12 +247,12 @@ final class AsyncRedisCache<K, V> implements AsyncKeystampCache<K, V> {
 
   @Override
   public CompletionStage<@Nullable Void> invalidate(K key) {
-    return this.<@Nullable Void>write(key, () -> run(() -> cache.invalidate(key)));
+    return AsyncRedisCache.<@Nullable Void>attempt(() -> invalidateEach(List.of(cache.key(key))));
   }
 
   @Override
   public CompletionStage<@Nullable Void> invalidateAll(Collection<? extends K> keys) {
-    return writeAll(keys, all -> run(() -> cache.invalidateAll(all)));
+    return AsyncRedisCache.<@Nullable Void>attempt(() -> invalidateEach(cache.keys(keys)));
   }
 
   @Override
@@ -267,8 +260,9 @@ final class AsyncRedisCache<K, V> implements AsyncKeystampCache<K, V> {
     return empty(cache::clear);
   }
 
-  private <T extends @Nullable Object> CompletionStage<T> read(K key, Supplier<T> call) {
-    return attempt(() -> calls.read(List.of(cache.key(key)), call));
+  private <T extends @Nullable Object> CompletionStage<T> read(
+      K key, Function<Reading<V>, T> shape) {
+    return attempt(() -> calls.<T>read(List.of(cache.key(key)), one -> shape.apply(one.get(0))));
   }
 
   private CompletionStage<@Nullable V> load(K key, Supplier<Source<K, V>> source) {
@@ -278,27 +272,24 @@ final class AsyncRedisCache<K, V> implements AsyncKeystampCache<K, V> {
                 List.of(cache.key(key)), source.get(), values -> values.get(key)));
   }
 
-  private <T extends @Nullable Object> CompletionStage<T> write(K key, Supplier<T> call) {
-    return attempt(() -> calls.write(List.of(cache.key(key)), call));
-  }
-
   private <T extends @Nullable Object> CompletionStage<T> write(
-      K key, V value, Function<V, T> call) {
-    return attempt(
-        () -> {
-          List<K> keys = List.of(cache.key(key));
-          V copy = calls.snapshot(value);
-          return calls.write(keys, () -> call.apply(copy));
-        });
+      Supplier<Intent<K, V>> intent, Function<Outcome<V>, T> shape) {
+    return attempt(() -> calls.write(intent.get(), shape));
   }
 
-  private CompletionStage<@Nullable Void> writeAll(
-      Collection<? extends K> keys, Function<List<K>, @Nullable Void> call) {
-    return AsyncRedisCache.<@Nullable Void>attempt(
-        () -> {
-          List<K> all = cache.keys(keys);
-          return calls.<@Nullable Void>write(all, () -> call.apply(all));
-        });
+  private CompletionStage<Boolean> applied(Supplier<Intent<K, V>> intent) {
+    return write(intent, Outcome::applied);
+  }
+
+  private CompletionStage<@Nullable V> old(Supplier<Intent<K, V>> intent) {
+    return this.<@Nullable V>write(() -> intent.get().returningOld(), Outcome::old);
+  }
+
+  private CompletionStage<@Nullable Void> invalidateEach(List<K> keys) {
+    Removals<K, V> removals = cache.engine().removals();
+    CompletionStage<@Nullable Void> stage = calls.writeAll(removals.invalidationsOf(keys));
+    removals.invalidateAgainLater(keys);
+    return stage;
   }
 
   private CompletionStage<@Nullable Void> empty(Runnable call) {

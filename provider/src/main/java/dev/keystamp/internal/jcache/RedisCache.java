@@ -104,10 +104,14 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
 
   @Override
   public void putAll(Map<? extends K, ? extends V> map) {
-    CacheEngine<K, V> engine = engine();
+    engine().writes().applyAll(puttingAll(map));
+  }
+
+  List<Intent<K, V>> puttingAll(Map<? extends K, ? extends V> map) {
+    requireOpen();
     List<Intent<K, V>> puts = new ArrayList<>(requireNonNull(map, "map").size());
     map.forEach((key, value) -> puts.add(putting(key, value)));
-    engine.writes().applyAll(puts);
+    return puts;
   }
 
   @Override
@@ -163,9 +167,13 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
   @Override
   @SuppressWarnings("unchecked")
   public <T> @Nullable T invoke(K key, EntryProcessor<K, V, T> processor, Object... arguments) {
+    return (T) apply(processing(key, processor, arguments)).result();
+  }
+
+  Intent<K, V> processing(K key, EntryProcessor<K, V, ?> processor, Object[] arguments) {
     key(key);
     requireNonNull(processor, "entryProcessor");
-    return (T) apply(Intent.process(key, entry -> process(processor, entry, arguments))).result();
+    return Intent.process(key, entry -> process(processor, entry, arguments));
   }
 
   private <T> @Nullable T process(
@@ -281,7 +289,10 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
 
   @Override
   public @Nullable Versioned<V> getVersioned(K key) {
-    Reading<V> reading = engine().reads().get(key(key));
+    return versioned(engine().reads().get(key(key)));
+  }
+
+  static <V> @Nullable Versioned<V> versioned(Reading<V> reading) {
     V value = reading.value();
     return value == null ? null : new Versioned<>(value, reading.version());
   }
@@ -320,11 +331,11 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
     return engine().writes().apply(intent);
   }
 
-  private Intent<K, V> putting(K key, V value) {
+  Intent<K, V> putting(K key, V value) {
     return Intent.put(key(key), requireNonNull(value, "value"));
   }
 
-  private Intent<K, V> removing(K key) {
+  Intent<K, V> removing(K key) {
     return Intent.remove(key(key));
   }
 

@@ -174,6 +174,14 @@ public final class Store {
     }
   }
 
+  /** Names the node of this encoded key, or is empty if all keys are alike so far. Never blocks. */
+  public String nodeOf(byte[] name) {
+    List<Partition> known = partitions;
+    return known == null || known.size() == 1
+        ? ""
+        : transport.masterOf(known.get(Layout.partitionOf(name, known.size())).hashSlot());
+  }
+
   /** The index key with this prefix and encoded value, without a partition's stem. */
   public byte[] indexKeyOf(byte[] prefix, byte[] value) {
     int before = layout.longestStem() + prefix.length;

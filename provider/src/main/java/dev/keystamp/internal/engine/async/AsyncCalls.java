@@ -2,10 +2,10 @@ package dev.keystamp.internal.engine.async;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keystamp.internal.codec.ValueCodec;
 import dev.keystamp.internal.concurrent.Scheduler;
-import dev.keystamp.internal.engine.async.AsyncQueue.Kind;
 import dev.keystamp.internal.engine.async.CallOrder.Access;
+import dev.keystamp.internal.engine.async.Gatherer.Part;
+import dev.keystamp.internal.engine.async.Job.Kind;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.Source;
@@ -14,95 +14,88 @@ import dev.keystamp.internal.engine.load.CacheAside;
 import dev.keystamp.internal.engine.read.Reading;
 import dev.keystamp.internal.engine.read.Reading.Result;
 import dev.keystamp.internal.engine.read.Reads;
+import dev.keystamp.internal.engine.write.Intent;
+import dev.keystamp.internal.engine.write.Outcome;
+import dev.keystamp.internal.engine.write.Writes;
+import dev.keystamp.internal.engine.write.Writes.Attempt;
+import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Bytes;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a cache's blocking calls on other threads. It adds no rule of its own: it only says what
- * each call touches and what it may wait for. Its methods throw if they do not accept a call.
+ * Runs a cache's calls away from their callers. It adds no rule of its own: it only says what each
+ * call touches and what it may wait for. Its methods throw if they do not accept a call.
  */
 public final class AsyncCalls<K, V> {
+  private static final String SEVERAL_NODES = "";
+
   private final CacheDefinition<K, V> definition;
+  private final Store store;
   private final EntryCodec<K, V> codec;
   private final Reads<K, V> reads;
+  private final Writes<K, V> writes;
   private final CacheAside<K, V> cacheAside;
   private final Listeners<K, V> listeners;
   private final AsyncQueue queue;
+  private final Gatherer<K, Supplier<Reading<V>>> gets;
+  private final Gatherer<K, BooleanSupplier> checks;
+  private final Gatherer<Intent<K, V>, Attempt<V>> changes;
 
   public AsyncCalls(
       CacheDefinition<K, V> definition,
+      Store store,
       EntryCodec<K, V> codec,
       Scheduler scheduler,
       Reads<K, V> reads,
+      Writes<K, V> writes,
       CacheAside<K, V> cacheAside,
       Listeners<K, V> listeners,
       AsyncThreads threads) {
     this.definition = definition;
+    this.store = store;
     this.codec = codec;
     this.reads = reads;
+    this.writes = writes;
     this.cacheAside = cacheAside;
     this.listeners = listeners;
     this.queue =
         new AsyncQueue(definition.name(), definition.settings().leaseWait(), threads, scheduler);
+    this.gets = new Gatherer<>(queue, threads.reads, reads::getEach);
+    this.checks = new Gatherer<>(queue, threads.reads, reads::containsEach);
+    this.changes = new Gatherer<>(queue, threads.writeBatches, writes::attemptEach);
   }
 
-  /** Returns an equal value that the caller cannot change. */
-  public V snapshot(V value) {
-    if (ValueCodec.isDeeplyImmutable(requireNonNull(value, "value"))) {
-      return value;
-    }
-    V copy = codec.decode(codec.encode(value).payload());
-    if (copy == null) {
-      throw new CacheException(
-          "Cache '%s' could not read back a %s"
-              .formatted(definition.name(), value.getClass().getName()));
-    }
-    return copy;
+  /** Reads these distinct keys, and loads nothing. The shape must not block. */
+  public <T extends @Nullable Object> CompletionStage<T> read(
+      List<K> keys, Function<List<Reading<V>>, T> shape) {
+    Job<T> job = readOf(keys);
+    lookUp(job, keys, readings -> job.succeed(shape.apply(readings)));
+    return job.stage;
   }
 
-  /** A read of these keys that runs no loader. */
-  public <T extends @Nullable Object> CompletionStage<T> read(List<K> keys, Supplier<T> call) {
-    return submit(Kind.PLAIN, Access.READ, keys, call);
+  /** Reads these distinct keys, and gives the values of those that have an entry. */
+  public CompletionStage<Map<K, V>> readAll(List<K> keys) {
+    return read(keys, readings -> cacheAside.complete(keys, readings, null));
   }
 
-  /** A read of keys that it cannot name. */
-  public <T extends @Nullable Object> CompletionStage<T> search(Supplier<T> call) {
-    return submit(Kind.PLAIN, Access.READ_ANY, List.of(), call);
-  }
-
-  /** The same, where it may run a loader. */
-  public <T extends @Nullable Object> CompletionStage<T> searchOrLoad(Supplier<T> call) {
-    return submit(Kind.LOAD, Access.READ_ANY, List.of(), call);
-  }
-
-  /** A write of these keys. */
-  public <T extends @Nullable Object> CompletionStage<T> write(
-      Collection<K> keys, Supplier<T> call) {
-    return submit(kindOfWrites(), Access.WRITE, keys, call);
-  }
-
-  /** A write that runs a processor. */
-  public <T extends @Nullable Object> CompletionStage<T> process(K key, Supplier<T> call) {
-    return submit(Kind.HOOKED, Access.WRITE, List.of(key), call);
-  }
-
-  /** A write of keys that it cannot name. */
-  public <T extends @Nullable Object> CompletionStage<T> writeAny(Supplier<T> call) {
-    return submit(kindOfWrites(), Access.WRITE_ANY, List.of(), call);
-  }
-
-  private Kind kindOfWrites() {
-    return definition.writeThrough() != null || listeners.any() ? Kind.HOOKED : Kind.PLAIN;
+  /** Tells whether a key has an entry. */
+  public CompletionStage<Boolean> contains(K key) {
+    List<K> keys = List.of(key);
+    Job<Boolean> job = readOf(keys);
+    checks.add(
+        nodeOf(job), new Part<>(job, keys, found -> job.succeed(found.get(0).getAsBoolean())));
+    return job.stage;
   }
 
   /**
@@ -111,45 +104,153 @@ public final class AsyncCalls<K, V> {
    */
   public <T extends @Nullable Object> CompletionStage<T> load(
       List<K> keys, Source<K, V> source, Function<Map<K, V>, T> shape) {
-    CompletableFuture<T> stage = new CompletableFuture<>();
-    Supplier<Runnable> lookUp =
-        () -> {
-          List<Reading<V>> readings = reads.getAll(keys);
-          Supplier<Runnable> rest =
-              completing(stage, () -> shape.apply(cacheAside.complete(keys, readings, source)));
-          if (readings.stream().allMatch(reading -> answers(reading, source))) {
-            return rest.get();
+    Job<T> job = readOf(keys);
+    lookUp(
+        job,
+        keys,
+        readings -> {
+          Supplier<T> rest = () -> shape.apply(cacheAside.complete(keys, readings, source));
+          List<Reading<V>> open = new ArrayList<>(readings);
+          open.removeIf(reading -> answers(reading, source));
+          if (open.isEmpty()) {
+            job.succeed(rest.get());
+          } else if (open.stream().allMatch(reading -> reading.result() == Result.HIT)) {
+            job.rest = rest; // It may have to ask Redis for the right to refresh them.
+          } else {
+            alone(new Job<>(Kind.LOAD, Access.NONE, job.keys, 0, job.stage), rest);
           }
-          queue.add(Kind.LOAD, Access.NONE, Set.of(), stage, rest);
-          return () -> {};
-        };
-    queue.add(Kind.PLAIN, Access.READ, namesOf(keys), stage, lookUp);
-    return stage;
+        });
+    return job.stage;
   }
 
   private boolean answers(Reading<V> reading, Source<K, V> source) {
-    return reading.result() == Result.HIT
+    return cacheAside.satisfies(reading)
         || (reading.result() == Result.ABSENT && source.remembersAbsence());
   }
 
-  private <T extends @Nullable Object> CompletionStage<T> submit(
-      Kind kind, Access access, Collection<K> keys, Supplier<T> call) {
-    CompletableFuture<T> stage = new CompletableFuture<>();
-    queue.add(kind, access, namesOf(keys), stage, completing(stage, call));
-    return stage;
+  private <T extends @Nullable Object> Job<T> readOf(List<K> keys) {
+    Set<Bytes> names = namesOf(keys, codec::encodeKey);
+    return new Job<>(Kind.READ, Access.READ, names, 0, new CompletableFuture<>());
   }
 
-  private static <T extends @Nullable Object> Supplier<Runnable> completing(
-      CompletableFuture<T> stage, Supplier<T> call) {
-    return () -> {
-      T result = call.get();
-      return () -> stage.complete(result);
-    };
+  private void lookUp(Job<?> job, List<K> keys, Consumer<List<Reading<V>>> then) {
+    if (Gatherer.isSmall(job, keys.size())) {
+      gets.add(nodeOf(job), new Part<>(job, keys, found -> then.accept(Reads.orThrow(found))));
+    } else {
+      queue.addAlone(job, () -> then.accept(reads.getAll(keys)));
+    }
   }
 
-  private Set<Bytes> namesOf(Collection<K> keys) {
-    Set<Bytes> names = new HashSet<>(keys.size() * 4 / 3 + 1);
-    keys.forEach(key -> names.add(new Bytes(codec.encodeKey(key))));
+  /** A read of keys that it cannot name. */
+  public <T extends @Nullable Object> CompletionStage<T> search(Supplier<T> call) {
+    return unnamed(Kind.READ, Access.READ_ANY, call);
+  }
+
+  /** The same, where it may run a loader. */
+  public <T extends @Nullable Object> CompletionStage<T> searchOrLoad(Supplier<T> call) {
+    return unnamed(Kind.LOAD, Access.READ_ANY, call);
+  }
+
+  /** Makes one change. The caller may change the intent's values as soon as this returns. */
+  public <T extends @Nullable Object> CompletionStage<T> write(
+      Intent<K, V> intent, Function<Outcome<V>, T> shape) {
+    List<Intent<K, V>> intents = List.of(intent);
+    Job<T> job = writeOf(intents);
+    if (!gathers(job, intents)) {
+      return alone(job, () -> shape.apply(writes.apply(intent)));
+    }
+    Consumer<List<Attempt<V>>> then =
+        attempts -> {
+          Attempt<V> attempt = attempts.get(0);
+          if (attempt.hasToWait()) {
+            job.rest = () -> shape.apply(attempt.finish());
+          } else {
+            job.succeed(shape.apply(attempt.finish()));
+          }
+        };
+    changes.add(nodeOf(job), new Part<>(job, intents, then));
+    return job.stage;
+  }
+
+  /** Makes changes of distinct keys that have no condition, and so wait for no lock. */
+  public CompletionStage<@Nullable Void> writeAll(List<Intent<K, V>> intents) {
+    Job<@Nullable Void> job = this.<@Nullable Void>writeOf(intents);
+    if (gathers(job, intents)) {
+      Consumer<List<Attempt<V>>> then =
+          attempts -> {
+            attempts.forEach(Attempt::finish);
+            job.succeed(null);
+          };
+      changes.add(nodeOf(job), new Part<>(job, intents, then));
+    } else {
+      queue.addAlone(
+          job,
+          () -> {
+            writes.applyAll(intents);
+            job.succeed(null);
+          });
+    }
+    return job.stage;
+  }
+
+  private <T extends @Nullable Object> Job<T> writeOf(List<Intent<K, V>> intents) {
+    boolean hooked = listeners.any();
+    long valueBytes = 0;
+    for (Intent<K, V> intent : intents) {
+      boolean runsUserCode = writes.runsUserCode(intent);
+      valueBytes += intent.detach(codec, runsUserCode);
+      hooked |= runsUserCode;
+    }
+    Set<Bytes> names = namesOf(intents, intent -> requireNonNull(intent.name()));
+    return new Job<>(
+        hooked ? Kind.HOOKED : Kind.WRITE,
+        Access.WRITE,
+        names,
+        valueBytes,
+        new CompletableFuture<>());
+  }
+
+  private boolean gathers(Job<?> job, List<Intent<K, V>> intents) {
+    return job.kind == Kind.WRITE
+        && Gatherer.isSmall(job, intents.size())
+        && !intents.isEmpty()
+        && writes.redisCanDecide(intents.get(0));
+  }
+
+  /** A write of keys that it cannot name. */
+  public <T extends @Nullable Object> CompletionStage<T> writeAny(Supplier<T> call) {
+    boolean hooked = definition.writeThrough() != null || listeners.any();
+    return unnamed(hooked ? Kind.HOOKED : Kind.WRITE, Access.WRITE_ANY, call);
+  }
+
+  private <T extends @Nullable Object> CompletionStage<T> unnamed(
+      Kind kind, Access access, Supplier<T> call) {
+    return alone(new Job<>(kind, access, Set.of(), 0, new CompletableFuture<T>()), call);
+  }
+
+  private <T extends @Nullable Object> CompletionStage<T> alone(Job<T> job, Supplier<T> call) {
+    queue.addAlone(job, () -> job.succeed(call.get()));
+    return job.stage;
+  }
+
+  private String nodeOf(Job<?> job) {
+    String node = null;
+    for (Bytes name : job.keys) {
+      String its = store.nodeOf(name.array());
+      if (node != null && !node.equals(its)) {
+        return SEVERAL_NODES;
+      }
+      node = its;
+    }
+    return node == null ? SEVERAL_NODES : node;
+  }
+
+  private static <I> Set<Bytes> namesOf(List<I> items, Function<I, byte[]> nameOf) {
+    if (items.size() == 1) {
+      return Set.of(new Bytes(nameOf.apply(items.get(0))));
+    }
+    Set<Bytes> names = new HashSet<>(items.size() * 4 / 3 + 1);
+    items.forEach(item -> names.add(new Bytes(nameOf.apply(item))));
     return names;
   }
 

@@ -2,11 +2,11 @@ package dev.keystamp.internal.engine.async;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.concurrent.PeriodicTask;
 import dev.keystamp.internal.concurrent.Scheduler;
-import dev.keystamp.internal.engine.async.AsyncThreads.Lane;
-import dev.keystamp.internal.engine.async.CallOrder.Access;
-import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.engine.async.Job.Kind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -14,10 +14,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
@@ -32,29 +32,15 @@ final class AsyncQueue {
   private static final Duration DEADLINE_CHECKS = Duration.ofMillis(250);
   private static final int CAPACITY = 65_536;
   private static final int LOADS_AT_ONCE = 128;
-  private static final int HOOKS_AT_ONCE = 64;
+  private static final int WRITES_AT_ONCE = 64;
 
-  /** What a call may have to wait for. Each kind has its own threads and its own bound. */
-  enum Kind {
-    /** Only Redis. */
-    PLAIN("calls"),
-    /** A loader. */
-    LOAD("loads"),
-    /** A writer, processor or listener. */
-    HOOKED("writes");
-
-    private final String plural;
-
-    Kind(String plural) {
-      this.plural = plural;
-    }
-  }
-
-  private record Share(Lane lane, Set<Job> jobs) {}
+  /** The calls of one kind, and the lane for those that need a thread of their own. */
+  private record Share(AsyncThreads.Lane lane, Set<Job<?>> jobs) {}
 
   private final String cache;
   private final Duration patience;
-  private final Lane endings;
+  private final AsyncThreads threads;
+  private final MonotonicClock clock;
   private final PeriodicTask deadlines;
   private final CallOrder order = new CallOrder();
   private final Map<Kind, Share> shares = new EnumMap<>(Kind.class);
@@ -64,61 +50,139 @@ final class AsyncQueue {
   AsyncQueue(String cache, Duration patience, AsyncThreads threads, Scheduler scheduler) {
     this.cache = cache;
     this.patience = patience;
-    this.endings = threads.endings;
-    this.deadlines =
-        scheduler.every(
-            DEADLINE_CHECKS, dev.keystamp.internal.concurrent.Lane.TIMER, this::abandonOverdue);
-    shares.put(Kind.PLAIN, new Share(threads.plain, new LinkedHashSet<>()));
+    this.threads = threads;
+    this.clock = scheduler.clock();
+    this.deadlines = scheduler.every(DEADLINE_CHECKS, Lane.TIMER, this::abandonOverdue);
+    shares.put(Kind.READ, new Share(threads.reads, new LinkedHashSet<>()));
+    shares.put(Kind.WRITE, new Share(threads.lane(WRITES_AT_ONCE), new LinkedHashSet<>()));
     shares.put(Kind.LOAD, new Share(threads.lane(LOADS_AT_ONCE), new LinkedHashSet<>()));
-    shares.put(Kind.HOOKED, new Share(threads.lane(HOOKS_AT_ONCE), new LinkedHashSet<>()));
+    shares.put(Kind.HOOKED, new Share(threads.lane(WRITES_AT_ONCE), new LinkedHashSet<>()));
+  }
+
+  private Share shareOf(Job<?> job) {
+    return requireNonNull(shares.get(job.kind));
+  }
+
+  private ByteBudget budgetOf(Job<?> job) {
+    return job.bringsValues ? threads.values : threads.keys;
   }
 
   /**
    * Accepts a call, or throws.
    *
-   * @param work returns what completes the stage; if it throws, the stage fails
+   * @param start sees to it, without blocking, that the job gets {@link #run}
    */
-  synchronized void add(
-      Kind kind,
-      Access access,
-      Set<Bytes> keys,
-      CompletableFuture<?> stage,
-      Supplier<Runnable> work) {
-    Share share = requireNonNull(shares.get(kind));
+  synchronized void add(Job<?> job, Runnable start) {
+    Set<Job<?>> jobs = shareOf(job).jobs;
     if (closed) {
       throw new IllegalStateException("Cache '" + cache + "' is closed");
     }
-    if (share.jobs.size() >= CAPACITY) {
+    if (jobs.size() >= CAPACITY) {
       throw new CacheException(
           "Cache '%s' has %d unfinished asynchronous %s, which is the limit. This call changed nothing."
-              .formatted(cache, CAPACITY, kind.plural));
+              .formatted(cache, CAPACITY, job.kind.plural));
     }
-    Job job = new Job(share, stage, work);
-    share.jobs.add(job);
-    job.turn = order.add(access, keys, () -> share.lane.submit(job));
+    if (!budgetOf(job).take(job.bytes)) {
+      throw new CacheException(
+          "With this call of cache '%s', unfinished asynchronous calls would hold more than %d bytes (async.max-bytes). It changed nothing."
+              .formatted(cache, budgetOf(job).limit));
+    }
+    job.acceptedAt = clock.nanos();
+    jobs.add(job);
+    job.turn = order.add(job.access, job.keys, start);
     deadlines.start();
   }
 
+  /** Accepts a call that has a thread of its own, or throws. */
+  void addAlone(Job<?> job, Runnable work) {
+    add(job, () -> startAlone(job, work));
+  }
+
+  private void startAlone(Job<?> job, Runnable work) {
+    shareOf(job).lane.submit(() -> run(List.of(job), same -> same, live -> work.run()));
+  }
+
+  /**
+   * Does the work of those calls that have not been abandoned, and returns the jobs that are over.
+   * If the work throws, they all fail.
+   */
+  <C> List<Job<?>> run(List<C> calls, Function<C, Job<?>> jobOf, Consumer<List<C>> work) {
+    List<C> live = begin(calls, jobOf);
+    try {
+      if (!live.isEmpty()) {
+        work.accept(live);
+      }
+    } catch (Throwable e) {
+      live.forEach(call -> jobOf.apply(call).fail(e));
+    }
+    List<Job<?>> over = finish(calls, jobOf);
+    // No interrupt can come any more, and one that came was not meant for the callbacks.
+    Thread.interrupted();
+    return over;
+  }
+
+  private synchronized <C> List<C> begin(List<C> calls, Function<C, Job<?>> jobOf) {
+    List<C> live = new ArrayList<>(calls.size());
+    for (C call : calls) {
+      Job<?> job = jobOf.apply(call);
+      if (!job.abandoned) {
+        job.thread = Thread.currentThread();
+        live.add(call);
+      }
+    }
+    return live;
+  }
+
+  private synchronized <C> List<Job<?>> finish(List<C> calls, Function<C, Job<?>> jobOf) {
+    List<Job<?>> over = new ArrayList<>(calls.size());
+    for (C call : calls) {
+      Job<?> job = jobOf.apply(call);
+      job.thread = null;
+      if (!goesOn(job)) {
+        job.finished = true;
+        shareOf(job).jobs.remove(job);
+        budgetOf(job).giveBack(job.bytes);
+        order.end(requireNonNull(job.turn));
+        over.add(job);
+      }
+    }
+    return over;
+  }
+
+  private <T extends @Nullable Object> boolean goesOn(Job<T> job) {
+    Supplier<T> rest = job.rest;
+    job.rest = null;
+    if (rest != null) {
+      startAlone(job, () -> job.succeed(rest.get()));
+    }
+    return rest != null;
+  }
+
   private synchronized void abandonOverdue() {
-    long now = System.nanoTime();
+    long now = clock.nanos();
+    List<Runnable> failures = new ArrayList<>(0);
     for (Share share : shares.values()) {
-      for (Job job : share.jobs) {
-        if (now - job.accepted < patience.toNanos()) {
+      for (Job<?> job : share.jobs) {
+        if (now - job.acceptedAt < patience.toNanos()) {
           break;
         }
         if (job.thread == null && !job.abandoned) {
-          job.abandon(
-              new CacheException(
-                  "An asynchronous call of cache '%s' waited %d ms (lease.wait) behind others. It changed nothing."
-                      .formatted(cache, patience.toMillis())));
+          failures.add(abandon(job, this::overdue));
         }
       }
     }
+    deliver(failures);
+  }
+
+  private CacheException overdue() {
+    return new CacheException(
+        "An asynchronous call of cache '%s' waited %d ms (lease.wait) behind others. It changed nothing."
+            .formatted(cache, patience.toMillis()));
   }
 
   /** Refuses new calls, gives the accepted ones a while, then fails and interrupts the rest. */
   void close() {
-    List<Job> left = stopAccepting();
+    List<Job<?>> left = stopAccepting();
     deadlines.close();
     awaitStages(left);
     abandonAtClose(left);
@@ -126,19 +190,19 @@ final class AsyncQueue {
   }
 
   /** Leaves out the call that is itself closing the cache. */
-  private synchronized List<Job> stopAccepting() {
+  private synchronized List<Job<?>> stopAccepting() {
     closed = true;
-    List<Job> left = new ArrayList<>();
+    List<Job<?>> left = new ArrayList<>();
     shares.values().forEach(share -> left.addAll(share.jobs));
     left.removeIf(job -> job.thread == Thread.currentThread());
     return left;
   }
 
   /** Polls, since a thread that waits on a future may be made to run its callbacks. */
-  private static void awaitStages(List<Job> jobs) {
+  private static void awaitStages(List<Job<?>> jobs) {
     boolean interrupted = false;
     long deadline = System.nanoTime() + PARTING.toNanos();
-    for (Job job : jobs) {
+    for (Job<?> job : jobs) {
       while (!job.settled() && System.nanoTime() - deadline < 0) {
         interrupted |= Thread.interrupted();
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
@@ -149,76 +213,31 @@ final class AsyncQueue {
     }
   }
 
-  private synchronized void abandonAtClose(List<Job> jobs) {
-    for (Job job : jobs) {
-      if (job.share.jobs.contains(job) && !job.abandoned) {
+  private synchronized void abandonAtClose(List<Job<?>> jobs) {
+    List<Runnable> failures = new ArrayList<>(0);
+    for (Job<?> job : jobs) {
+      if (!job.finished && !job.abandoned) {
         String when = job.thread == null ? "before this call began" : "while this call ran";
-        job.abandon(new IllegalStateException("Cache '" + cache + "' was closed " + when));
+        failures.add(
+            abandon(
+                job, () -> new IllegalStateException("Cache '" + cache + "' was closed " + when)));
       }
     }
+    deliver(failures);
   }
 
-  private final class Job implements AsyncThreads.Task {
-    private final Share share;
-    private final CompletableFuture<?> stage;
-    private final Supplier<Runnable> work;
-    private final long accepted = System.nanoTime();
-    private CallOrder.@Nullable Turn turn;
-    private @Nullable Thread thread;
-
-    /** It keeps its place in the order, so that the calls around it keep theirs. */
-    private volatile boolean abandoned;
-
-    private volatile boolean finished;
-
-    Job(Share share, CompletableFuture<?> stage, Supplier<Runnable> work) {
-      this.share = share;
-      this.stage = stage;
-      this.work = work;
+  /** Returns what fails the job's stage. */
+  private static Runnable abandon(Job<?> job, Supplier<RuntimeException> reason) {
+    job.abandoned = true;
+    if (job.thread != null) {
+      job.thread.interrupt();
     }
+    return () -> job.stage.completeExceptionally(reason.get());
+  }
 
-    /** A stage that its caller has cancelled is done while the call is still to run. */
-    boolean settled() {
-      return stage.isDone() && (finished || abandoned);
-    }
-
-    @Override
-    public Runnable run() {
-      try {
-        Runnable completion = begin() ? work.get() : () -> {};
-        return abandoned ? () -> {} : completion;
-      } catch (Throwable e) {
-        Throwable cause =
-            e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
-        return abandoned ? () -> {} : () -> stage.completeExceptionally(cause);
-      } finally {
-        finish();
-      }
-    }
-
-    private boolean begin() {
-      synchronized (AsyncQueue.this) {
-        thread = Thread.currentThread();
-        return !abandoned;
-      }
-    }
-
-    private void finish() {
-      synchronized (AsyncQueue.this) {
-        finished = true;
-        share.jobs.remove(this);
-        order.end(requireNonNull(turn));
-      }
-      // No interrupt can come any more, and one that came was not meant for the callbacks.
-      Thread.interrupted();
-    }
-
-    void abandon(RuntimeException reason) {
-      abandoned = true;
-      endings.submit(() -> () -> stage.completeExceptionally(reason));
-      if (thread != null) {
-        thread.interrupt();
-      }
+  private void deliver(List<Runnable> failures) {
+    if (!failures.isEmpty()) {
+      threads.endings.submit(() -> failures);
     }
   }
 }

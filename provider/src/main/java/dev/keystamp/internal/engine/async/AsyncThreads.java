@@ -1,37 +1,50 @@
 package dev.keystamp.internal.engine.async;
 
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads of a manager's asynchronous calls. A lane bounds how many tasks of one kind run at
- * once. A thread leaves its lane before it completes a stage, so a callback that blocks keeps only
- * its own thread. The lanes' widths and the limit on callbacks together bound the pool.
+ * The threads and the memory of a manager's asynchronous calls. A lane bounds how many tasks of one
+ * kind run at once. A thread leaves its lane before it completes a stage, so a callback that blocks
+ * keeps only its own thread. The lanes' widths and the limit on callbacks together bound the pool.
  */
 public final class AsyncThreads {
-  private static final int PLAIN_WIDTH = 64;
+  private static final int SHARED_WIDTH = 64;
   private static final int MAX_CALLBACKS = 1024;
 
   /** Work for a lane. */
   interface Task {
-    /** Does the work without throwing, and returns what completes its stage. */
-    Runnable run();
+    /** Does the work without throwing, and returns what completes its stages. */
+    List<? extends Runnable> run();
   }
 
   private final Executor pool;
   private final Semaphore callbacks = new Semaphore(MAX_CALLBACKS);
 
-  /** For calls that wait only for Redis. */
-  final Lane plain = new Lane(PLAIN_WIDTH);
+  /** For reads, which wait only for Redis. */
+  final Lane reads = new Lane(SHARED_WIDTH);
+
+  /** For batches of writes, which also wait for near caches. */
+  final Lane writeBatches = new Lane(SHARED_WIDTH);
 
   /** For failing stages, which must not wait for the calls that are stuck. */
   final Lane endings = new Lane(1);
 
-  public AsyncThreads(Executor pool) {
+  /** For the calls that bring values. */
+  final ByteBudget values;
+
+  /** For the others, so that a flood of values refuses no read and no invalidation. */
+  final ByteBudget keys;
+
+  /** Takes the bytes that each of the two budgets allows. */
+  public AsyncThreads(Executor pool, long maxBytes) {
     this.pool = pool;
+    this.values = new ByteBudget(maxBytes);
+    this.keys = new ByteBudget(maxBytes);
   }
 
   Lane lane(int width) {
@@ -71,14 +84,14 @@ public final class AsyncThreads {
     }
 
     private void work(Task task) {
-      Runnable completion = task.run();
+      Completions completions = new Completions(task.run(), pool, callbacks);
       callbacks.acquireUninterruptibly();
       try {
         Task next = leave();
         if (next != null) {
           pool.execute(() -> work(next));
         }
-        completion.run();
+        completions.run();
       } finally {
         callbacks.release();
       }

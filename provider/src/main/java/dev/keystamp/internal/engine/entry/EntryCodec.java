@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keystamp.Index;
 import dev.keystamp.internal.codec.UndecodableException;
+import dev.keystamp.internal.codec.ValueCodec;
 import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Envelope;
@@ -222,6 +223,21 @@ public final class EntryCodec<K, V> {
   public @Nullable V template(V value, Envelope envelope) {
     V twin = envelope.bytes().length > MAX_TEMPLATE_BYTES ? null : decode(envelope);
     return twin != null && codecs.values().canCopy(twin, value) ? twin : null;
+  }
+
+  /** An equal value that no caller can change, made from its encoding. */
+  public V copyOf(V value, Encoded encoded) {
+    V copy = ValueCodec.isDeeplyImmutable(value) ? value : decode(encoded.payload());
+    if (copy == null) {
+      throw new CacheException(
+          "Cache '%s' could not read back a %s".formatted(cache, value.getClass().getName()));
+    }
+    return copy;
+  }
+
+  /** Where the entry with this encoded key lives. */
+  public RedisKey keyNamed(byte[] name) {
+    return store.keyOf(name);
   }
 
   public V copy(V template) {

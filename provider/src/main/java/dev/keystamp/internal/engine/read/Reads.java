@@ -20,6 +20,8 @@ import dev.keystamp.internal.store.op.TouchOps.Touch;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads by key: the near cache, then Redis, then the expiry policy and the statistics. */
@@ -70,13 +72,42 @@ public final class Reads<K, V> {
     long start = statistics.start();
     List<Reading<V>> readings = new ArrayList<>(keys.size());
     for (int from = 0; from < keys.size(); from += STEP) {
-      readSome(keys.subList(from, Math.min(keys.size(), from + STEP)), readings);
+      readings.addAll(orThrow(readSome(keys.subList(from, Math.min(keys.size(), from + STEP)))));
     }
     finish(readings, start);
     return readings;
   }
 
-  private void readSome(List<K> keys, List<Reading<V>> readings) {
+  /** Reads for several callers at once. A key's failure is thrown only to the one who takes it. */
+  public List<Supplier<Reading<V>>> getEach(List<K> keys) {
+    long start = statistics.start();
+    List<Supplier<Reading<V>>> results = readSome(keys);
+    List<Reading<V>> readings = new ArrayList<>(keys.size());
+    results.replaceAll(
+        result -> {
+          try {
+            Reading<V> reading = result.get();
+            readings.add(reading);
+            return () -> reading;
+          } catch (RuntimeException e) {
+            return () -> {
+              throw e;
+            };
+          }
+        });
+    finish(readings, start);
+    return results;
+  }
+
+  /** Takes all of these results. */
+  public static <V> List<Reading<V>> orThrow(List<Supplier<Reading<V>>> results) {
+    List<Reading<V>> readings = new ArrayList<>(results.size());
+    results.forEach(result -> readings.add(result.get()));
+    return readings;
+  }
+
+  /** Returns for each key what decodes its reading. */
+  private List<Supplier<Reading<V>>> readSome(List<K> keys) {
     List<@Nullable Reading<V>> local = new ArrayList<>(keys.size());
     List<Read> reads = new ArrayList<>(keys.size());
     for (K key : keys) {
@@ -88,18 +119,45 @@ public final class Reads<K, V> {
     }
     InvalidationClock.Ticket ticket = ticket();
     Iterator<Found> found = gateway.read(reads).iterator();
+    List<Supplier<Reading<V>>> results = new ArrayList<>(keys.size());
     for (int i = 0; i < keys.size(); i++) {
       Reading<V> reading = local.get(i);
-      readings.add(reading != null ? reading : decode(keys.get(i), found.next(), ticket));
+      if (reading != null) {
+        results.add(() -> reading);
+      } else {
+        K key = keys.get(i);
+        Found fetched = found.next();
+        results.add(() -> decode(key, fetched, ticket));
+      }
     }
+    return results;
   }
 
   /** Tells whether there is an entry, without fetching its value or counting as an access. */
   public boolean contains(K key) {
-    if (near != null && near.get(nearKey(key), false) != null) {
-      return true;
+    return containsEach(List.of(key)).get(0).getAsBoolean();
+  }
+
+  /** The same for several callers at once. */
+  public List<BooleanSupplier> containsEach(List<K> keys) {
+    boolean[] local = new boolean[keys.size()];
+    List<Read> reads = new ArrayList<>(keys.size());
+    for (int i = 0; i < local.length; i++) {
+      local[i] = near != null && near.get(nearKey(keys.get(i)), false) != null;
+      if (!local[i]) {
+        reads.add(new Read(codec.keyOf(keys.get(i)), Read.NO_VALUE, Life.KEEP));
+      }
     }
-    Found found = gateway.read(new Read(codec.keyOf(key), Read.NO_VALUE, Life.KEEP));
+    Iterator<Found> found = gateway.read(reads).iterator();
+    List<BooleanSupplier> results = new ArrayList<>(local.length);
+    for (boolean held : local) {
+      Found fetched = held ? null : found.next();
+      results.add(() -> fetched == null || isEntry(fetched));
+    }
+    return results;
+  }
+
+  private boolean isEntry(Found found) {
     RedisAccessException failure = found.failure();
     if (failure != null) {
       outages.excuseRead(failure);

@@ -1,7 +1,6 @@
 package dev.keystamp.internal.engine.scan;
 
 import dev.keystamp.RedisAccessException;
-import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
@@ -26,10 +25,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.cache.event.CacheEntryListenerException;
+import org.jspecify.annotations.Nullable;
 
 /** Invalidations, and the ways to empty a whole cache. */
 public final class Removals<K, V> {
@@ -39,11 +37,10 @@ public final class Removals<K, V> {
   private final OutagePolicy outages;
   private final EntryCodec<K, V> codec;
   private final Statistics statistics;
-  private final Scheduler scheduler;
   private final Writes<K, V> writes;
   private final Listeners<K, V> listeners;
   private final Sweeper sweeper;
-  private final Set<Runnable> secondInvalidations = ConcurrentHashMap.newKeySet();
+  private final @Nullable SecondInvalidations second;
 
   public Removals(
       CacheDefinition<K, V> definition,
@@ -62,29 +59,36 @@ public final class Removals<K, V> {
     this.outages = outages;
     this.codec = codec;
     this.statistics = statistics;
-    this.scheduler = scheduler;
     this.writes = writes;
     this.listeners = listeners;
     this.sweeper = sweeper;
+    Duration delay = definition.settings().secondInvalidation();
+    this.second =
+        delay == null
+            ? null
+            : new SecondInvalidations(
+                delay,
+                scheduler,
+                names ->
+                    gateway.write(
+                        names.stream().map(name -> Write.removal(store.keyOf(name))).toList()));
   }
 
   /** Removes entries without telling the writer and, if that is set up, once more after a delay. */
   public void invalidate(List<K> keys) {
-    Duration delay = definition.settings().secondInvalidation();
-    if (delay != null) {
-      List<byte[]> names = keys.stream().map(codec::encodeKey).toList();
-      Runnable again =
-          () ->
-              gateway.write(names.stream().map(name -> Write.removal(store.keyOf(name))).toList());
-      secondInvalidations.add(again);
-      scheduler.after(delay, Lane.CHORES, () -> runOnce(again));
-    }
-    writes.applyAll(keys.stream().map(key -> Intent.<K, V>remove(key).withoutWriter()).toList());
+    invalidateAgainLater(keys);
+    writes.applyAll(invalidationsOf(keys));
   }
 
-  private void runOnce(Runnable secondInvalidation) {
-    if (secondInvalidations.remove(secondInvalidation)) {
-      secondInvalidation.run();
+  /** The first half of {@link #invalidate}. */
+  public List<Intent<K, V>> invalidationsOf(List<K> keys) {
+    return keys.stream().map(key -> Intent.<K, V>remove(key).withoutWriter()).toList();
+  }
+
+  /** Its second half, which does not block. */
+  public void invalidateAgainLater(List<K> keys) {
+    if (second != null) {
+      second.add(keys.stream().map(codec::encodeKey).toList());
     }
   }
 
@@ -186,6 +190,8 @@ public final class Removals<K, V> {
    * Second invalidations that are still due come early, since nobody will be there to send them.
    */
   public void close() {
-    secondInvalidations.forEach(this::runOnce);
+    if (second != null) {
+      second.close();
+    }
   }
 }

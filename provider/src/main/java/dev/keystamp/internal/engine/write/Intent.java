@@ -1,5 +1,9 @@
 package dev.keystamp.internal.engine.write;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.keystamp.internal.engine.entry.EntryCodec;
+import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
 import dev.keystamp.internal.engine.entry.Expiry;
 import java.util.function.Function;
 import javax.cache.processor.MutableEntry;
@@ -29,7 +33,7 @@ public final class Intent<K, V> {
   }
 
   public final @Nullable K key;
-  final @Nullable V value;
+  @Nullable V value;
   Condition condition = Condition.BLIND;
   @Nullable V expected;
   long version;
@@ -38,6 +42,11 @@ public final class Intent<K, V> {
   boolean callsWriter = true;
   byte @Nullable [] indexKey;
   @Nullable Function<MutableEntry<K, V>, @Nullable Object> processor;
+
+  /** The key and the value as {@link #detach} has encoded them. */
+  byte @Nullable [] name;
+
+  @Nullable Encoded encoded;
 
   private Intent(@Nullable K key, @Nullable V value) {
     this.key = key;
@@ -105,6 +114,33 @@ public final class Intent<K, V> {
   public Intent<K, V> living(long millis) {
     life = millis;
     return this;
+  }
+
+  /**
+   * Encodes it now, so that its caller may change the values before it runs.
+   *
+   * @param shown whether the application's code will see the value, which then needs a copy
+   * @return the bytes of its values
+   */
+  public long detach(EntryCodec<K, V> codec, boolean shown) {
+    long bytes = 0;
+    name = codec.encodeKey(requireNonNull(key));
+    if (value != null) {
+      encoded = codec.encode(value);
+      bytes += encoded.body().bytes().length;
+      value = shown ? codec.copyOf(value, encoded) : value;
+    }
+    if (expected != null) {
+      Encoded wanted = codec.encode(expected);
+      bytes += wanted.body().bytes().length;
+      expected = codec.copyOf(expected, wanted);
+    }
+    return bytes;
+  }
+
+  /** The encoded key of a detached intent. */
+  public byte @Nullable [] name() {
+    return name;
   }
 
   private Intent<K, V> when(Condition required) {

@@ -83,6 +83,49 @@ public final class Writes<K, V> {
   public Outcome<V> apply(Intent<K, V> intent) {
     Step<K, V> step = stepOf(intent);
     run(List.of(step), false);
+    return outcomeOf(step);
+  }
+
+  /** A change that has been to Redis once. */
+  public interface Attempt<V> {
+    /** Whether finishing it takes more round trips, and perhaps a wait for a lock. */
+    boolean hasToWait();
+
+    /** Returns its outcome, or throws its failure. */
+    Outcome<V> finish();
+  }
+
+  /**
+   * Sends several callers' changes of distinct keys at once, and waits for no lock. Each must be
+   * one that {@link #redisCanDecide}, and that does not {@link #runsUserCode run the user's code}.
+   */
+  public List<Attempt<V>> attemptEach(List<Intent<K, V>> intents) {
+    long start = statistics.start();
+    List<Step<K, V>> steps = new ArrayList<>(intents.size());
+    intents.forEach(intent -> steps.add(stepOf(intent)));
+    commits.commit(steps, start);
+    List<Attempt<V>> attempts = new ArrayList<>(steps.size());
+    for (Step<K, V> step : steps) {
+      attempts.add(
+          new Attempt<V>() {
+            @Override
+            public boolean hasToWait() {
+              return !step.finished();
+            }
+
+            @Override
+            public Outcome<V> finish() {
+              while (!step.finished()) {
+                runWaiting(step, false, start);
+              }
+              return outcomeOf(step);
+            }
+          });
+    }
+    return attempts;
+  }
+
+  private Outcome<V> outcomeOf(Step<K, V> step) {
     if (step.failure != null) {
       throw step.failure;
     }
@@ -110,8 +153,13 @@ public final class Writes<K, V> {
   }
 
   private Step<K, V> stepOf(Intent<K, V> intent) {
-    Step<K, V> step = new Step<>(intent, codec.keyOf(requireNonNull(intent.key)));
-    commits.prepare(step, step.plan, intent.value);
+    byte[] name = intent.name != null ? intent.name : codec.encodeKey(requireNonNull(intent.key));
+    Step<K, V> step = new Step<>(intent, codec.keyNamed(name));
+    if (intent.encoded != null) {
+      step.encoded = intent.encoded;
+    } else {
+      commits.prepare(step, step.plan, intent.value);
+    }
     return step;
   }
 
@@ -126,7 +174,7 @@ public final class Writes<K, V> {
     long start = statistics.start();
     List<Step<K, V>> left = steps;
     Intent<K, V> intent = steps.get(0).intent;
-    if (intent.processor == null && (writer == null || !intent.callsWriter)) {
+    if (!runsUserCode(intent)) {
       commits.commit(redisCanDecide(intent) ? steps : readAndDecide(steps), start);
       left = unfinished(steps);
     }
@@ -138,7 +186,13 @@ public final class Writes<K, V> {
     }
   }
 
-  private boolean redisCanDecide(Intent<K, V> intent) {
+  /** Whether a processor or a writer takes part in this change. */
+  public boolean runsUserCode(Intent<K, V> intent) {
+    return intent.processor != null || (writer != null && intent.callsWriter);
+  }
+
+  /** Whether a change without those needs no read first. */
+  public boolean redisCanDecide(Intent<K, V> intent) {
     boolean asksPolicy =
         intent.value != null
             && intent.life == Expiry.BY_POLICY
