@@ -25,9 +25,13 @@
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
-      <!-- Keystamp does not use Commons Pool or org.json either, but Jedis's clients need
-           them, and an exclusion here can take them from the application's own. -->
+      <!-- Keystamp uses only Jedis's connection. Commons Pool's mere presence makes Spring Boot
+           pool the application's Lettuce client. -->
       <exclusions>
+        <exclusion>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-pool2</artifactId>
+        </exclusion>
         <exclusion>
           <groupId>com.google.code.gson</groupId>
           <artifactId>gson</artifactId>

@@ -22,6 +22,11 @@ public final class SettingsLayer {
     return new SettingsLayer(Layer.ofProperties(properties, origin));
   }
 
+  /** The same, where a setting that names a class may hold an object of it instead. */
+  public static SettingsLayer ofObjects(Map<String, ?> properties, String origin) {
+    return new SettingsLayer(Layer.ofObjects(properties, origin));
+  }
+
   /** The {@code KEYSTAMP_} variables. */
   public static SettingsLayer ofEnvironment(Map<String, String> variables) {
     return new SettingsLayer(Layer.ofEnvironment(variables));
