@@ -85,6 +85,36 @@ class RestrictedKeysTest {
 
   @ParameterizedTest(name = "{index}")
   @MethodSource("awkwardKeys")
+  void aNearCacheHearsOfAnAwkwardKey(String key) {
+    try (Clients clients = new Clients(STRICT.url())) {
+      KeystampCache<String, String> writer =
+          clients.open(new KeystampConfiguration<>(), "prefix=near");
+      KeystampCache<String, String> reader =
+          clients.open(
+              new KeystampConfiguration<String, String>().set("near.max-entries", "10"),
+              "prefix=near");
+      writer.put(key, "old");
+      Await.until("a near hit", () -> isServedLocally(reader, key));
+
+      writer.put(key, "new");
+
+      assertThat(reader.get(key)).isEqualTo("new");
+    }
+  }
+
+  private static boolean isServedLocally(KeystampCache<String, String> cache, String key) {
+    long before = mgets();
+    assertThat(cache.get(key)).isEqualTo("old");
+    return mgets() == before;
+  }
+
+  private static long mgets() {
+    String stats = STRICT.get().masters().get(0).call(redis -> redis.info("commandstats"));
+    return Long.parseLong(stats.replaceFirst("(?s).*cmdstat_mget:calls=(\\d+).*", "$1"));
+  }
+
+  @ParameterizedTest(name = "{index}")
+  @MethodSource("awkwardKeys")
   void anOrdinaryServerHasTheKeyAsFormatOneSpellsIt(String key) {
     try (Clients clients = new Clients(ORDINARY.url());
         Jedis redis = ORDINARY.get().client()) {

@@ -16,6 +16,9 @@ public enum Restriction {
    * itself standalone.
    */
   GREEDY_HASH_TAGS,
+  /** A command's keys must have one hash tag, also where the server calls itself standalone. */
+  HIDDEN_SHARDS,
+
   /** A key has at most 4,096 bytes, also inside a script, and a request 3,999 arguments. */
   REQUEST_LIMITS,
   /** A script must declare at least one key. */

@@ -2,6 +2,7 @@ package dev.keystamp.testkit;
 
 import static dev.keystamp.testkit.Restriction.DECLARED_KEYS_ONLY;
 import static dev.keystamp.testkit.Restriction.GREEDY_HASH_TAGS;
+import static dev.keystamp.testkit.Restriction.HIDDEN_SHARDS;
 import static dev.keystamp.testkit.Restriction.NO_ADMIN_COMMANDS;
 import static dev.keystamp.testkit.Restriction.NO_INTROSPECTION_IN_SCRIPTS;
 import static dev.keystamp.testkit.Restriction.NO_PUBLISH_IN_SCRIPTS;
@@ -29,7 +30,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.util.JedisClusterHashTag;
 
 /**
  * Turns a client's command into the one that the real server gets. One that is refused becomes a
@@ -127,8 +130,8 @@ final class ServiceRules {
     if (script && has(SCRIPTS_NEED_A_KEY) && keys.isEmpty()) {
       return "ERR A script must declare a key";
     }
-    if (has(GREEDY_HASH_TAGS)
-        && keys.stream().map(ServiceRules::greedyTag).distinct().count() > 1) {
+    if ((has(GREEDY_HASH_TAGS) && differ(keys, ServiceRules::greedyTag))
+        || (has(HIDDEN_SHARDS) && differ(keys, JedisClusterHashTag::getHashTag))) {
       return "CROSSSLOT Keys in request don't hash to the same slot";
     }
     return null;
@@ -137,6 +140,10 @@ final class ServiceRules {
   private static List<String> keysOf(String command, List<String> words) {
     int count = NO_KEYS.contains(command) ? 0 : ALL_KEYS.contains(command) ? words.size() : 1;
     return words.subList(1, Math.min(words.size(), 1 + count));
+  }
+
+  private static boolean differ(List<String> keys, UnaryOperator<String> tagOf) {
+    return keys.stream().map(tagOf).distinct().count() > 1;
   }
 
   private static String greedyTag(String key) {

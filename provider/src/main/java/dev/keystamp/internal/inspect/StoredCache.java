@@ -58,11 +58,16 @@ final class StoredCache implements InspectedCache {
     this.settings = runtime.settings().cache(name, FOR_A_TOOL);
     this.codecs = runtime.codecs(settings);
     this.glimpses = new Glimpses(runtime.transport());
-    try (CacheEngine<Object, Object> spread = newEngine(Purpose.GENERAL, 0)) {
-      this.purpose =
-          hasOnePartition(controlsOf(spread.store()))
-              ? Purpose.TRANSACTIONS_ON_ONE_CLOCK
-              : Purpose.GENERAL;
+    this.purpose = isSpread() ? Purpose.GENERAL : Purpose.TRANSACTIONS_ON_ONE_CLOCK;
+  }
+
+  /** Behind a proxy, to open a cache as spread would refuse one that is not, or create it. */
+  private boolean isSpread() {
+    boolean clustered = runtime.transport().clustered();
+    try (CacheEngine<Object, Object> probe =
+        newEngine(clustered ? Purpose.GENERAL : Purpose.TRANSACTIONS_ON_ONE_CLOCK, 0)) {
+      List<Control> controls = controlsOf(probe.store());
+      return clustered ? !hasOnePartition(controls) : controls.get(0).partitions() > 1;
     }
   }
 

@@ -6,6 +6,7 @@ import dev.keystamp.internal.store.Glimpses.Glimpse;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.Life;
+import dev.keystamp.internal.store.layout.Spelling;
 import dev.keystamp.spi.inspect.StoredEntry;
 import dev.keystamp.spi.inspect.StoredEntry.Content;
 import dev.keystamp.spi.inspect.StoredEntry.Holder;
@@ -66,7 +67,8 @@ final class StoredEntries {
   private static StoredEntry.IndexKey indexKeyOf(byte[] indexKey) {
     IndexName index = IndexName.of(indexKey);
     byte[] key = Arrays.copyOfRange(indexKey, index.keyPrefix().length, indexKey.length);
-    return new StoredEntry.IndexKey(index.name(), StoredCache.keyIn(key), index.unique());
+    return new StoredEntry.IndexKey(
+        index.name(), StoredCache.keyIn(Spelling.shown(key)), index.unique());
   }
 
   private static StoredEntry.@Nullable Lease leaseOf(Envelope.@Nullable Lease lease, long now) {

@@ -4,7 +4,7 @@ import dev.keystamp.Index;
 import dev.keystamp.internal.codec.KeyText;
 import dev.keystamp.internal.store.Glimpses.Glimpse;
 import dev.keystamp.internal.store.Pages;
-import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.spi.inspect.InspectedIndex;
 import dev.keystamp.spi.inspect.StoredKey;
@@ -43,7 +43,8 @@ record StoredIndex(StoredCache cache, IndexName stored) implements InspectedInde
 
   private List<Glimpse> listed(StoredKey indexKey, long limit) {
     List<Glimpse> found = new ArrayList<>();
-    Pages pages = cache.store().listedBy(Bytes.join(stored.keyPrefix(), cache.encode(indexKey)));
+    Store store = cache.store();
+    Pages pages = store.listedBy(store.indexKeyOf(stored.keyPrefix(), cache.encode(indexKey)));
     while (!pages.finished() && found.size() < limit) {
       found.addAll(cache.live(pages.next()));
     }

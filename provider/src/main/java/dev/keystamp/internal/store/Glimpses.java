@@ -77,15 +77,17 @@ public final class Glimpses {
       List<?> fields = (List<?>) reply.get(i);
       EntryState state = EntryState.valueOf(Servers.text(fields.get(0)));
       byte[] record = (byte[]) fields.get(4);
+      RedisKey key = keys.get(i - 2);
+      Envelope envelope = whole || key.digested() ? Envelope.parse(record) : null;
       glimpses.add(
           new Glimpse(
-              keys.get(i - 2),
+              key.namedBy(envelope),
               state == EntryState.MISSING || control.counts(record) ? state : EntryState.CLEARED,
               (Long) fields.get(1),
               ((Long) fields.get(2)).intValue(),
               (Long) fields.get(3),
               (Long) reply.get(0),
-              whole ? Envelope.parse(record) : null));
+              whole ? envelope : null));
     }
     return glimpses;
   }

@@ -30,6 +30,7 @@ public final class ServerCheck {
   private static final Duration AFTER_OUTAGE = Duration.ofSeconds(10);
 
   private final Transport transport;
+  private final byte[] root;
   private final byte[] key;
   private final int database;
   private final boolean waitsForReplicas;
@@ -39,6 +40,7 @@ public final class ServerCheck {
   private long nextAttempt;
   private @Nullable String refusal;
   private volatile @Nullable Spelling spelling;
+  private volatile boolean wantsDeclaredKeys;
 
   public ServerCheck(
       Transport transport,
@@ -47,7 +49,8 @@ public final class ServerCheck {
       boolean waitsForReplicas,
       MonotonicClock clock) {
     this.transport = transport;
-    this.key = Bytes.of(Layout.rootOf(prefix) + "{#check}");
+    this.root = Bytes.of(Layout.rootOf(prefix));
+    this.key = Bytes.join(root, Bytes.of("{#check}"));
     this.database = database;
     this.waitsForReplicas = waitsForReplicas;
     this.clock = clock;
@@ -116,23 +119,34 @@ public final class ServerCheck {
   }
 
   /**
-   * Finds out which keys the server refuses, by naming two such keys to a script that does nothing.
+   * Finds out which keys the server refuses, by naming such keys to a script that does nothing.
    *
    * @throws RedisUnavailableException if it has never answered that, and does not now
    */
   Spelling spelling() {
     Spelling known = spelling;
     if (known == null) {
-      known = new Spelling(refuses(Bytes.of("{other}")), refuses(Bytes.of("x".repeat(4097))));
+      known = new Spelling(refuses(key, "{other}"), refuses(key, "x".repeat(4097)));
+      boolean hidesShards = !transport.clustered() && refuses(root, "{#other}");
+      wantsDeclaredKeys = hidesShards || !known.equals(Spelling.PLAIN);
       spelling = known;
     }
     return known;
   }
 
-  private boolean refuses(byte[] name) {
+  /**
+   * Whether the server is known to judge keys by rules of its own. Such services route a script by
+   * its keys, and their documents ask that all be declared.
+   */
+  boolean wantsDeclaredKeys() {
+    return wantsDeclaredKeys;
+  }
+
+  private boolean refuses(byte[] start, String rest) {
     try {
       new Servers(transport)
-          .ask(Transport.slotOf(key), "EVAL", "return 1", 2, key, Bytes.join(key, name));
+          .ask(
+              Transport.slotOf(key), "EVAL", "return 1", 2, key, Bytes.join(start, Bytes.of(rest)));
       return false;
     } catch (RedisRefusedException e) {
       return true;

@@ -78,7 +78,7 @@ public final class Store {
     this.transport = transport;
     this.serverCheck = serverCheck;
     this.roundTrips = new RoundTrips(transport);
-    this.layout = new Layout(prefix, cache);
+    this.layout = new Layout(prefix, cache, serverCheck::wantsDeclaredKeys);
     this.caller = caller;
     this.spreading = spreading;
     this.channels = new Channels(transport, caller.id());

@@ -2,6 +2,7 @@ package dev.keystamp.internal.store.layout;
 
 import dev.keystamp.RedisAccessException;
 import java.util.Arrays;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,7 @@ public abstract class Partition {
   private final byte[] control;
   private final int number;
   private final byte[] entryStem;
+  private final BooleanSupplier declaresSideKeys;
   private final ServerClock clock = new ServerClock();
 
   /** Only a hint, so threads may race on it. */
@@ -41,6 +43,7 @@ public abstract class Partition {
     hashSlot = layout.slotOf(number);
     control = Bytes.of(stem + "#");
     entryStem = Bytes.of(stem + ":");
+    declaresSideKeys = layout.declaresSideKeys;
   }
 
   /** Its position among the cache's partitions. */
@@ -80,6 +83,11 @@ public abstract class Partition {
   /** The hash slot of all its keys. */
   public int hashSlot() {
     return hashSlot;
+  }
+
+  /** Whether its scripts declare the bookkeeping keys that they may touch. */
+  public boolean declaresSideKeys() {
+    return declaresSideKeys.getAsBoolean();
   }
 
   /** The clock of the server that holds it. */

@@ -2,6 +2,7 @@ package dev.keystamp.internal.store.layout;
 
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
 import java.util.HexFormat;
 
 /**
@@ -44,6 +45,13 @@ public record Spelling(boolean greedyTags, boolean shortKeys) {
   /** Undoes {@link #spell}, except for a digest. */
   public static byte[] read(byte[] spelled) {
     return swapped(spelled, BRACE, (byte) '}');
+  }
+
+  /** The same for people, with a digest as {@code sha256:} and its digits. */
+  public static byte[] shown(byte[] spelled) {
+    return isDigest(spelled, 0)
+        ? Bytes.join(Bytes.of("sha256:"), Arrays.copyOfRange(spelled, 1, spelled.length))
+        : read(spelled);
   }
 
   static boolean isDigest(byte[] key, int nameAt) {

@@ -33,6 +33,7 @@ final class CheckedReads extends PartitionReads {
       plan.put((byte) (wantsRecord(item) ? item.options() & ~Read.NO_VALUE : item.options()))
           .putLong(item.life());
     }
+    SideKeys.ofReads(partition, items, keys);
     return new Command.Eval(Scripts.READ, keys, List.of(plan.array()));
   }
 

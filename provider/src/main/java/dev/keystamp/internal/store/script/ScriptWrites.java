@@ -112,6 +112,7 @@ final class ScriptWrites implements Batcher<Op, Reply> {
       mixed |= op.routine().part() != part;
     }
     keys.addAll(indexKeys);
+    SideKeys.ofWrites(partition, ops, keys);
     arguments.set(0, plan.bytes());
     return new Command.Eval(mixed ? Scripts.ALL_WRITES : Scripts.writing(part), keys, arguments);
   }

@@ -6,7 +6,7 @@
 -- Reply: the clock and the control record, for the caller to check the epoch and the floor. Then for
 --   each key its state, size, schema, life left, and its record or only the header. The reply ends
 --   early once the script has read so many bytes that other clients would wait.
---#use base: call, try, sub, band, CONTROL, control, schema, clock
+--#use base: call, try, sub, byte, band, CONTROL, NAME_AT, control, schema, clock
 --#use rules/records: parse, is_live, life_left
 
 local MOST_BYTES = 4 * 1024 * 1024
@@ -30,7 +30,9 @@ for i = 2, #KEYS do
   local raw = try('GET', KEYS[i])
   raw = type(raw) == 'string' and raw or ''
   local record = parse(KEYS[i], raw)
-  local shown = ARGV[2] == '1' and raw or sub(raw, 1, Format.HEADER)
+  -- Only a record can tell the key of which its name is a digest.
+  local whole = ARGV[2] == '1' or byte(KEYS[i], NAME_AT) == Format.DIGESTED
+  local shown = whole and raw or sub(raw, 1, Format.HEADER)
   reply[i + 1] = { state_of(record), #raw, record.schema or 0, life_left(record), shown }
   bytes = bytes + #raw
   if bytes > MOST_BYTES then

@@ -1,7 +1,7 @@
 -- Reads that one MGET cannot answer: of entries with index keys or a grace, by a unique index key,
 -- with a sliding life, or with the life that is left. CheckedReads.java builds the call.
 --
--- KEYS: the control record, then an entry or index key a read.
+-- KEYS: the control record, then an entry or index key a read, then other keys that they may touch.
 -- ARGV[1]: the schema, then for each read its options, and the life to set or Life.KEEP.
 -- Reply: the control record, for the caller to check the history and the floor. Then for each read:
 --   the record or nil; its life left if asked for; its name if looked up. It is empty if none of
@@ -12,11 +12,12 @@
 --#lazy rules/records: parse, is_live, life_left
 --#lazy rules/lives: set_life
 
-local found = call('MGET', unpack(KEYS))
-for i = 2, #KEYS + 1 do
+local last = 1 + (#ARGV[1] - 4) / 9
+local found = call('MGET', unpack(KEYS, 1, last))
+for i = 2, last + 1 do
   if found[i] then
     break
-  elseif i > #KEYS then
+  elseif i > last then
     return {} -- as all but one partition answer a look-up
   end
 end
@@ -50,7 +51,7 @@ local function rules()
 end
 
 local reply, size, at, check_in_full, tidy, entries = { found[1] }, 1, 5, nil, nil, nil
-for i = 2, #KEYS do
+for i = 2, last do
   local options, life
   options, life, at = read('>Bi8', ARGV[1], at)
   local key, raw, name, followed, left = KEYS[i], found[i], false, nil, nil

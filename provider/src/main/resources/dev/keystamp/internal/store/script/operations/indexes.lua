@@ -66,7 +66,7 @@ local function fence_group(index, changing_until)
 end
 
 local function holders_of_group(index)
-  return CONTROL .. 'H:' .. redis.sha1hex(index)
+  return CONTROL .. 'H:' .. index
 end
 
 function on_partition.fence(index)
