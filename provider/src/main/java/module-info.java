@@ -4,6 +4,7 @@
  * @provides javax.cache.spi.CachingProvider
  * @uses dev.keystamp.KeyMapper
  * @uses dev.keystamp.KryoCustomizer
+ * @uses dev.keystamp.spi.follow.Follower
  */
 // JCache's API, Kryo and Jedis are automatic modules.
 @SuppressWarnings({"requires-automatic", "requires-transitive-automatic"})
@@ -24,11 +25,13 @@ module dev.keystamp {
 
   exports dev.keystamp;
   exports dev.keystamp.spi;
+  exports dev.keystamp.spi.follow;
   exports dev.keystamp.spi.inspect;
   exports dev.keystamp.spi.observe;
 
   uses dev.keystamp.KeyMapper;
   uses dev.keystamp.KryoCustomizer;
+  uses dev.keystamp.spi.follow.Follower;
   uses javax.cache.spi.CachingProvider;
 
   provides javax.cache.spi.CachingProvider with

@@ -156,6 +156,7 @@ final class CacheRules {
         merged.get(Setting.SCHEMA, text -> text),
         merged.get(Setting.ON_OUTAGE, text -> OnOutage.valueOf(text.toUpperCase(Locale.ROOT))),
         merged.get(Setting.AFTER_FAILOVER, "keep"::equalsIgnoreCase),
+        FollowSettings.of(merged),
         merged.get(Setting.STATISTICS, Parsers::bool),
         merged.get(Setting.MANAGEMENT, Parsers::bool),
         nearEntries,

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param schema {@code schema}: entries written under another one are misses; empty for none
  * @param onOutage {@code on-outage}
  * @param keepsAfterFailover {@code after-failover}: true for {@code keep}, false for {@code clear}
+ * @param follow the tables that it names, and {@code max-lag}
  * @param statistics {@code statistics}: turns JCache statistics on
  * @param management {@code management}: turns the JCache configuration bean on
  * @param nearMaxEntries {@code near.max-entries}: zero for no near cache
@@ -44,6 +45,7 @@ public record CacheSettings(
     String schema,
     OnOutage onOutage,
     boolean keepsAfterFailover,
+    FollowSettings follow,
     boolean statistics,
     boolean management,
     long nearMaxEntries,

@@ -112,6 +112,20 @@ public enum Setting {
       Type.SIZE,
       "0",
       "The bytes that unfinished asynchronous calls may hold; 0 is an eighth of the heap."),
+  FOLLOW_URL(
+      "follow.url",
+      MANAGER,
+      Type.SECRET,
+      "",
+      "The JDBC URL of the database whose log is followed."),
+  FOLLOW_USER("follow.user", MANAGER, Type.TEXT, "", "The user who follows the database."),
+  FOLLOW_PASSWORD("follow.password", MANAGER, Type.SECRET, "", "The password of that user."),
+  FOLLOW_ENABLED(
+      "follow.enabled",
+      MANAGER,
+      Type.BOOLEAN,
+      "false",
+      "Whether Hibernate's regions are followed; true if follow.url is set."),
   JVM_NAME(
       "jvm-name",
       MANAGER,
@@ -203,6 +217,36 @@ public enum Setting {
       "What becomes of the entries when Redis restarts or fails over, and may lack recent writes.",
       "clear",
       "keep"),
+  TABLE(
+      "table",
+      CACHE,
+      Type.TEXT,
+      "",
+      "The followed table whose primary key is the key; none exempts the cache."),
+  KEY_COLUMNS(
+      "key-columns",
+      CACHE,
+      Type.TEXT,
+      "",
+      "The columns that are the key, in place of the primary key."),
+  CLEARED_BY(
+      "cleared-by",
+      CACHE,
+      Type.TEXT,
+      "",
+      "The followed tables whose every change clears the cache."),
+  INDEX_COLUMNS(
+      "index-columns",
+      CACHE,
+      Type.TEXT,
+      "",
+      "The followed columns that are index keys, as index=table.column."),
+  MAX_LAG(
+      "max-lag",
+      CACHE,
+      Type.DURATION,
+      "5s",
+      "How long after its change a followed row may be served at most."),
   STATISTICS("statistics", CACHE, Type.BOOLEAN, "false", "Turns JCache statistics on."),
   MANAGEMENT("management", CACHE, Type.BOOLEAN, "false", "Turns the JCache configuration bean on."),
   NEAR_MAX_ENTRIES(

@@ -24,6 +24,7 @@ public final class Settings {
   private final boolean createsOnDemand;
   private final long asyncMaxBytes;
   private final String jvmName;
+  private final FollowedDatabase follow;
   private final CacheRules caches;
 
   private Settings(List<Source> sources, ClassLoader loader) {
@@ -32,6 +33,7 @@ public final class Settings {
     shardedProxy = manager.get(Setting.SHARDED_PROXY, Parsers::bool);
     createsOnDemand = manager.get(Setting.CREATE_ON_DEMAND, Parsers::bool);
     asyncMaxBytes = manager.get(Setting.ASYNC_MAX_BYTES, Parsers::size);
+    follow = FollowedDatabase.of(manager);
     jvmName = manager.get(Setting.JVM_NAME, String::strip);
     caches = new CacheRules(sources);
     connection = ManagerRules.connection(manager, loader);
@@ -82,6 +84,11 @@ public final class Settings {
   /** The start of every key and channel, unescaped and without a separator. */
   public String prefix() {
     return prefix;
+  }
+
+  /** The database whose log is followed. */
+  public FollowedDatabase follow() {
+    return follow;
   }
 
   /** What others are to call this JVM, or an empty text. */

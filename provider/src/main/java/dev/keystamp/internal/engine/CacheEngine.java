@@ -8,6 +8,7 @@ import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.Expiry;
 import dev.keystamp.internal.engine.event.Listeners;
+import dev.keystamp.internal.engine.gateway.Gate;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.engine.index.Indexes;
 import dev.keystamp.internal.engine.lease.Leases;
@@ -44,6 +45,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
 
   private final CacheDefinition<K, V> definition;
   private final Store store;
+  private final Gate gate;
   private final Gateway gateway;
   private final OutagePolicy outages;
   private final EntryCodec<K, V> codec;
@@ -82,6 +84,8 @@ public final class CacheEngine<K, V> implements AutoCloseable {
     statistics = new Statistics();
     expiry = new Expiry(definition.policy(), settings);
 
+    boolean tool = storedSchema.isPresent();
+    gate = tool ? Gate.OPEN : host.follows().gateOf(definition, host.codecs(settings).keys());
     store = openStore(host, definition, id, storedSchema);
     codec = new EntryCodec<>(definition, store, host.codecs(settings), expiry.grace(), statistics);
 
@@ -93,6 +97,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
                 store,
                 id,
                 expiry.sliding(),
+                gate::serves,
                 host.nearLeases(),
                 host.departures(),
                 scheduler);
@@ -100,7 +105,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
     Acknowledgements acknowledgements =
         new Acknowledgements(
             definition.name(), store, host.nearLeases(), statistics, scheduler.clock());
-    gateway = new Gateway(store, copies, acknowledgements, scheduler);
+    gateway = new Gateway(store, gate, copies, acknowledgements, scheduler);
     outages = new OutagePolicy(settings.onOutage());
 
     leases = new Leases(store, settings.lease(), scheduler);
@@ -168,7 +173,9 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             listeners,
             host.asyncThreads());
     siblings = host.engines();
-    siblings.add(this);
+    if (!tool) {
+      siblings.add(this);
+    }
   }
 
   private static Store openStore(
@@ -292,6 +299,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
 
   private void disconnect() {
     siblings.remove(this);
+    gate.close();
     sweeper.close();
     leases.close();
     wakeUps.close();

@@ -13,9 +13,11 @@ import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.config.Settings;
 import dev.keystamp.internal.engine.async.AsyncThreads;
 import dev.keystamp.internal.engine.entry.Codecs;
+import dev.keystamp.internal.engine.follow.Follows;
 import dev.keystamp.internal.engine.member.Departures;
 import dev.keystamp.internal.engine.near.NearLeases;
 import dev.keystamp.internal.engine.scan.BackgroundSweeps;
+import dev.keystamp.internal.store.FeedRecords;
 import dev.keystamp.internal.store.LeaseRecords;
 import dev.keystamp.internal.store.ServerCheck;
 import dev.keystamp.internal.store.SweepPace;
@@ -41,6 +43,7 @@ public final class ManagerRuntime implements AutoCloseable {
   private final AsyncThreads asyncThreads;
   private final NearLeases nearLeases;
   private final BackgroundSweeps sweeps;
+  private final Follows follows;
   private final Departures departures = new Departures();
   private final OpenCaches engines = new OpenCaches();
   private final Map<CodecOptions, Codecs> codecs = new ConcurrentHashMap<>();
@@ -60,6 +63,13 @@ public final class ManagerRuntime implements AutoCloseable {
             scheduler.clock());
     this.nearLeases =
         new NearLeases(new LeaseRecords(transport, settings.prefix()), this::name, scheduler);
+    this.follows =
+        new Follows(
+            settings,
+            loader,
+            new FeedRecords(transport, settings.prefix()),
+            scheduler,
+            cache -> EngineTarget.open(this, cache));
     this.sweeps = new BackgroundSweeps(new SweepPace(transport, settings.prefix()), scheduler);
     this.asyncThreads = new AsyncThreads(scheduler.executor(Lane.CALLS), settings.asyncMaxBytes());
   }
@@ -95,6 +105,10 @@ public final class ManagerRuntime implements AutoCloseable {
     return engines;
   }
 
+  public Follows follows() {
+    return follows;
+  }
+
   NearLeases nearLeases() {
     return nearLeases;
   }
@@ -119,6 +133,7 @@ public final class ManagerRuntime implements AutoCloseable {
 
   /** Comes before the caches are closed, which then do not talk to Redis one by one. */
   public void beginClosing() {
+    follows.close();
     departures.collect();
   }
 

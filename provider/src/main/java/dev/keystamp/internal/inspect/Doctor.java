@@ -57,6 +57,7 @@ final class Doctor {
         report.accept(features(lacks));
         if (lacks.isEmpty()) {
           report.accept(permissions());
+          runtime.follows().diagnose().forEach(report);
         }
       }
       return allReached;

@@ -10,6 +10,7 @@ import dev.keystamp.internal.engine.ManagerMonitor;
 import dev.keystamp.internal.engine.ManagerRuntime;
 import dev.keystamp.internal.engine.entry.Unwrapping;
 import dev.keystamp.internal.inspect.ManagerInspector;
+import dev.keystamp.spi.follow.Following;
 import dev.keystamp.spi.inspect.Inspector;
 import dev.keystamp.spi.observe.Monitor;
 import java.net.URI;
@@ -259,6 +260,9 @@ public final class RedisCacheManager implements KeystampCacheManager {
 
   @Override
   public <T> T unwrap(Class<T> type) {
+    if (type == Following.class) {
+      return type.cast(host.follows());
+    }
     if (type == Inspector.class) {
       return type.cast(new ManagerInspector(this, host));
     }

@@ -29,28 +29,38 @@ import java.util.stream.Stream;
  */
 public final class Gateway {
   private final Store store;
+  private final GatedCalls gated;
   private final NearBarrier barrier;
   private final UniqueKeyClaims claims;
   private final PendingInvalidations pending;
 
   public Gateway(
       Store store,
+      Gate gate,
       InvalidationClock local,
       Acknowledgements acknowledgements,
       Scheduler scheduler) {
     this.store = store;
+    this.gated = new GatedCalls(gate, scheduler.clock());
     this.barrier = new NearBarrier(local, acknowledgements);
     this.claims = new UniqueKeyClaims(store, this::write);
     this.pending = new PendingInvalidations(store, scheduler, this::send);
   }
 
   public Found read(Read read) {
+    if (gated.hides(read)) {
+      return Found.missing(read.redisKey());
+    }
     RedisAccessException unpaid =
         pending.possible() ? pending.pay(read.redisKey().partition(), System.nanoTime()) : null;
     return unpaid == null ? store.read(read) : Found.failed(read.redisKey(), unpaid);
   }
 
   public List<Found> read(List<Read> reads) {
+    return gated.read(reads, this::readPastGate);
+  }
+
+  private List<Found> readPastGate(List<Read> reads) {
     return afterPending(
         reads,
         read -> read.redisKey().partition(),
@@ -63,6 +73,10 @@ public final class Gateway {
   }
 
   public List<Reply> write(List<? extends Op> ops) {
+    return gated.write(ops, this::writePastGate);
+  }
+
+  private List<Reply> writePastGate(List<? extends Op> ops) {
     List<Reply> replies = afterPending(ops, Op::partition, this::send, (op, e) -> Reply.failed(e));
     for (int i = 0; i < ops.size(); i++) {
       if (replies.get(i).failure() != null) {

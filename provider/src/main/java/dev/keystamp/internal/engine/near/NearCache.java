@@ -35,7 +35,14 @@ public final class NearCache<V> {
   /** A sliding entry this close to its end is read from Redis, as its touch could come too late. */
   private static final long SLIDING_MARGIN_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+  /** A further condition for a hit, which shares its reading of the clock. */
+  @FunctionalInterface
+  public interface Permit {
+    boolean serves(RedisKey key, long nanos);
+  }
+
   private final NearEntries<V> entries;
+  private final Permit permit;
   private final Store store;
   private final NearHolder holder;
   private final long sliding;
@@ -54,11 +61,13 @@ public final class NearCache<V> {
       Store store,
       long id,
       long sliding,
+      Permit permit,
       NearLeases leases,
       Departures departures,
       Scheduler scheduler) {
     this.store = store;
     this.sliding = sliding;
+    this.permit = permit;
     this.clock = scheduler.clock();
     this.tidying = new CoalescedTask(scheduler, TOUCH_DELAY, Lane.CHORES, this::tidy);
     this.entries =
@@ -107,6 +116,7 @@ public final class NearCache<V> {
     long now = clock.nanos();
     boolean slides = accesses && sliding != Life.KEEP;
     if (!held.seat.serves(held.ticket, now)
+        || !permit.serves(held.redisKey, now)
         || held.expiresAt - now <= (slides ? SLIDING_MARGIN_NANOS : 0)) {
       return null;
     }
