@@ -9,13 +9,13 @@ import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.testkit.RedisServer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import redis.clients.jedis.Jedis;
 
 /** A Redis that is out of memory and may not evict. */
 class FullRedisTest {
@@ -81,7 +81,9 @@ class FullRedisTest {
 
     cache.putAll(User.many(500));
 
-    assertThat(server.call(Jedis::dbSize)).as("only the control record").isEqualTo(1);
+    assertThat(server.<Set<String>>call(redis -> redis.keys("*users*")))
+        .as("only the control record")
+        .hasSize(1);
     full(false);
     cache.put(7L, Call.NEW);
     assertThat(cache.get(7L)).isEqualTo(Call.NEW);

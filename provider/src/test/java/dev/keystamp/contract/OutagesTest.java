@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import javax.cache.Cache;
 import javax.cache.CacheException;
 import javax.cache.expiry.ExpiryPolicy;
@@ -34,6 +35,10 @@ class OutagesTest {
   private static final User OLD = Contract.OLD;
   private static final User NEW = Contract.NEW;
   private static final String TIMEOUT = "timeout=1s";
+
+  /** Calls that may not have been meant to replace the written entry which they would have met. */
+  private static final Pattern SPARING =
+      Pattern.compile("invoke|putIfAbsent|.*IfVersion|.* (the same|another)");
 
   private final RedisServer server = RedisServer.start();
   private final FaultProxy network = FaultProxy.start(server);
@@ -92,8 +97,7 @@ class OutagesTest {
     awaitContact(manager);
     calls.forEach(
         (call, on) -> {
-          // A processor that never ran has replaced nothing.
-          boolean owes = isWrite(call) && !call.name().startsWith("invoke");
+          boolean owes = isWrite(call) && !SPARING.matcher(call.name()).lookingAt();
           softly
               .assertThat(on.cache().get(7L))
               .as("after " + call.name())
@@ -152,19 +156,6 @@ class OutagesTest {
 
     await("the invalidation", () -> peer.get(7L) == null);
     assertThat(cache.get(8L)).isEqualTo(OLD);
-  }
-
-  @Test
-  void tooManyRememberedInvalidationsBecomeAClear() {
-    KeystampCache<Long, User> peer = direct.open(User.plain());
-    KeystampCache<Long, User> cache = connected(User.plain("on-outage=continue"));
-    peer.put(-1L, OLD);
-    network.cut();
-
-    cache.invalidateAll(User.many(10_001).keySet());
-
-    network.heal();
-    await("the clear", () -> peer.get(-1L) == null);
   }
 
   @Test

@@ -72,10 +72,11 @@ enum Topology {
     throw new IllegalStateException("No master has " + key);
   }
 
-  /** All keys in Redis, in order. */
+  /** All keys in Redis but the managers' roster, in order. */
   List<String> keys() {
     Set<String> keys = new TreeSet<>();
     onEach(Topology::scan).forEach(keys::addAll);
+    keys.removeIf(key -> key.contains("{#roster}"));
     return List.copyOf(keys);
   }
 

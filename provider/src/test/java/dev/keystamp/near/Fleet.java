@@ -168,7 +168,9 @@ final class Fleet implements AfterEachCallback {
   }
 
   Set<String> keys(String pattern) {
-    return redis().call(jedis -> jedis.keys(pattern));
+    Set<String> keys = redis().call(jedis -> jedis.keys(pattern));
+    keys.removeIf(key -> key.contains("{#roster}"));
+    return keys;
   }
 
   /** How often Redis has run a command, for a client or inside a script. */

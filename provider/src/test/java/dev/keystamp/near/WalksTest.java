@@ -39,7 +39,7 @@ class WalksTest {
 
   private KeystampCache<Integer, String> filled(String url) {
     KeystampConfiguration<Integer, String> keeping = plain();
-    KeystampCache<Integer, String> cache = fleet.open(url, keeping);
+    KeystampCache<Integer, String> cache = fleet.open(url, keeping.set("after-failover", "keep"));
     cache.putAll(ALL);
     return cache;
   }

@@ -19,6 +19,7 @@ import dev.keystamp.internal.engine.near.Acknowledgements;
 import dev.keystamp.internal.engine.near.InvalidationClock;
 import dev.keystamp.internal.engine.near.NearCache;
 import dev.keystamp.internal.engine.outage.OutagePolicy;
+import dev.keystamp.internal.engine.outage.Roster;
 import dev.keystamp.internal.engine.read.Reads;
 import dev.keystamp.internal.engine.scan.EntryIterator;
 import dev.keystamp.internal.engine.scan.Patience;
@@ -29,6 +30,8 @@ import dev.keystamp.internal.engine.tx.Transactions;
 import dev.keystamp.internal.engine.write.Commits;
 import dev.keystamp.internal.engine.write.Writes;
 import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.history.CacheHistory;
+import dev.keystamp.internal.store.history.HistoryPolicy;
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import java.security.SecureRandom;
 import java.util.Iterator;
@@ -86,7 +89,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
 
     boolean tool = storedSchema.isPresent();
     gate = tool ? Gate.OPEN : host.follows().gateOf(definition, host.codecs(settings).keys());
-    store = openStore(host, definition, id, storedSchema);
+    store = openStore(host, definition, id, storedSchema, this::sweep);
     codec = new EntryCodec<>(definition, store, host.codecs(settings), expiry.grace(), statistics);
 
     near =
@@ -105,7 +108,9 @@ public final class CacheEngine<K, V> implements AutoCloseable {
     Acknowledgements acknowledgements =
         new Acknowledgements(
             definition.name(), store, host.nearLeases(), statistics, scheduler.clock());
-    gateway = new Gateway(store, gate, copies, acknowledgements, scheduler);
+    Roster roster = tool ? null : host.roster();
+    gateway =
+        new Gateway(store, gate, copies, acknowledgements, roster, host.ledgerBudget(), scheduler);
     outages = new OutagePolicy(settings.onOutage());
 
     leases = new Leases(store, settings.lease(), scheduler);
@@ -179,7 +184,11 @@ public final class CacheEngine<K, V> implements AutoCloseable {
   }
 
   private static Store openStore(
-      ManagerRuntime host, CacheDefinition<?, ?> definition, long id, OptionalInt storedSchema) {
+      ManagerRuntime host,
+      CacheDefinition<?, ?> definition,
+      long id,
+      OptionalInt storedSchema,
+      Runnable sweep) {
     ClientIdentity caller =
         new ClientIdentity(
             id,
@@ -188,17 +197,25 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             definition.purpose() != Purpose.GENERAL && storedSchema.isEmpty(),
             host.settings().connection().timeout(),
             host.settings().connection().database());
+    HistoryPolicy policy =
+        definition.settings().keepsAfterFailover() ? HistoryPolicy.KEEP : HistoryPolicy.CLEAR;
     return new Store(
         host.transport(),
         host.serverCheck(),
         host.settings().prefix(),
         definition.name(),
         caller,
+        new CacheHistory(
+            host.histories(), storedSchema.isPresent() ? HistoryPolicy.IGNORE : policy, sweep),
         definition.purpose() == Purpose.TRANSACTIONS_ON_ONE_CLOCK
             ? Store.Spreading.NEVER
             : host.settings().shardedProxy()
                 ? Store.Spreading.ALWAYS
                 : Store.Spreading.ON_A_CLUSTER);
+  }
+
+  private void sweep() {
+    sweeper.request();
   }
 
   public String name() {
@@ -303,12 +320,12 @@ public final class CacheEngine<K, V> implements AutoCloseable {
     sweeper.close();
     leases.close();
     wakeUps.close();
-    gateway.close();
-    if (pendingInvalidations() > 0) {
+    int lost = gateway.close();
+    if (lost > 0) {
       LOG.warn(
-          "Cache '{}' closed with {} invalidations that never reached Redis. Their entries may be stale until they expire.",
+          "Cache '{}' closed with {} invalidations that never reached Redis. Running JVMs will drop their loaded entries; entries that were put may be stale until they expire.",
           definition.name(),
-          pendingInvalidations());
+          lost);
     }
   }
 }

@@ -16,11 +16,15 @@ import dev.keystamp.internal.engine.entry.Codecs;
 import dev.keystamp.internal.engine.follow.Follows;
 import dev.keystamp.internal.engine.member.Departures;
 import dev.keystamp.internal.engine.near.NearLeases;
+import dev.keystamp.internal.engine.outage.LedgerBudget;
+import dev.keystamp.internal.engine.outage.Roster;
 import dev.keystamp.internal.engine.scan.BackgroundSweeps;
 import dev.keystamp.internal.store.FeedRecords;
 import dev.keystamp.internal.store.LeaseRecords;
+import dev.keystamp.internal.store.RosterStore;
 import dev.keystamp.internal.store.ServerCheck;
 import dev.keystamp.internal.store.SweepPace;
+import dev.keystamp.internal.store.history.Histories;
 import dev.keystamp.internal.transport.Transport;
 import dev.keystamp.internal.transport.shared.SharedTransport;
 import java.lang.management.ManagementFactory;
@@ -44,6 +48,9 @@ public final class ManagerRuntime implements AutoCloseable {
   private final NearLeases nearLeases;
   private final BackgroundSweeps sweeps;
   private final Follows follows;
+  private final Histories histories;
+  private final Roster roster;
+  private final LedgerBudget ledgerBudget = new LedgerBudget();
   private final Departures departures = new Departures();
   private final OpenCaches engines = new OpenCaches();
   private final Map<CodecOptions, Codecs> codecs = new ConcurrentHashMap<>();
@@ -72,6 +79,15 @@ public final class ManagerRuntime implements AutoCloseable {
             cache -> EngineTarget.open(this, cache));
     this.sweeps = new BackgroundSweeps(new SweepPace(transport, settings.prefix()), scheduler);
     this.asyncThreads = new AsyncThreads(scheduler.executor(Lane.CALLS), settings.asyncMaxBytes());
+    this.histories = new Histories(transport, scheduler.clock());
+    this.roster =
+        new Roster(
+            id,
+            new RosterStore(transport, settings.prefix()),
+            transport,
+            histories,
+            scheduler,
+            settings.connection().timeout());
   }
 
   /** Tells this manager from all others, in any JVM; never 0. */
@@ -107,6 +123,18 @@ public final class ManagerRuntime implements AutoCloseable {
 
   public Follows follows() {
     return follows;
+  }
+
+  public Roster roster() {
+    return roster;
+  }
+
+  Histories histories() {
+    return histories;
+  }
+
+  LedgerBudget ledgerBudget() {
+    return ledgerBudget;
   }
 
   NearLeases nearLeases() {
@@ -158,6 +186,7 @@ public final class ManagerRuntime implements AutoCloseable {
   public void close() {
     engines.close();
     part(
+        roster::close,
         () -> nearLeases.releaseUnused(departures.send()),
         () -> sweeps.finish(PARTING.dividedBy(2)));
     transport.close();

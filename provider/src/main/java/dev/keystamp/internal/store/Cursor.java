@@ -1,12 +1,11 @@
 package dev.keystamp.internal.store;
 
 import dev.keystamp.RedisAccessException;
+import dev.keystamp.internal.store.history.Question;
+import dev.keystamp.internal.store.history.Question.Answer;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.RedisKey;
-import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Call;
-import dev.keystamp.internal.transport.Command;
-import dev.keystamp.internal.transport.ServerIdentity;
 import dev.keystamp.internal.transport.Transport;
 import java.util.Arrays;
 import java.util.List;
@@ -23,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 abstract class Cursor {
   static final byte[] COUNT = Bytes.of("COUNT");
   private static final byte[] START = Bytes.of("0");
-
-  /** A reply, and the server that gave it. */
-  record Answer(@Nullable Object reply, @Nullable ServerIdentity from) {}
 
   final Transport transport;
   byte[] position = START;
@@ -59,7 +55,7 @@ abstract class Cursor {
   }
 
   static Call<List<byte[]>, Answer> call(int slot, byte[]... words) {
-    return new Call<>(new Identified(slot), List.of(words));
+    return new Call<>(new Question(slot), List.of(words));
   }
 
   final List<? extends Call<?, ?>> prepare() {
@@ -81,12 +77,12 @@ abstract class Cursor {
       return List.of();
     }
     Answer answer = calls.get(0).result();
-    Server now = new Server(transport.masterOf(slot), answer.from);
+    Server now = new Server(transport.masterOf(slot), answer.server());
     if (!now.surelyContinues(server) || !staysOn(now.address())) {
       return restart();
     }
     server = now;
-    return take(answer.reply, page) ? List.of(this) : List.of();
+    return take(answer.reply(), page) ? List.of(this) : List.of();
   }
 
   /** Moves on by a reply to {@code SCAN} or {@code ZSCAN}, and returns its items. */
@@ -99,38 +95,5 @@ abstract class Cursor {
   /** After a scan's reply, whether that was its last. */
   final boolean atEnd() {
     return Arrays.equals(position, START);
-  }
-
-  private record Identified(int slot) implements Batcher<List<byte[]>, Answer> {
-    @Override
-    public boolean repeatable() {
-      return true;
-    }
-
-    @Override
-    public int maxItems() {
-      return 1;
-    }
-
-    @Override
-    public int weight(List<byte[]> words) {
-      return 0;
-    }
-
-    @Override
-    public Command command(List<List<byte[]>> items) {
-      return new Command.Plain(items.get(0));
-    }
-
-    @Override
-    public List<Answer> results(List<List<byte[]>> items, @Nullable Object reply) {
-      return List.of(new Answer(reply, null));
-    }
-
-    @Override
-    public List<Answer> results(
-        List<List<byte[]>> items, @Nullable Object reply, ServerIdentity from) {
-      return List.of(new Answer(reply, from));
-    }
   }
 }

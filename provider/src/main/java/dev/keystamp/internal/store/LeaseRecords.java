@@ -12,6 +12,7 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -53,6 +54,11 @@ public final class LeaseRecords {
   /** The server that has a lease's record, as far as is known without asking. */
   public Server serverOf(long id) {
     return Server.of(transport, slotOf(id));
+  }
+
+  /** When that server last answered after a silence, if it has had one. */
+  public OptionalLong lastSilenceEnded(long id) {
+    return transport.lastSilenceEnded(slotOf(id));
   }
 
   public LeaseRecord open(long id, String owner) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.keystamp.RedisAccessException;
 import dev.keystamp.RedisSetupException;
 import dev.keystamp.RedisUnavailableException;
+import dev.keystamp.internal.store.history.CacheHistory;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Control;
@@ -60,6 +61,7 @@ public final class Store {
   private final RoundTrips roundTrips;
   private final Layout layout;
   private final ClientIdentity caller;
+  private final CacheHistory history;
   private final Spreading spreading;
   private final Channels channels;
   private volatile @Nullable List<Partition> partitions;
@@ -74,7 +76,9 @@ public final class Store {
       String prefix,
       String cache,
       ClientIdentity caller,
+      CacheHistory history,
       Spreading spreading) {
+    this.history = history;
     this.transport = transport;
     this.serverCheck = serverCheck;
     this.roundTrips = new RoundTrips(transport);
@@ -123,7 +127,7 @@ public final class Store {
    * is common to both, so its control record decides.
    */
   private void requireStoredLayout(int count) {
-    Partition first = new ScriptedPartition(layout, 0, count, caller, null);
+    Partition first = new ScriptedPartition(layout, 0, count, caller, history, null);
     Control control = control(first);
     if (count > 1 && control.epoch() == 0) {
       write(List.of(new Ping(first)));
@@ -151,7 +155,7 @@ public final class Store {
       known =
           IntStream.range(0, count)
               .<Partition>mapToObj(
-                  number -> new ScriptedPartition(layout, number, count, caller, null))
+                  number -> new ScriptedPartition(layout, number, count, caller, history, null))
               .toList();
       partitions = known;
     }
@@ -195,7 +199,7 @@ public final class Store {
   }
 
   private Partition standIn(RedisAccessException away) {
-    return new ScriptedPartition(layout, Partition.STAND_IN, 0, caller, away);
+    return new ScriptedPartition(layout, Partition.STAND_IN, 0, caller, history, away);
   }
 
   /** The key under which a load by this index key takes its lease. */
@@ -208,10 +212,15 @@ public final class Store {
     try {
       read.redisKey().partition().requirePlaced();
       Found found = roundTrips.call(readerOf(read), read);
-      if (found.state() != State.UNCHECKED) {
+      if (found.state() == State.UNCHECKED) {
+        found = roundTrips.call(checkerOf(read), read);
+      }
+      if (found.state() != State.OTHER_HISTORY) {
         return found;
       }
-      return roundTrips.call(checkerOf(read), read);
+      return Resending.READS
+          .settle(List.of(read), new ArrayList<>(List.of(found)), this::readChecked)
+          .get(0);
     } catch (RedisAccessException e) {
       return Found.failed(read.redisKey(), e);
     }
@@ -228,6 +237,10 @@ public final class Store {
         return reads.stream().map(read -> Found.failed(read.redisKey(), away)).toList();
       }
     }
+    return Resending.READS.settle(reads, readChecked(reads), this::readChecked);
+  }
+
+  private List<Found> readChecked(List<Read> reads) {
     return repeatWhere(
         reads,
         sendReads(reads, this::readerOf),
@@ -246,11 +259,35 @@ public final class Store {
         return Collections.nCopies(ops.size(), Reply.failed(away));
       }
     }
+    return Resending.WRITES.settle(ops, writeInTime(ops), this::writeInTime);
+  }
+
+  private List<Reply> writeInTime(List<? extends Op> ops) {
     // LATE with a caller still waiting means that the server's clock was unknown or misjudged. It
     // no longer is.
     List<Reply> replies = repeatWhere(ops, sendOps(ops), Store::late, this::sendOps);
     replies.replaceAll(reply -> late(reply) ? Reply.failed(tooLate()) : reply);
     return replies;
+  }
+
+  /** Makes good on new masters what their predecessors acknowledged. Tells whether it could. */
+  public boolean catchUp() {
+    List<Partition> known = partitions;
+    boolean done = true;
+    for (Partition partition : known == null ? List.<Partition>of() : known) {
+      done &= ScriptedPartition.reconcilerOf(partition).catchUp();
+    }
+    return done;
+  }
+
+  /** When this JVM found that a history in which it had used the partition had ended. */
+  public long historyLostAt(Partition partition) {
+    return ScriptedPartition.reconcilerOf(partition).lostAt();
+  }
+
+  /** Reports that entries have been ended, which are still to be deleted. */
+  public void noteLitter() {
+    history.littered().run();
   }
 
   /** Reads all control records at once, or throws. */

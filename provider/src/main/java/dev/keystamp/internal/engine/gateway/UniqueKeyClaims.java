@@ -35,8 +35,12 @@ import java.util.function.Consumer;
  * answers neither. An owner from before the load is outdated by it, and goes second.
  */
 final class UniqueKeyClaims {
-  /** A unique key that an operation has gained, as it is named in another partition. */
-  private record Claim(Op by, RedisKey indexKey) {
+  /**
+   * A unique key that an operation has gained, as it is named in another partition.
+   *
+   * @param position the operation's among those that were sent with it
+   */
+  record Claim(Op by, int position, RedisKey indexKey) {
     Op disowning() {
       return new Disown(indexKey.partition(), indexKey.spelledName(), /* nearOnly= */ false);
     }
@@ -51,17 +55,17 @@ final class UniqueKeyClaims {
     this.write = write;
   }
 
-  /** Returns the operations that take the keys which these have gained from their other owners. */
-  List<Op> disownings(List<? extends Op> ops, List<Reply> replies) {
-    List<Op> disownings = new ArrayList<>(0);
+  /** Returns the keys that these have gained, and that are to be taken from other owners. */
+  List<Claim> toSettle(List<? extends Op> ops, List<Reply> replies) {
+    List<Claim> disownings = new ArrayList<>(0);
     List<Claim> ofLoads = new ArrayList<>(0);
     for (int i = 0; i < ops.size(); i++) {
       if (replies.get(i).notes(Reply.CLAIMS)) {
-        for (Claim claim : claimsOf(ops.get(i))) {
+        for (Claim claim : claimsOf(ops.get(i), i)) {
           if (claim.by instanceof LoadOps.Filling) {
             ofLoads.add(claim);
           } else {
-            disownings.add(claim.disowning());
+            disownings.add(claim);
           }
         }
       }
@@ -72,24 +76,24 @@ final class UniqueKeyClaims {
     return disownings;
   }
 
-  private List<Claim> claimsOf(Op op) {
+  private List<Claim> claimsOf(Op op, int position) {
     List<Claim> claims = new ArrayList<>(0);
     for (byte[] indexKey : op.content().indexKeys()) {
       for (Partition other : store.partitions()) {
         if (other != op.partition() && IndexName.isUnique(indexKey)) {
-          claims.add(new Claim(op, other.bookkeepingKey(indexKey)));
+          claims.add(new Claim(op, position, other.bookkeepingKey(indexKey)));
         }
       }
     }
     return claims;
   }
 
-  private List<Op> withdrawContested(List<Claim> claims) {
+  private List<Claim> withdrawContested(List<Claim> claims) {
     List<Found> owners =
         store.read(
             claims.stream().map(c -> new Read(c.indexKey, Read.LOOK_UP, Life.KEEP)).toList());
     Set<RedisKey> contested = new LinkedHashSet<>();
-    List<Op> disownings = new ArrayList<>(0);
+    List<Claim> disownings = new ArrayList<>(0);
     for (int i = 0; i < claims.size(); i++) {
       Claim claim = claims.get(i);
       LoadOps.Filling fill = (LoadOps.Filling) claim.by;
@@ -99,7 +103,7 @@ final class UniqueKeyClaims {
         contested.add(fill.key());
       }
       if (entry != null && entry.version() < fill.began()) {
-        disownings.add(claim.disowning());
+        disownings.add(claim);
       }
     }
     write.accept(contested.stream().map(Write::removal).toList());

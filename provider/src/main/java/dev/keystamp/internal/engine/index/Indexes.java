@@ -234,7 +234,7 @@ public final class Indexes<K, V> {
       }
     }
     if (!unlisted.isEmpty()) {
-      gateway.oweClears(fenced);
+      fenced.forEach(partition -> gateway.owe(new Fence(partition, indexKey)));
     }
     failures.addAll(unlisted);
     gateway
@@ -247,7 +247,7 @@ public final class Indexes<K, V> {
     return removed;
   }
 
-  /** Returns the partitions that took the fence. Each of the others is owed a clear instead. */
+  /** Returns the partitions that took the fence. Each of the others is owed the group instead. */
   private List<Partition> fence(byte[] indexKey, List<RedisAccessException> failures) {
     List<Fence> fences =
         store.partitions().stream().map(partition -> new Fence(partition, indexKey)).toList();

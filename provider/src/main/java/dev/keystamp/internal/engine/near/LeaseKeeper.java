@@ -37,7 +37,7 @@ final class LeaseKeeper {
   private static final Duration LONGEST_BAN = Duration.ofMinutes(5);
 
   /** The lease as Redis last showed it. */
-  private record Stored(long id, Server server, long deadline) {}
+  private record Stored(long id, Server server, long askedAt, long deadline) {}
 
   final NodeLease lease = new NodeLease();
 
@@ -95,7 +95,7 @@ final class LeaseKeeper {
     long id = LeaseRecords.newId(slot);
     long askedAt = clock.nanos();
     LeaseRecord record = records.open(id, owner.get());
-    stored.set(new Stored(id, records.serverOf(id), record.deadline()));
+    stored.set(new Stored(id, records.serverOf(id), askedAt, record.deadline()));
     lease.opened(id, askedAt);
     renewals.start();
   }
@@ -118,12 +118,16 @@ final class LeaseKeeper {
     if (record.state() == Standing.DROPPED) {
       ban(server);
     }
-    if (record.state() != Standing.OPEN || !server.continues(last.server)) {
+    if (record.state() != Standing.OPEN || !server.continues(last.server) || wasSilentSince(last)) {
       end(last.id);
-    } else if (stored.compareAndSet(last, new Stored(last.id, server, record.deadline()))
+    } else if (stored.compareAndSet(last, new Stored(last.id, server, askedAt, record.deadline()))
         && ping(subscription)) {
       lease.renewed(last.id, askedAt);
     }
+  }
+
+  private boolean wasSilentSince(Stored last) {
+    return records.lastSilenceEnded(last.id).stream().anyMatch(at -> at - last.askedAt > 0);
   }
 
   private static boolean ping(Subscription subscription) {

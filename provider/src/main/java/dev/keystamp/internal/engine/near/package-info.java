@@ -46,7 +46,8 @@
  * </ol>
  *
  * <p>Whatever may have cost Redis some state ends the lease: a lost subscription, another master or
- * history, or a record that is missing or older than the holder left it.
+ * history, or a record that is missing or older than the holder left it. So does a master that has
+ * been silent, since a JVM may have died meanwhile with invalidations that it could not send.
  *
  * <h2>A read</h2>
  *

@@ -1,15 +1,16 @@
 package dev.keystamp.internal.engine.outage;
 
 import dev.keystamp.RedisAccessException;
+import dev.keystamp.RedisSetupException;
 import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.config.CacheSettings.OnOutage;
 import org.jspecify.annotations.Nullable;
 
 /** Says which failures a cache's callers see, as its setting {@code on-outage} asks. */
 public record OutagePolicy(OnOutage onOutage) {
-  /** Lets a failed read count as a miss, or throws. */
+  /** Lets a failed read count as a miss, and a failed fill as none, or throws. */
   public void excuseRead(RedisAccessException failure) {
-    if (onOutage == OnOutage.THROW || !(failure instanceof RedisUnavailableException)) {
+    if (onOutage == OnOutage.THROW || failure instanceof RedisSetupException) {
       throw failure;
     }
   }

@@ -136,17 +136,17 @@ public final class Commits<K, V> {
               && (reply.notes(Reply.EXISTED) || reply.status() == Status.BUSY);
       return filledSince ? null : outcome(step, Effect.NONE, false, step.prior != null, null, 0);
     }
-    boolean undelivered =
-        step.lease != null && reply.failure() != null && step.intent.processor == null;
-    if (undelivered || (step.wroteThrough && !reply.applied())) {
-      // The source has changed, and the entry may be older than that change. A second try of the
-      // commit is not enough, since its lease may have gone by then.
+    if (step.wroteThrough && !reply.applied()) {
+      // The source has changed, and the entry may be older than that change.
       Op removal = Write.removal(step.redisKey);
       if (reply.failure() == null) {
         gateway.write(removal);
       } else {
         gateway.owe(removal);
       }
+    } else if (step.decided && reply.failure() != null) {
+      // The commit compared a version or a token, but the caller asked for more.
+      step.intent.standIn(step.redisKey).ifPresent(gateway::owe);
     }
     return switch (reply.status()) {
       case APPLIED -> applied(step, reply);

@@ -5,6 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
 import dev.keystamp.internal.engine.entry.Expiry;
+import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.op.Content;
+import dev.keystamp.internal.store.op.IndexOps.RemoveIfListed;
+import dev.keystamp.internal.store.op.Op;
+import dev.keystamp.internal.store.op.WriteOps.Write;
+import dev.keystamp.internal.store.op.WriteOps.WriteIf;
+import dev.keystamp.internal.store.op.WriteOps.WriteIfNewer;
+import java.util.Optional;
 import java.util.function.Function;
 import javax.cache.processor.MutableEntry;
 import org.jspecify.annotations.Nullable;
@@ -141,6 +149,17 @@ public final class Intent<K, V> {
   /** The encoded key of a detached intent. */
   public byte @Nullable [] name() {
     return name;
+  }
+
+  /** The operation that leaves the same debt if it fails, where Redis did not decide this one. */
+  Optional<Op> standIn(RedisKey at) {
+    return switch (condition) {
+      case BLIND, SWAP, PRESENT -> Optional.of(Write.removal(at));
+      case VERSION, EQUAL -> Optional.of(WriteIf.removalOf(at, version));
+      case NEWER -> Optional.of(new WriteIfNewer(at, Content.NONE, version, false));
+      case LISTED -> Optional.of(new RemoveIfListed(at, requireNonNull(indexKey), false));
+      case ABSENT, PROCESSOR -> Optional.empty();
+    };
   }
 
   private Intent<K, V> when(Condition required) {

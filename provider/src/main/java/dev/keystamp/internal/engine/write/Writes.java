@@ -216,7 +216,7 @@ public final class Writes<K, V> {
         decided.add(step);
       } else {
         step.outcome = commits.failed(step, failure);
-        gateway.owe(Write.removal(step.redisKey));
+        step.intent.standIn(step.redisKey).ifPresent(gateway::owe);
       }
     }
     return decided;
@@ -348,8 +348,8 @@ public final class Writes<K, V> {
   }
 
   /**
-   * A blind write that is allowed to go on still reaches the writer. A processor has not run, so it
-   * has replaced nothing; every other step leaves an invalidation.
+   * A blind write that is allowed to go on still reaches the writer, so the debts date from after
+   * it.
    */
   private void runWithoutRedis(List<Step<K, V>> steps, boolean bulk) {
     for (Step<K, V> step : steps) {
@@ -362,9 +362,7 @@ public final class Writes<K, V> {
       }
     } finally {
       for (Step<K, V> step : steps) {
-        if (step.intent.condition != Condition.PROCESSOR) {
-          gateway.owe(Write.removal(step.redisKey));
-        }
+        step.intent.standIn(step.redisKey).ifPresent(gateway::owe);
       }
     }
   }

@@ -107,7 +107,7 @@ public final class Layout {
   /**
    * The hash slot of a partition. Slots are evenly spaced, from one that the cache's name picks.
    */
-  int slotOf(int partition) {
+  public int slotOf(int partition) {
     return (firstSlot + partition * SLOTS / CLUSTER_PARTITIONS) % SLOTS;
   }
 
@@ -117,7 +117,7 @@ public final class Layout {
   }
 
   /** What all keys of a partition start with. Its tag is the first number that gives its slot. */
-  String stemOf(int partition) {
+  public String stemOf(int partition) {
     return root + "{" + Tags.forSlot(slotOf(partition)) + "}";
   }
 

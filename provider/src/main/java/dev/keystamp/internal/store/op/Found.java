@@ -31,6 +31,8 @@ public record Found(
     ABSENT,
     /** Only the script can tell whether the record counts. The store asks it before it answers. */
     UNCHECKED,
+    /** The partition was last used in another history of Redis. The store settles that first. */
+    OTHER_HISTORY,
     FAILED
   }
 
@@ -42,6 +44,11 @@ public record Found(
   /** The result of a read that found nothing. */
   public static Found missing(RedisKey redisKey) {
     return new Found(State.MISSING, redisKey, null, 0, null);
+  }
+
+  /** The result of a read that does not count. */
+  public static Found ofOtherHistory(RedisKey redisKey) {
+    return new Found(State.OTHER_HISTORY, redisKey, null, 0, null);
   }
 
   /** The result of a read that failed. */

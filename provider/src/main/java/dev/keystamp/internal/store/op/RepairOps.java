@@ -22,11 +22,6 @@ public final class RepairOps {
   /** An operation that is APPLIED if it removed what the key had, and otherwise REFUSED. */
   public interface Repairing extends Op.Changing {
     @Override
-    default boolean showsRecord() {
-      return true;
-    }
-
-    @Override
     default List<Owed> ifFailed() {
       return List.of();
     }

@@ -6,6 +6,7 @@ public record Routine(Part part, String function) {
   public enum Part {
     CLEARS,
     EXPIRIES,
+    HISTORY,
     HOLDS,
     INDEXES,
     LOADS,

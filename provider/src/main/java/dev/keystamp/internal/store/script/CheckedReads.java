@@ -1,5 +1,6 @@
 package dev.keystamp.internal.store.script;
 
+import dev.keystamp.internal.store.history.PartitionHistory;
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Control;
 import dev.keystamp.internal.store.layout.Envelope;
@@ -14,13 +15,11 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Sends reads through {@code read.lua}. */
 final class CheckedReads extends PartitionReads {
-  CheckedReads(Partition partition, ClientIdentity caller) {
-    super(partition, caller);
+  CheckedReads(Partition partition, ClientIdentity caller, PartitionHistory history) {
+    super(partition, caller, history);
   }
 
   @Override
@@ -42,14 +41,13 @@ final class CheckedReads extends PartitionReads {
   }
 
   @Override
-  public List<Found> results(List<Read> items, @Nullable Object reply) {
-    Iterator<?> values = ((List<?>) Objects.requireNonNull(reply)).iterator();
+  List<Found> results(List<Read> items, List<?> reply, Control control) {
     List<Found> results = new ArrayList<>(items.size());
-    if (!values.hasNext()) {
+    if (reply.isEmpty()) {
       items.forEach(item -> results.add(Found.missing(item.redisKey())));
       return results;
     }
-    Control control = Control.parse((byte[]) values.next());
+    Iterator<?> values = reply.listIterator(1);
     for (Read item : items) {
       byte[] record = (byte[]) values.next();
       long life = item.has(Read.LIFE) ? (Long) values.next() : 0;

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.store.script;
 
+import dev.keystamp.internal.store.history.PartitionHistory;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Control;
@@ -13,15 +14,14 @@ import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.transport.Command;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads entries together with their control record, in one MGET and with no Lua. */
 final class PlainReads extends PartitionReads {
   private static final byte[] MGET = Bytes.of("MGET");
 
-  PlainReads(Partition partition, ClientIdentity caller) {
-    super(partition, caller);
+  PlainReads(Partition partition, ClientIdentity caller, PartitionHistory history) {
+    super(partition, caller, history);
   }
 
   @Override
@@ -36,9 +36,7 @@ final class PlainReads extends PartitionReads {
   }
 
   @Override
-  public List<Found> results(List<Read> items, @Nullable Object reply) {
-    List<?> records = (List<?>) Objects.requireNonNull(reply);
-    Control control = Control.parse((byte[]) records.get(0));
+  List<Found> results(List<Read> items, List<?> records, Control control) {
     List<Found> results = new ArrayList<>(items.size());
     for (int i = 0; i < items.size(); i++) {
       results.add(judge(items.get(i), Envelope.parse((byte[]) records.get(i + 1)), control));

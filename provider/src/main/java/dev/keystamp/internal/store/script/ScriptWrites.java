@@ -1,19 +1,25 @@
 package dev.keystamp.internal.store.script;
 
+import dev.keystamp.internal.store.history.History;
+import dev.keystamp.internal.store.history.PartitionHistory;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Format;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.op.Content;
+import dev.keystamp.internal.store.op.HistoryOps.Reconciling;
+import dev.keystamp.internal.store.op.LoadOps.Filling;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.Reply.Holder;
 import dev.keystamp.internal.store.op.Reply.Receipt;
 import dev.keystamp.internal.store.op.Reply.Status;
 import dev.keystamp.internal.store.op.Routine;
+import dev.keystamp.internal.store.op.TouchOps.Touch;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Command;
+import dev.keystamp.internal.transport.ServerIdentity;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -43,10 +49,13 @@ final class ScriptWrites implements Batcher<Op, Reply> {
   private final Partition partition;
   private final int partitions;
   private final ClientIdentity caller;
+  private final PartitionHistory history;
   private final byte[] indexList;
   private final long timeoutMicros;
 
-  ScriptWrites(Partition partition, int partitions, ClientIdentity caller) {
+  ScriptWrites(
+      Partition partition, int partitions, ClientIdentity caller, PartitionHistory history) {
+    this.history = history;
     this.partitions = partitions;
     this.partition = partition;
     this.caller = caller;
@@ -92,12 +101,35 @@ final class ScriptWrites implements Batcher<Op, Reply> {
 
   @Override
   public Command command(List<Op> ops) {
+    return command(ops, History.UNKNOWN, false, true);
+  }
+
+  @Override
+  public Command command(List<Op> ops, ServerIdentity server) {
+    if (ops.get(0) instanceof Reconciling only) {
+      return command(ops, History.UNKNOWN, false, only.history() == History.of(server));
+    }
+    boolean traced = history.tracesAt(server) && changeSource(ops);
+    return command(ops, history.expectedAt(server), traced, history.admits(server));
+  }
+
+  /** Whether the loss of one of them could bring back what a caller has replaced. */
+  private static boolean changeSource(List<Op> ops) {
+    for (Op op : ops) {
+      if (op.invalidates() && !(op instanceof Filling || op instanceof Touch)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Command command(List<Op> ops, long expectedHistory, boolean traced, boolean mayRun) {
     List<byte[]> keys = new ArrayList<>(ops.size() + 1);
     List<byte[]> indexKeys = new ArrayList<>(0);
     List<byte[]> arguments = new ArrayList<>(ops.size() + 1);
     keys.add(partition.control());
     arguments.add(indexList); // The plan takes this place.
-    Plan plan = new Plan(headOfPlan(ops.size()));
+    Plan plan = new Plan(headOfPlan(ops.size(), expectedHistory, traced, mayRun));
     Routine.Part part = ops.get(0).routine().part();
     boolean mixed = false;
     for (Op op : ops) {
@@ -121,21 +153,39 @@ final class ScriptWrites implements Batcher<Op, Reply> {
    * A write that lingers in the network must not land after its caller has seen it fail. While the
    * server's clock is unknown the deadline lies in the past, so the script only tells the time.
    */
-  private ByteBuffer headOfPlan(int count) {
+  private ByteBuffer headOfPlan(int count, long expectedHistory, boolean traced, boolean mayRun) {
     long now = partition.clock().atLeast(System.nanoTime());
     return ByteBuffer.allocate(128 + indexList.length)
         .putInt(caller.schema())
         .putLong(caller.id())
-        .putLong(0)
-        .put((byte) 0)
+        .putLong(expectedHistory)
+        .put((byte) (traced ? 1 : 0))
         .put((byte) partitions)
         .putLong(now)
-        .putLong(now + timeoutMicros)
+        .putLong(mayRun ? now + timeoutMicros : 0)
         .putLong(caller.journalled() ? FOR_GOOD_MICROS : 0)
         .putInt(caller.database())
         .putShort((short) count)
         .putShort((short) indexList.length)
         .put(indexList);
+  }
+
+  @Override
+  public List<Reply> results(List<Op> ops, @Nullable Object reply, ServerIdentity server) {
+    List<Reply> replies = results(ops, reply);
+    Reply first = replies.get(0);
+    if (ops.get(0) instanceof Reconciling || first.status() == Status.OTHER_HISTORY) {
+      return replies;
+    }
+    if (first.status() == Status.LATE) {
+      return history.admits(server) ? replies : untouched(ops, Status.OTHER_HISTORY);
+    }
+    history.ran(server, changeSource(ops), first.receipt().now());
+    return replies;
+  }
+
+  private static List<Reply> untouched(List<Op> ops, Status why) {
+    return Collections.nCopies(ops.size(), new Reply(why, 0, 0, null, Receipt.NONE, null));
   }
 
   @Override
@@ -145,8 +195,10 @@ final class ScriptWrites implements Batcher<Op, Reply> {
     long nanos = System.nanoTime();
     partition.clock().observe(now, nanos);
     if (values.size() == 1) {
-      return Collections.nCopies(
-          ops.size(), new Reply(Status.LATE, 0, 0, null, Receipt.NONE, null));
+      return untouched(ops, Status.LATE);
+    }
+    if (STATUSES[((Long) values.get(1)).intValue() & STATUS_BITS] == Status.OTHER_HISTORY) {
+      return untouched(ops, Status.OTHER_HISTORY);
     }
     Receipt receipt = receipt(values, ops.size(), now, nanos);
     List<Reply> replies = new ArrayList<>(ops.size());

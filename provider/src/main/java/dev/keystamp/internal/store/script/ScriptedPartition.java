@@ -1,6 +1,9 @@
 package dev.keystamp.internal.store.script;
 
 import dev.keystamp.RedisAccessException;
+import dev.keystamp.internal.store.history.CacheHistory;
+import dev.keystamp.internal.store.history.PartitionHistory;
+import dev.keystamp.internal.store.history.Reconciler;
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.store.layout.Partition;
@@ -16,6 +19,7 @@ public final class ScriptedPartition extends Partition {
   private final PlainReads plainReads;
   private final CheckedReads checkedReads;
   private final ScriptWrites writes;
+  private final Reconciler reconciler;
 
   /** Makes a partition or, given the reason why Redis is away, the stand-in. */
   public ScriptedPartition(
@@ -23,11 +27,21 @@ public final class ScriptedPartition extends Partition {
       int number,
       int partitions,
       ClientIdentity caller,
+      CacheHistory cache,
       @Nullable RedisAccessException away) {
     super(layout, number, caller, away);
-    plainReads = new PlainReads(this, caller);
-    checkedReads = new CheckedReads(this, caller);
-    writes = new ScriptWrites(this, partitions, caller);
+    PartitionHistory history = new PartitionHistory(cache, hashSlot());
+    plainReads = new PlainReads(this, caller, history);
+    checkedReads = new CheckedReads(this, caller, history);
+    writes = new ScriptWrites(this, partitions, caller, history);
+    // A batcher of its own keeps its operations out of callers' commands.
+    Batcher<Op, Reply> alone = new ScriptWrites(this, partitions, caller, history);
+    reconciler = new Reconciler(cache, layout, this, history, alone);
+  }
+
+  /** What brings a partition into the history of its server. */
+  public static Reconciler reconcilerOf(Partition partition) {
+    return ((ScriptedPartition) partition).reconciler;
   }
 
   /** The batcher for a read: one MGET if it is to be plain, and otherwise the script. */

@@ -19,7 +19,7 @@ public final class KnownIdentity {
   private volatile long askedAt;
   private volatile long doubtedAt;
   private boolean silent;
-  private OptionalLong silenceEndedAt = OptionalLong.empty();
+  private volatile OptionalLong silenceEndedAt = OptionalLong.empty();
 
   /** A gap between answers that is longer than the given time counts as a silence. */
   KnownIdentity(MonotonicClock clock, long silenceNanos) {
@@ -38,7 +38,7 @@ public final class KnownIdentity {
     return identity == null ? OptionalLong.empty() : OptionalLong.of(askedAt);
   }
 
-  public synchronized OptionalLong silenceEndedAt() {
+  public OptionalLong silenceEndedAt() {
     return silenceEndedAt;
   }
 

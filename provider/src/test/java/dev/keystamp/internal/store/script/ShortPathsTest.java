@@ -2,6 +2,11 @@ package dev.keystamp.internal.store.script;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.internal.concurrent.MonotonicClock;
+import dev.keystamp.internal.config.Settings;
+import dev.keystamp.internal.store.history.CacheHistory;
+import dev.keystamp.internal.store.history.Histories;
+import dev.keystamp.internal.store.history.HistoryPolicy;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Envelope;
@@ -29,8 +34,11 @@ import dev.keystamp.internal.store.op.WriteOps.WriteIf;
 import dev.keystamp.internal.store.op.WriteOps.WriteIfNewer;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Command;
+import dev.keystamp.internal.transport.Transport;
+import dev.keystamp.internal.transport.shared.SharedTransport;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,8 +46,10 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import redis.clients.jedis.Jedis;
@@ -54,12 +64,21 @@ class ShortPathsTest {
 
   @RegisterExtension static final RedisExtension<RedisServer> REDIS = RedisExtension.server();
 
+  /** It is never used, and so never connects. */
+  @AutoClose
+  private final Transport unused =
+      SharedTransport.open(
+          Settings.load(URI.create(REDIS.url()), getClass().getClassLoader(), new Properties())
+              .connection());
+
   private final Partition partition =
       new ScriptedPartition(
           new Layout("p", "c"),
           0,
           1,
           new ClientIdentity(1, 0, List.of(), false, Duration.ofDays(36_500), 0),
+          new CacheHistory(
+              new Histories(unused, MonotonicClock.SYSTEM), HistoryPolicy.IGNORE, () -> {}),
           null);
   private final List<RedisKey> keys =
       Stream.of("a", "b", "c").map(name -> partition.entry(Bytes.of(name))).toList();

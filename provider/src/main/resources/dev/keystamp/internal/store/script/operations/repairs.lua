@@ -1,11 +1,22 @@
 -- The operations of RepairOps.java.
---#use base: read, control
+--#use base: read, sub, band, NAME_AT, control
 --#use batch: now
 --#use rules/records: lists, was_loaded
+--#use rules/control: NOBODY
+--#use rules/events: tell_listeners
 --#use rules/commit: current, commit, void
 --#use rules/leases: active_lease, set_lease, disturb_hold
 --#use rules/partition: raise_floor
 --#use rules/dispatch: on_key, on_partition
+
+-- No call of the repairing JVM reports the removal, so the event is nobody's, and reaches its
+-- listeners too.
+local function report_removal(record)
+  if record.live and band(control.roles, Role.LISTENER) ~= 0 then
+    tell_listeners(NOBODY, Event.REMOVED, sub(record.key, NAME_AT), '', record.raw)
+  end
+  record.live = false
+end
 
 local function repair(record, time)
   -- A version that is still to come was given before the clock was set back.
@@ -16,6 +27,7 @@ local function repair(record, time)
     return Status.REFUSED
   end
   local lease = active_lease(record)
+  report_removal(record)
   void(record)
   -- A lock that was taken after the failed call is the first half of a later write.
   if lease and lease.kind == Lease.LOCK and lease.token > time then
@@ -43,6 +55,7 @@ function on_key.drop_loaded(record)
     return Status.REFUSED
   end
   local lease = active_lease(record)
+  report_removal(record)
   commit(record, true)
   if lease then
     set_lease(current(record.key), lease, true)
