@@ -4,6 +4,7 @@ import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.KeystampConfiguration;
+import dev.keystamp.testkit.RedisServer;
 import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.util.Properties;
@@ -51,6 +52,17 @@ final class Clients implements AutoCloseable {
   /** Opens the shared cache in a manager of its own. */
   <K, V> KeystampCache<K, V> open(KeystampConfiguration<K, V> configuration, String... settings) {
     return manager(settings).createCache(CACHE, configuration);
+  }
+
+  /** Reads a key, and tells whether that found a value without asking the server. */
+  static <K> boolean readsLocally(Cache<K, ?> cache, K key, RedisServer server) {
+    long before = readsOn(server);
+    return cache.get(key) != null && readsOn(server) == before;
+  }
+
+  private static long readsOn(RedisServer server) {
+    String stats = server.call(redis -> redis.info("commandstats"));
+    return Long.parseLong(stats.replaceFirst("(?s).*cmdstat_mget:calls=(\\d+).*", "$1"));
   }
 
   /** The MBeans that a cache's manager has registered, of one type or of {@code *}. */

@@ -94,23 +94,13 @@ class RestrictedKeysTest {
               new KeystampConfiguration<String, String>().set("near.max-entries", "10"),
               "prefix=near");
       writer.put(key, "old");
-      Await.until("a near hit", () -> isServedLocally(reader, key));
+      Await.until(
+          "a near hit", () -> Clients.readsLocally(reader, key, STRICT.get().masters().get(0)));
 
       writer.put(key, "new");
 
       assertThat(reader.get(key)).isEqualTo("new");
     }
-  }
-
-  private static boolean isServedLocally(KeystampCache<String, String> cache, String key) {
-    long before = mgets();
-    assertThat(cache.get(key)).isEqualTo("old");
-    return mgets() == before;
-  }
-
-  private static long mgets() {
-    String stats = STRICT.get().masters().get(0).call(redis -> redis.info("commandstats"));
-    return Long.parseLong(stats.replaceFirst("(?s).*cmdstat_mget:calls=(\\d+).*", "$1"));
   }
 
   @ParameterizedTest(name = "{index}")

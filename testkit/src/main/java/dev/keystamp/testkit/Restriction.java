@@ -27,6 +27,9 @@ public enum Restriction {
   DECLARED_KEYS_ONLY,
   /** Scripts may not call {@code PUBSUB} or {@code INFO}. */
   NO_INTROSPECTION_IN_SCRIPTS,
+  /** {@code PUBLISH} in a script delivers its message, and answers that nobody got it. */
+  PUBLISH_COUNTS_NOBODY,
+
   /** Scripts may not call {@code TIME}. */
   NO_TIME_IN_SCRIPTS,
   /** Scripts may not call {@code PUBLISH} or {@code SPUBLISH}. */

@@ -10,6 +10,7 @@ import static dev.keystamp.testkit.Restriction.NO_RESP3;
 import static dev.keystamp.testkit.Restriction.NO_SCRIPTS;
 import static dev.keystamp.testkit.Restriction.NO_TIME_IN_SCRIPTS;
 import static dev.keystamp.testkit.Restriction.NO_WAIT;
+import static dev.keystamp.testkit.Restriction.PUBLISH_COUNTS_NOBODY;
 import static dev.keystamp.testkit.Restriction.REQUEST_LIMITS;
 import static dev.keystamp.testkit.Restriction.SCRIPTS_NEED_A_KEY;
 import static dev.keystamp.testkit.Restriction.SELECT_IGNORED;
@@ -73,7 +74,7 @@ final class ServiceRules {
     this.unknown = commandsOf(UNKNOWN);
     // On one line, so that an error still names the script's own line.
     this.guard =
-        "local redis = (function(real, denied, all_keys, no_keys, max_key, greedy, declared_only) %s end)(redis, %s, %s, %s, %s, %s, %s); "
+        "local redis = (function(real, denied, all_keys, no_keys, max_key, greedy, declared_only, uncounted) %s end)(redis, %s, %s, %s, %s, %s, %s, %s); "
             .formatted(
                 guardSource().lines().filter(line -> !line.startsWith("--")).collect(joining(" ")),
                 luaSet(commandsOf(NOT_IN_SCRIPTS)),
@@ -81,7 +82,8 @@ final class ServiceRules {
                 luaSet(NO_KEYS),
                 has(REQUEST_LIMITS) ? Integer.toString(MAX_KEY_BYTES) : "false",
                 has(GREEDY_HASH_TAGS),
-                has(DECLARED_KEYS_ONLY));
+                has(DECLARED_KEYS_ONLY),
+                has(PUBLISH_COUNTS_NOBODY));
   }
 
   List<String> apply(List<String> words) {

@@ -7,6 +7,7 @@
 -- max_key: the longest key, or false.
 -- greedy: whether all keys must have the greedy hash tag of the first declared one.
 -- declared_only: whether all keys must be declared.
+-- uncounted: whether PUBLISH answers 0.
 
 local function tag_of(key)
   return string.match(key, '^.*{(.*)}') or key
@@ -43,7 +44,8 @@ return setmetatable({
     if why then
       error(why, 0)
     end
-    return real.call(...)
+    local answer = real.call(...)
+    return uncounted and string.upper((...)) == 'PUBLISH' and 0 or answer
   end,
   pcall = function(...)
     local why = refusal(...)

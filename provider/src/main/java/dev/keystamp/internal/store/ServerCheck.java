@@ -1,13 +1,14 @@
 package dev.keystamp.internal.store;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keystamp.RedisAccessException;
-import dev.keystamp.RedisRefusedException;
 import dev.keystamp.RedisSetupException;
 import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.layout.Dialect;
 import dev.keystamp.internal.store.layout.Layout;
-import dev.keystamp.internal.store.layout.Spelling;
 import dev.keystamp.internal.store.script.ToolScript;
 import dev.keystamp.internal.transport.Transport;
 import java.time.Duration;
@@ -39,8 +40,7 @@ public final class ServerCheck {
   private boolean passed;
   private long nextAttempt;
   private @Nullable String refusal;
-  private volatile @Nullable Spelling spelling;
-  private volatile boolean wantsDeclaredKeys;
+  private volatile @Nullable Dialect dialect;
 
   public ServerCheck(
       Transport transport,
@@ -81,7 +81,7 @@ public final class ServerCheck {
     try {
       List<String> lacks = lacks();
       if (lacks.isEmpty()) {
-        spelling();
+        dialect();
         passed = true;
       }
       refusal =
@@ -119,38 +119,22 @@ public final class ServerCheck {
   }
 
   /**
-   * Finds out which keys the server refuses, by naming such keys to a script that does nothing.
+   * The server's dialect, for what depends on it.
    *
    * @throws RedisUnavailableException if it has never answered that, and does not now
    */
-  Spelling spelling() {
-    Spelling known = spelling;
+  Dialect dialect() {
+    Dialect known = dialect;
     if (known == null) {
-      known = new Spelling(refuses(key, "{other}"), refuses(key, "x".repeat(4097)));
-      boolean hidesShards = !transport.clustered() && refuses(root, "{#other}");
-      wantsDeclaredKeys = hidesShards || !known.equals(Spelling.PLAIN);
-      spelling = known;
+      known = new DialectTrials(transport, root, key).run();
+      dialect = known;
     }
     return known;
   }
 
-  /**
-   * Whether the server is known to judge keys by rules of its own. Such services route a script by
-   * its keys, and their documents ask that all be declared.
-   */
-  boolean wantsDeclaredKeys() {
-    return wantsDeclaredKeys;
-  }
-
-  private boolean refuses(byte[] start, String rest) {
-    try {
-      new Servers(transport)
-          .ask(
-              Transport.slotOf(key), "EVAL", "return 1", 2, key, Bytes.join(start, Bytes.of(rest)));
-      return false;
-    } catch (RedisRefusedException e) {
-      return true;
-    }
+  /** The same without asking, for what may assume the plain one meanwhile. */
+  Dialect dialectSoFar() {
+    return requireNonNullElse(dialect, Dialect.PLAIN);
   }
 
   private static void need(String what, Runnable trial, List<String> lacks) {

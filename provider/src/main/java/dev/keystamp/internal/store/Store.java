@@ -82,7 +82,7 @@ public final class Store {
     this.transport = transport;
     this.serverCheck = serverCheck;
     this.roundTrips = new RoundTrips(transport);
-    this.layout = new Layout(prefix, cache, serverCheck::wantsDeclaredKeys);
+    this.layout = new Layout(prefix, cache, serverCheck::dialectSoFar);
     this.caller = caller;
     this.spreading = spreading;
     this.channels = new Channels(transport, caller.id());
@@ -171,7 +171,7 @@ public final class Store {
       return partition.entry(name);
     }
     try {
-      RedisKey key = partition.entry(serverCheck.spelling().spell(before, name));
+      RedisKey key = partition.entry(serverCheck.dialect().spelling().spell(before, name));
       return key.digested() ? new RedisKey(partition, key.bytes(), name) : key;
     } catch (RedisAccessException e) {
       return standIn(e).entry(name);
@@ -192,7 +192,9 @@ public final class Store {
     try {
       return Bytes.join(
           prefix,
-          Spelling.isHarmless(before, value) ? value : serverCheck.spelling().spell(before, value));
+          Spelling.isHarmless(before, value)
+              ? value
+              : serverCheck.dialect().spelling().spell(before, value));
     } catch (RedisAccessException e) {
       return Bytes.join(prefix, value); // The call that it is for fails too.
     }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keystamp.internal.transport.Transport;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32;
@@ -32,15 +32,15 @@ public final class Layout {
   private final String root;
   private final int rootLength;
   private final int firstSlot;
-  final BooleanSupplier declaresSideKeys;
+  final Supplier<Dialect> dialect;
 
   public Layout(String prefix, String cache) {
-    this(prefix, cache, () -> false);
+    this(prefix, cache, () -> Dialect.PLAIN);
   }
 
-  /** The same, for a server that may turn out to want all of a script's keys declared. */
-  public Layout(String prefix, String cache, BooleanSupplier declaresSideKeys) {
-    this.declaresSideKeys = declaresSideKeys;
+  /** The same, for a server whose dialect may become known later. */
+  public Layout(String prefix, String cache, Supplier<Dialect> dialect) {
+    this.dialect = dialect;
     root = rootOf(prefix) + escape(cache) + ":";
     rootLength = root.getBytes(UTF_8).length;
     firstSlot = (int) (checksum(root.getBytes(UTF_8)) % SLOTS);

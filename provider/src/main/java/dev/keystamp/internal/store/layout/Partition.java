@@ -2,7 +2,7 @@ package dev.keystamp.internal.store.layout;
 
 import dev.keystamp.RedisAccessException;
 import java.util.Arrays;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +28,7 @@ public abstract class Partition {
   private final byte[] control;
   private final int number;
   private final byte[] entryStem;
-  private final BooleanSupplier declaresSideKeys;
+  private final Supplier<Dialect> dialect;
   private final ServerClock clock = new ServerClock();
 
   /** Only a hint, so threads may race on it. */
@@ -43,7 +43,7 @@ public abstract class Partition {
     hashSlot = layout.slotOf(number);
     control = Bytes.of(stem + "#");
     entryStem = Bytes.of(stem + ":");
-    declaresSideKeys = layout.declaresSideKeys;
+    dialect = layout.dialect;
   }
 
   /** Its position among the cache's partitions. */
@@ -85,9 +85,9 @@ public abstract class Partition {
     return hashSlot;
   }
 
-  /** Whether its scripts declare the bookkeeping keys that they may touch. */
-  public boolean declaresSideKeys() {
-    return declaresSideKeys.getAsBoolean();
+  /** The dialect of its server, as far as that is known. */
+  public Dialect dialect() {
+    return dialect.get();
   }
 
   /** The clock of the server that holds it. */

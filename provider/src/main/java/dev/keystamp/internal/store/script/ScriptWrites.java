@@ -165,6 +165,7 @@ final class ScriptWrites implements Batcher<Op, Reply> {
         .putLong(mayRun ? now + timeoutMicros : 0)
         .putLong(caller.journalled() ? FOR_GOOD_MICROS : 0)
         .putInt(caller.database())
+        .put((byte) (partition.dialect().countsByPublishing() ? 1 : 0))
         .putShort((short) count)
         .putShort((short) indexList.length)
         .put(indexList);

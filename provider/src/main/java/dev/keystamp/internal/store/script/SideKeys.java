@@ -38,7 +38,7 @@ final class SideKeys {
 
   /** Appends those of {@code write.lua}, if the partition's server wants them. */
   static void ofWrites(Partition partition, List<Op> ops, List<byte[]> keys) {
-    if (partition.declaresSideKeys()) {
+    if (partition.dialect().declaresSideKeys()) {
       SideKeys side = new SideKeys(partition, keys);
       OF_PARTITION.forEach(side::add);
       ops.forEach(side::addFor);
@@ -47,7 +47,7 @@ final class SideKeys {
 
   /** The same for {@code read.lua}, which touches them only to give an entry a new life. */
   static void ofReads(Partition partition, List<Read> reads, List<byte[]> keys) {
-    if (partition.declaresSideKeys() && reads.stream().anyMatch(SideKeys::slides)) {
+    if (partition.dialect().declaresSideKeys() && reads.stream().anyMatch(SideKeys::slides)) {
       SideKeys side = new SideKeys(partition, keys);
       OF_PARTITION.forEach(side::add);
       reads.stream()

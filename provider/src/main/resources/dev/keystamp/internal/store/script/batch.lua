@@ -2,7 +2,8 @@
 --#use base: call, try, pack, read, sub, byte, CONTROL, RECORD_HEADER, NO_HISTORY, control, clock
 
 local caller_id, caller_history, traced, partitions, earliest, too_late, journal_for, database,
-  count, caller_indexes, first_run_at = read('>c8c8BBI8I8I8I4HHc0', ARGV[1], 5)
+  counts_by_publishing, count, caller_indexes, first_run_at =
+  read('>c8c8BBI8I8I8I4BHHc0', ARGV[1], 5)
 local now = clock()
 if now > too_late then
   return { now }

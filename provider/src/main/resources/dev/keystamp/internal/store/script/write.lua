@@ -3,8 +3,9 @@
 -- KEYS: the control record; a key an operation; then the other keys that they are known to touch.
 -- ARGV[1], the plan: the caller's schema, id and history, whether it leaves a trace, its number of
 --   partitions, a time that the clock has reached and one after which it is too late, for how long
---   the journal is to be kept (or 0), the database, the number of operations, and the caller's
---   indexes. Then runs of operations that differ only in key and body: their number, the
+--   the journal is to be kept (or 0), the database, whether PUBLISH counts subscribers in place
+--   of PUBSUB, the number of operations, and the caller's indexes.
+--   Then runs of operations that differ only in key and body: their number, the
 --   function's name, whether to show the record found, the content's flags and two lives, and five
 --   operands.
 -- ARGV[2] onwards: a body an operation.

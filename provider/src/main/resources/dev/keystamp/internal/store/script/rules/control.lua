@@ -10,6 +10,7 @@
 --#use base: call, try, pack, read, band, CONTROL, CONTROL_FIELDS, MEMBER_FIELDS, FLOOR_FIELDS
 --#use base: NO_HISTORY, control
 --#use batch: caller_id, caller_history, traced, partitions, database, earliest, now, fetched, set
+--#use batch: counts_by_publishing
 --#use rules/bookkeeping: side
 
 local NOBODY = '\0\0\0\0\0\0\0\0'
@@ -17,6 +18,14 @@ local NOBODY = '\0\0\0\0\0\0\0\0'
 -- A server's databases share their channels, so the names have to tell them apart.
 local function channel(name)
   return database == 0 and CONTROL .. name or CONTROL .. name .. '@' .. database
+end
+
+-- Listeners pass over an empty message, and near caches take it for a lost one.
+local function may_be_heard(name)
+  if counts_by_publishing == 1 then
+    return call('PUBLISH', channel(name), '') ~= 0
+  end
+  return try('PUBSUB', 'NUMSUB', channel(name))[2] ~= 0
 end
 
 local function set_members(members)
@@ -61,13 +70,12 @@ do
     control.epoch, control.marks, control.fence, control.sequence = now, 0, now, now
     control.last_write, control.journal_until, control.indexes, control.changed = 0, 0, '', true
     -- The members were lost with the record. Subscribers show that there were some, so a nameless
-    -- member stands in until their leases have run out. Where scripts may not ask, there may be.
-    local subscribers = try('PUBSUB', 'NUMSUB', channel(Channel.NEAR), channel(Channel.EVENTS))
-    if subscribers[2] ~= 0 then
+    -- member stands in until their leases have run out. Where nothing tells, there may be.
+    if may_be_heard(Channel.NEAR) then
       members[1] = { role = Role.NEAR, id = NOBODY, deadline = now + Format.NEAR_LEASE_MILLIS * 1000 }
       announced = { pack('>BI4', Subject.MEMBERS_LOST, 0) }
     end
-    if subscribers[4] ~= 0 then
+    if may_be_heard(Channel.EVENTS) then
       members[#members + 1] = {
         role = Role.LISTENER + Role.OLD_VALUES + Role.EXPIRY, id = NOBODY,
         deadline = now + Format.LISTENER_LEASE_MILLIS * 1000
