@@ -25,7 +25,8 @@ public interface KeystampCache<K, V> extends Cache<K, V> {
 
   /**
    * Returns the cached value, or loads and stores it. One caller among all JVMs runs its loader
-   * while the others wait for the result. A loader's exception reaches its caller as it is.
+   * while the others wait for the result. A loader's exception reaches its caller, and those in its
+   * JVM who waited, as it is. A result that cannot be stored is returned all the same.
    *
    * @param loader returns null if there is no such row, which is remembered for a short while
    */
@@ -42,6 +43,29 @@ public interface KeystampCache<K, V> extends Cache<K, V> {
    */
   Map<K, V> getAllOrLoad(
       Collection<? extends K> keys, Function<Set<K>, ? extends Map<K, ? extends V>> loader);
+
+  /**
+   * Keeps an entry empty while its row changes, so that no JVM reads the old row from the commit
+   * on, even if this one dies. Open it before the commit, and close it afterwards:
+   *
+   * <pre>{@code
+   * try (Change change = users.changing(7L)) {
+   *   database.updateAndCommit(row);
+   * }
+   * }</pre>
+   *
+   * <p>Each end is one round trip. Readers do not wait meanwhile: they load for themselves. It
+   * calls no {@code CacheWriter}.
+   *
+   * @throws RedisAccessException only under {@code on-outage=throw}
+   */
+  Change changing(K key);
+
+  /** Like {@link #changing}, for many keys. */
+  Change changingAll(Collection<? extends K> keys);
+
+  /** Like {@link #changing}, for all entries that have this key in an index. */
+  <I> Change changingAllBy(Index<V, I> index, I indexKey);
 
   /** Drops an entry and voids its loads in flight. It calls no {@code CacheWriter}. */
   void invalidate(K key);

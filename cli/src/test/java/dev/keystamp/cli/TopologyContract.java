@@ -4,20 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.keystamp.KeystampCache;
-import dev.keystamp.internal.engine.CacheEngine;
-import dev.keystamp.internal.engine.ManagerRuntime;
-import dev.keystamp.internal.engine.entry.CacheDefinition;
-import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
-import dev.keystamp.internal.jcache.RedisCacheManager;
+import dev.keystamp.spi.CacheAccess;
+import dev.keystamp.spi.FrameworkCache;
+import dev.keystamp.spi.ManagerAccess;
+import dev.keystamp.spi.NewEntry;
 import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import javax.cache.expiry.EternalExpiryPolicy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -139,34 +137,31 @@ abstract class TopologyContract extends Application {
 
   @ParameterizedTest
   @CsvSource({
-    "com.shop.Order, TRANSACTIONS",
-    "orders/com.shop.Order##NaturalId, TRANSACTIONS",
-    "on-one-clock, TRANSACTIONS_ON_ONE_CLOCK"
+    "com.shop.Order, false",
+    "orders/com.shop.Order##NaturalId, false",
+    "on-one-clock, true"
   })
-  void reachesHibernateRegionsAndRefusesTheirOlderFills(String name, Purpose purpose) {
-    ManagerRuntime host = manager.unwrap(RedisCacheManager.class).host();
-    CacheDefinition<Object, Object> definition =
-        new CacheDefinition<>(
-            name,
-            Object.class,
-            Object.class,
-            host.settings().cache(name, Map.of("schema", "mapping")),
-            List.of(),
-            new EternalExpiryPolicy(),
-            null,
-            null,
-            purpose);
-    try (CacheEngine<Object, Object> region = new CacheEngine<>(host, definition)) {
-      region.transactions().open();
+  void reachesHibernateRegionsAndRefusesTheirOlderFills(String name, boolean oneClock) {
+    ManagerAccess access = ManagerAccess.of(manager);
+    try (CacheAccess<Object, Object> region =
+        access.open(new FrameworkCache(name, name, "mapping", oneClock))) {
+      BiFunction<Object, Long, Boolean> fill =
+          (key, nanos) ->
+              region
+                  .in(access.begin(nanos))
+                  .tokenFor(key, true)
+                  .fill(NewEntry.of(1L))
+                  .toCompletableFuture()
+                  .join();
       for (String key : List.of("orders", "lines", "users")) {
-        Await.until("a fill", () -> region.transactions().fill(key, 1L, System.nanoTime(), true));
+        Await.until("a fill", () -> fill.apply(key, System.nanoTime()));
       }
       long began = System.nanoTime();
 
       Run evict = keystamp("evict", name, "orders", "lines", "42", "--json").exits(1);
 
       assertThat(evict.column("evicted")).containsExactly("1", "1", "0");
-      Function<Object, Boolean> fills = key -> region.transactions().fill(key, 2L, began, true);
+      Function<Object, Boolean> fills = key -> fill.apply(key, began);
       assertThat(List.of("orders", 42L, "other").stream().map(fills))
           .containsExactly(false, false, true);
       assertThat(keystamp("keys", name).exits(0).out().lines()).containsOnly("users", "other");

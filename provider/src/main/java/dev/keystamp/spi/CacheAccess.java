@@ -2,6 +2,7 @@ package dev.keystamp.spi;
 
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletionStage;
 import javax.cache.Cache;
 
 /**
@@ -53,6 +54,9 @@ public interface CacheAccess<K, V> extends CacheView<K, V>, AutoCloseable {
    * @return no time for a key that a transaction holds, or while Redis is away
    */
   List<OptionalLong> lastChanges(List<? extends K> keys);
+
+  /** Like {@link #lastChanges}, without blocking. It may complete on one of Keystamp's threads. */
+  CompletionStage<List<OptionalLong>> lastChangesAsync(List<? extends K> keys);
 
   /**
    * A time that the clock of {@link #lastChanges} had reached at this {@link System#nanoTime}, or 0

@@ -49,7 +49,7 @@ public interface CacheView<K, V> {
 
   /**
    * Replaces an entry. A transaction stores the last value that it put, as it is after the commit,
-   * if it held the key and no other writer came near it; otherwise it evicts.
+   * if no other writer came near the key; otherwise it evicts.
    */
   void put(K key, NewEntry<V> entry);
 

@@ -1,6 +1,7 @@
 package dev.keystamp.spi;
 
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,12 @@ public interface FillToken<V> extends AutoCloseable {
 
   /** Names the loader, for the log line of {@code verify}. Returns this token. */
   FillToken<V> loadedBy(Object loader);
+
+  /**
+   * Has {@code verify} ask this whether the cached and the loaded value are the same, and returns
+   * this token. Otherwise it compares their fields.
+   */
+  FillToken<V> comparedBy(BiPredicate<? super V, ? super V> same);
 
   /** Gives the right up, so that a waiter loads. It does not block. */
   @Override

@@ -16,7 +16,8 @@ public interface ManagerAccess {
 
   /**
    * Opens a cache that belongs to a framework, and {@linkplain CacheAccess#keepJournal starts its
-   * journal}. JCache's methods do not list it. The caller closes it.
+   * journal}. JCache's methods do not list it. The caller closes it. If the manager has a cache
+   * with its {@code settingsName}, it takes that one's expiry and settings.
    */
   CacheAccess<Object, Object> open(FrameworkCache cache);
 

@@ -55,7 +55,7 @@ public interface Transaction {
 
   /**
    * Ends the holds, stores what was put and evicts the rest, in one round trip, or none if nothing
-   * was changed. Changes that were never held are evicted too, unless it rolled back. This never
+   * was changed. Changes that were never held are made too, unless it rolled back. This never
    * throws: what does not reach Redis is made good when it is back. Later calls do nothing.
    */
   void complete(Outcome outcome);

@@ -217,6 +217,7 @@ class IndexesTest extends Contract {
       cache.put(0L, new User(0, loaded.email(), "core", 1));
 
       cache.getOrLoad(id, key -> loaded);
+      cache.containsKey(id); // The fill may still be on its way.
 
       assertThat(cache.get(0L)).isNull();
       cache.getOrLoad(id, key -> loaded);
@@ -299,10 +300,18 @@ class IndexesTest extends Contract {
               () -> cache.get(7L),
               () -> cache.getBy(BY_EMAIL, ADA.email()),
               () -> cache.getAllBy(BY_TAG, "red"))) {
-        cache.put(7L, ADA, Duration.ofMinutes(10));
+        open(User.indexed("ttl=10m")).put(7L, ADA);
         assertThat(minutesLeft()).hasSize(5).containsOnly(10L);
         read.run();
         assertThat(minutesLeft()).hasSize(5).containsOnly(40L);
+
+        cache.put(7L, ADA, Duration.ofMinutes(5));
+        read.run();
+        assertThat(minutesLeft())
+            .as("a life that the caller has named")
+            .hasSize(5)
+            .containsOnly(5L);
+        cache.remove(7L);
       }
     }
   }

@@ -94,7 +94,7 @@ class OperationsTest extends Contract {
                 .filter(method -> !method.isDefault())
                 .map(method -> method.getName())
                 .filter(name -> !name.matches(".*(Listener|Configuration|Manager|Name|[cC]lose.?)"))
-                .filter(name -> !name.matches("unwrap|async"))
+                .filter(name -> !name.matches("unwrap|async|changing.*"))
                 .collect(Collectors.toSet()));
   }
 
@@ -190,6 +190,7 @@ class OperationsTest extends Contract {
 
     Object result = call.action().run(new Call.On(cache, version, backend));
 
+    cache.containsKey(KEY); // A fill may still be on its way.
     Seen expected = expect(call, prior);
     Seen seen = observe(result);
     softly.assertThat(seen).as(what).isEqualTo(expected);

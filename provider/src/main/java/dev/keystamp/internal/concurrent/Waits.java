@@ -1,5 +1,11 @@
 package dev.keystamp.internal.concurrent;
 
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
 /** Timed waits that an interrupt does not cut short. */
 public final class Waits {
   private Waits() {}
@@ -32,6 +38,16 @@ public final class Waits {
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
+    }
+  }
+
+  /** Waits for a future, and tells whether it has completed, in whatever way. */
+  public static boolean isDoneWithin(Future<?> future, long nanos) throws InterruptedException {
+    try {
+      future.get(nanos, TimeUnit.NANOSECONDS);
+      return true;
+    } catch (ExecutionException | TimeoutException | CancellationException e) {
+      return future.isDone();
     }
   }
 }

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param freshFor {@code fresh-for}: the age past which a hit starts a refresh
  * @param staleIfError {@code stale-if-error}: how long after expiry a value covers a failed load
  * @param secondInvalidation {@code invalidate-again-after}: delay of a second invalidation
+ * @param fillsAfterMiss {@code put-after-miss}: true for {@code fill}, false for {@code write}
+ * @param verify {@code verify}: the share of hits, from 0 to 1, that are loaded again
  * @param lease {@code lease.time}: how long a silent holder keeps an entry's lease
  * @param leaseWait {@code lease.wait}: how long an operation waits for an entry's lease
  * @param schema {@code schema}: entries written under another one are misses; empty for none
@@ -40,6 +42,8 @@ public record CacheSettings(
     @Nullable Duration freshFor,
     Duration staleIfError,
     @Nullable Duration secondInvalidation,
+    boolean fillsAfterMiss,
+    double verify,
     Duration lease,
     Duration leaseWait,
     String schema,

@@ -43,7 +43,7 @@ final class Parsers {
           case CHOICE -> text -> choice(text, value.setting().choices());
           case INT -> Parsers::integer;
           case LONG -> Parsers::count;
-          case SHARE -> Parsers::share;
+          case SHARE -> text -> share(text, value.setting() == Setting.TTL_JITTER ? 50 : 100);
           case SIZE -> Parsers::size;
           case SIZE_OR_NONE -> Parsers::threshold;
           case DURATION -> Parsers::deadline;
@@ -117,15 +117,17 @@ final class Parsers {
     return (int) count;
   }
 
-  static double share(String text) {
-    String form = "expected a share from 0 to 0.5, or from 0% to 50%";
+  static double share(String text, int mostPercent) {
+    String form =
+        "expected a share from 0 to %s, or from 0%% to %d%%"
+            .formatted(BigDecimal.valueOf(mostPercent, 2).stripTrailingZeros(), mostPercent);
     Matcher quantity = QUANTITY.matcher(text);
     require(quantity.matches() && quantity.group(2).matches("%?"), form);
     double share =
         new BigDecimal(quantity.group(1))
             .movePointLeft(quantity.group(2).isEmpty() ? 0 : 2)
             .doubleValue();
-    require(share <= 0.5, form);
+    require(share <= mostPercent / 100.0, form);
     return share;
   }
 

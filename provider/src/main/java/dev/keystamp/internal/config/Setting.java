@@ -182,6 +182,20 @@ public enum Setting {
       Type.DURATION_OR_NONE,
       "none",
       "The delay after which an invalidation is repeated."),
+  PUT_AFTER_MISS(
+      "put-after-miss",
+      CACHE,
+      Type.CHOICE,
+      "write",
+      "What a thread's put is after its own miss of that key: a write, or a load's result.",
+      "write",
+      "fill"),
+  VERIFY(
+      "verify",
+      CACHE,
+      Type.SHARE,
+      "0",
+      "The share of hits that are loaded again and compared with the source."),
   LEASE_TIME(
       "lease.time",
       CACHE,

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine;
 
+import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.engine.async.AsyncCalls;
@@ -7,14 +8,22 @@ import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.Expiry;
+import dev.keystamp.internal.engine.entry.Refusals;
 import dev.keystamp.internal.engine.event.Listeners;
+import dev.keystamp.internal.engine.event.ReportedWrites;
+import dev.keystamp.internal.engine.gateway.FillsInFlight;
 import dev.keystamp.internal.engine.gateway.Gate;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.engine.index.Indexes;
 import dev.keystamp.internal.engine.lease.Leases;
 import dev.keystamp.internal.engine.lease.WakeUps;
 import dev.keystamp.internal.engine.load.CacheAside;
+import dev.keystamp.internal.engine.load.Fills;
 import dev.keystamp.internal.engine.load.Loads;
+import dev.keystamp.internal.engine.load.Lookups;
+import dev.keystamp.internal.engine.load.PutsAfterMisses;
+import dev.keystamp.internal.engine.load.ServerTimes;
+import dev.keystamp.internal.engine.load.Verifier;
 import dev.keystamp.internal.engine.near.Acknowledgements;
 import dev.keystamp.internal.engine.near.InvalidationClock;
 import dev.keystamp.internal.engine.near.NearCache;
@@ -26,16 +35,20 @@ import dev.keystamp.internal.engine.scan.Patience;
 import dev.keystamp.internal.engine.scan.Removals;
 import dev.keystamp.internal.engine.scan.Sweeper;
 import dev.keystamp.internal.engine.stats.Statistics;
-import dev.keystamp.internal.engine.tx.Transactions;
+import dev.keystamp.internal.engine.tx.EngineAccess;
+import dev.keystamp.internal.engine.tx.Holds;
+import dev.keystamp.internal.engine.tx.LastChanges;
 import dev.keystamp.internal.engine.write.Commits;
 import dev.keystamp.internal.engine.write.Writes;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.history.CacheHistory;
 import dev.keystamp.internal.store.history.HistoryPolicy;
 import dev.keystamp.internal.store.layout.ClientIdentity;
+import dev.keystamp.spi.CacheAccess;
 import java.security.SecureRandom;
 import java.util.Iterator;
 import java.util.OptionalInt;
+import java.util.concurrent.Executor;
 import javax.cache.Cache;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -66,6 +79,12 @@ public final class CacheEngine<K, V> implements AutoCloseable {
   private final Indexes<K, V> indexes;
   private final Removals<K, V> removals;
   private final AsyncCalls<K, V> async;
+  private final Refusals refusals;
+  private final Lookups<K, V> lookups;
+  private final LastChanges<K, V> lastChanges;
+  private final @Nullable PutsAfterMisses<K, V> putsAfterMisses;
+  private final Holds<K, V> holds;
+  private final Executor calls;
   private final OpenCaches siblings;
 
   /** Calls Redis only when it is first used. */
@@ -114,30 +133,45 @@ public final class CacheEngine<K, V> implements AutoCloseable {
     outages = new OutagePolicy(settings.onOutage());
 
     leases = new Leases(store, settings.lease(), scheduler);
-    wakeUps = new WakeUps(store);
+    wakeUps = new WakeUps(store, scheduler);
     patience = new Patience(settings.leaseWait(), scheduler.clock());
     sweeper = new Sweeper(store, host.sweeps(), patience);
     listeners =
         new Listeners<>(definition, store, codec, statistics, host.departures(), scheduler, id);
     Commits<K, V> commits =
         new Commits<>(definition, gateway, outages, codec, expiry, statistics, leases, listeners);
-    Loads<K, V> loads =
-        new Loads<>(definition, gateway, outages, codec, statistics, leases, wakeUps, commits);
-    reads = new Reads<>(gateway, outages, codec, expiry, statistics, near);
-    writes = new Writes<>(definition, gateway, codec, expiry, statistics, leases, wakeUps, commits);
-    cacheAside =
-        new CacheAside<>(
+    FillsInFlight inFlight = new FillsInFlight(store);
+    ReportedWrites reported = new ReportedWrites(gateway, listeners);
+    refusals = new Refusals(definition.name());
+    Fills<K, V> fills =
+        new Fills<>(
             definition,
-            store,
-            gateway,
-            outages,
+            reported,
+            inFlight,
+            copies,
             codec,
+            refusals,
             expiry,
             statistics,
-            scheduler,
-            reads,
-            loads,
-            commits);
+            leases,
+            scheduler);
+    Loads<K, V> loads =
+        new Loads<>(settings, gateway, outages, codec, statistics, leases, wakeUps, fills);
+    Verifier<K, V> verifier =
+        new Verifier<>(definition, gateway, reported, codec, statistics, scheduler);
+    reads = new Reads<>(gateway, inFlight, outages, codec, expiry, statistics, near);
+    writes =
+        new Writes<>(
+            definition, gateway, inFlight, codec, expiry, statistics, leases, wakeUps, commits);
+    cacheAside = new CacheAside<>(definition, codec, statistics, scheduler, loads, verifier);
+
+    lastChanges = new LastChanges<>(store, gateway, outages, reads, fills);
+    putsAfterMisses =
+        settings.fillsAfterMiss()
+                && definition.readThrough() == null
+                && definition.writeThrough() == null
+            ? new PutsAfterMisses<>(gateway, codec, statistics, loads, scheduler.clock())
+            : null;
     indexes =
         new Indexes<>(
             definition,
@@ -149,8 +183,8 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             statistics,
             reads,
             writes,
-            loads,
-            commits,
+            fills,
+            inFlight,
             leases,
             wakeUps,
             sweeper);
@@ -166,6 +200,19 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             writes,
             listeners,
             sweeper);
+    holds =
+        new Holds<>(
+            definition,
+            store,
+            reported,
+            new ServerTimes(gateway),
+            expiry,
+            statistics,
+            writes,
+            removals,
+            sweeper,
+            scheduler);
+    calls = scheduler.executor(Lane.CALLS);
     async =
         new AsyncCalls<>(
             definition,
@@ -177,6 +224,16 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             cacheAside,
             listeners,
             host.asyncThreads());
+    lookups =
+        new Lookups<>(
+            codec,
+            refusals,
+            reads,
+            keys -> async.read(keys, readings -> readings),
+            loads,
+            cacheAside,
+            verifier,
+            scheduler);
     siblings = host.engines();
     if (!tool) {
       siblings.add(this);
@@ -259,9 +316,25 @@ public final class CacheEngine<K, V> implements AutoCloseable {
     return statistics;
   }
 
-  /** Only for a cache that was defined for this purpose. */
-  public Transactions<K, V> transactions() {
-    return new Transactions<>(store, gateway, codec, expiry, statistics, sweeper);
+  /** The cache for integrations, whose {@code close} runs this. */
+  public CacheAccess<K, V> access(Runnable onClose) {
+    return new EngineAccess<>(
+        definition,
+        codec,
+        refusals,
+        lookups,
+        writes,
+        indexes,
+        removals,
+        holds,
+        lastChanges,
+        calls,
+        onClose);
+  }
+
+  /** Null unless a put after a miss is a fill. */
+  public @Nullable PutsAfterMisses<K, V> putsAfterMisses() {
+    return putsAfterMisses;
   }
 
   /** The cache's data as it is in Redis, for tools that inspect it. */
@@ -318,6 +391,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
     siblings.remove(this);
     gate.close();
     sweeper.close();
+    holds.close();
     leases.close();
     wakeUps.close();
     int lost = gateway.close();

@@ -101,7 +101,7 @@ final class AsyncRedisCache<K, V> implements AsyncKeystampCache<K, V> {
         () ->
             calls.load(
                 cache.keys(keys),
-                new Source<K, V>(requireNonNull(loader, "loader"), Expiry.BY_POLICY, true),
+                Source.<K, V>ofAll(requireNonNull(loader, "loader")),
                 values -> values));
   }
 

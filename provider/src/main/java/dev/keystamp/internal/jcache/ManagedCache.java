@@ -9,6 +9,7 @@ import dev.keystamp.internal.engine.async.AsyncCalls;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.Closing;
 import dev.keystamp.internal.engine.entry.Unwrapping;
+import dev.keystamp.spi.CacheAccess;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -90,6 +91,10 @@ public abstract class ManagedCache<K, V> implements Cache<K, V> {
   /** Also when the cache is closed, since they report that themselves. */
   final AsyncCalls<K, V> asyncCalls() {
     return engine.async();
+  }
+
+  final CacheAccess<K, V> access() {
+    return engine().access(this::close);
   }
 
   final void requireOpen() {
@@ -177,7 +182,7 @@ public abstract class ManagedCache<K, V> implements Cache<K, V> {
 
   @Override
   public final <T> T unwrap(Class<T> type) {
-    return Unwrapping.as(type, this);
+    return Unwrapping.as(type, type == CacheAccess.class ? access() : this);
   }
 
   @Override

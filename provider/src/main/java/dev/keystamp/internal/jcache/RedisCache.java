@@ -3,16 +3,23 @@ package dev.keystamp.internal.jcache;
 import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.AsyncKeystampCache;
+import dev.keystamp.Change;
 import dev.keystamp.Index;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
+import dev.keystamp.RedisAccessException;
 import dev.keystamp.Versioned;
 import dev.keystamp.internal.engine.CacheEngine;
 import dev.keystamp.internal.engine.entry.Expiry;
 import dev.keystamp.internal.engine.entry.Source;
+import dev.keystamp.internal.engine.load.PutsAfterMisses;
 import dev.keystamp.internal.engine.read.Reading;
 import dev.keystamp.internal.engine.write.Intent;
 import dev.keystamp.internal.engine.write.Outcome;
+import dev.keystamp.spi.CacheView;
+import dev.keystamp.spi.ManagerAccess;
+import dev.keystamp.spi.NewEntry.Group;
+import dev.keystamp.spi.Transaction;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,7 +29,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.cache.CacheException;
 import javax.cache.integration.CacheLoader;
 import javax.cache.integration.CompletionListener;
@@ -47,6 +56,10 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
     CacheEngine<K, V> engine = engine();
     Reading<V> reading = engine.reads().get(key(key));
     CacheLoader<K, V> loader = readThrough();
+    PutsAfterMisses<K, V> fills = engine.putsAfterMisses();
+    if (fills != null) {
+      fills.noteMisses(List.of(key), List.of(reading));
+    }
     return loader == null || engine.cacheAside().satisfies(reading)
         ? reading.value()
         : engine.cacheAside().complete(key, reading, Source.through(loader));
@@ -59,7 +72,13 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
   }
 
   private Map<K, V> getAll(List<K> keys, @Nullable Source<K, V> source) {
-    return engine().cacheAside().complete(keys, engine().reads().getAll(keys), source);
+    CacheEngine<K, V> engine = engine();
+    List<Reading<V>> readings = engine.reads().getAll(keys);
+    PutsAfterMisses<K, V> fills = engine.putsAfterMisses();
+    if (fills != null && source == null) {
+      fills.noteMisses(keys, readings);
+    }
+    return engine.cacheAside().complete(keys, readings, source);
   }
 
   @Override
@@ -94,7 +113,11 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
 
   @Override
   public void put(K key, V value) {
-    apply(putting(key, value));
+    Intent<K, V> put = putting(key, value);
+    PutsAfterMisses<K, V> fills = engine().putsAfterMisses();
+    if (fills == null || !fills.fill(Map.of(key, value)).isEmpty()) {
+      apply(put);
+    }
   }
 
   @Override
@@ -104,7 +127,9 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
 
   @Override
   public void putAll(Map<? extends K, ? extends V> map) {
-    engine().writes().applyAll(puttingAll(map));
+    List<Intent<K, V>> puts = puttingAll(map);
+    PutsAfterMisses<K, V> fills = engine().putsAfterMisses();
+    engine().writes().applyAll(fills == null ? puts : puttingAll(fills.fill(map)));
   }
 
   List<Intent<K, V>> puttingAll(Map<? extends K, ? extends V> map) {
@@ -193,9 +218,21 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
     List<K> all = keys(keys);
     requireNonNull(processor, "entryProcessor");
     Map<K, EntryProcessorResult<T>> results = new LinkedHashMap<>();
+    Iterator<Supplier<Outcome<V>>> outcomes =
+        engine()
+            .writes()
+            .processAll(
+                all.stream()
+                    .map(
+                        key ->
+                            Intent.<K, V>process(
+                                key, entry -> process(processor, entry, arguments)))
+                    .toList())
+            .iterator();
     for (K key : all) {
       try {
-        T result = invoke(key, processor, arguments);
+        @SuppressWarnings("unchecked")
+        T result = (T) outcomes.next().get().result();
         if (result != null) {
           results.put(key, () -> result);
         }
@@ -244,8 +281,37 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
   @Override
   public Map<K, V> getAllOrLoad(
       Collection<? extends K> keys, Function<Set<K>, ? extends Map<K, ? extends V>> loader) {
-    return getAll(
-        keys(keys), new Source<K, V>(requireNonNull(loader, "loader"), Expiry.BY_POLICY, true));
+    return getAll(keys(keys), Source.<K, V>ofAll(requireNonNull(loader, "loader")));
+  }
+
+  @Override
+  public Change changing(K key) {
+    return changingAll(List.of(key(key)));
+  }
+
+  @Override
+  public Change changingAll(Collection<? extends K> keys) {
+    List<K> all = keys(keys);
+    return hold(view -> view.evict(all));
+  }
+
+  @Override
+  public <I> Change changingAllBy(Index<V, I> index, I indexKey) {
+    Group group = new Group(requireNonNull(index, "index"), requireNonNull(indexKey, "indexKey"));
+    return hold(view -> view.evictGroup(group));
+  }
+
+  /** Whether the source commits is never learnt, so no value is stored and no writer called. */
+  private Change hold(Consumer<CacheView<K, V>> what) {
+    Transaction transaction = ManagerAccess.of(getCacheManager()).begin(System.nanoTime());
+    what.accept(access().in(transaction));
+    try {
+      transaction.prepare();
+    } catch (RedisAccessException e) {
+      transaction.complete(Transaction.Outcome.ROLLED_BACK);
+      throw e;
+    }
+    return () -> transaction.complete(Transaction.Outcome.UNKNOWN);
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.keystamp.internal.engine.ManagerMonitor;
 import dev.keystamp.internal.engine.ManagerRuntime;
 import dev.keystamp.internal.engine.entry.Unwrapping;
 import dev.keystamp.internal.inspect.ManagerInspector;
+import dev.keystamp.spi.ManagerAccess;
 import dev.keystamp.spi.follow.Following;
 import dev.keystamp.spi.inspect.Inspector;
 import dev.keystamp.spi.observe.Monitor;
@@ -40,6 +41,7 @@ public final class RedisCacheManager implements KeystampCacheManager {
   private final Properties properties;
   private final Consumer<RedisCacheManager> onClose;
   private final ManagerRuntime host;
+  private final FrameworkCaches frameworks;
   private final Map<String, RedisCache<?, ?>> caches = new ConcurrentHashMap<>();
   private final ReentrantLock creating = new ReentrantLock();
   private final AtomicBoolean toldOfMissingCache = new AtomicBoolean();
@@ -69,6 +71,7 @@ public final class RedisCacheManager implements KeystampCacheManager {
     this.properties = properties;
     this.onClose = onClose;
     this.host = new ManagerRuntime(settings, loader);
+    this.frameworks = new FrameworkCaches(this, host);
   }
 
   /** What this manager's caches share, for Keystamp's own modules too. */
@@ -162,7 +165,7 @@ public final class RedisCacheManager implements KeystampCacheManager {
   }
 
   @SuppressWarnings("unchecked")
-  private <K, V> @Nullable RedisCache<K, V> find(String name) {
+  <K, V> @Nullable RedisCache<K, V> find(String name) {
     requireOpen();
     return (RedisCache<K, V>) caches.get(requireNonNull(name, "cacheName"));
   }
@@ -214,6 +217,7 @@ public final class RedisCacheManager implements KeystampCacheManager {
         LOG.warn("Could not close cache '{}'", cache.getName(), e);
       }
     }
+    frameworks.close();
     host.close();
   }
 
@@ -262,6 +266,9 @@ public final class RedisCacheManager implements KeystampCacheManager {
   public <T> T unwrap(Class<T> type) {
     if (type == Following.class) {
       return type.cast(host.follows());
+    }
+    if (type == ManagerAccess.class) {
+      return type.cast(frameworks);
     }
     if (type == Inspector.class) {
       return type.cast(new ManagerInspector(this, host));

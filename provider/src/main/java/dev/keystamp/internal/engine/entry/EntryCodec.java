@@ -3,19 +3,23 @@ package dev.keystamp.internal.engine.entry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keystamp.Index;
+import dev.keystamp.NotCacheableException;
 import dev.keystamp.internal.codec.UndecodableException;
 import dev.keystamp.internal.codec.ValueCodec;
 import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Envelope.Body;
 import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Content;
+import dev.keystamp.spi.NewEntry;
 import dev.keystamp.spi.observe.CacheObserver.Undecodable;
 import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -47,6 +51,16 @@ public final class EntryCodec<K, V> {
 
     public Content content(long life) {
       return content(life, life);
+    }
+
+    /** The same, marked as a copy of a row, which goes whenever loaded entries do. */
+    public Encoded asCopy() {
+      return new Encoded(
+          new Body(body.flags() | Envelope.Flag.LOADED, body.bytes(), body.payloadAt()), indexKeys);
+    }
+
+    public boolean hasValue() {
+      return body.payloadAt() < body.bytes().length;
     }
 
     public Payload payload() {
@@ -139,9 +153,20 @@ public final class EntryCodec<K, V> {
   }
 
   public Encoded encode(V value) {
+    return encode(value, List.of());
+  }
+
+  /** Encodes a value that is also in these groups. */
+  public Encoded encode(V value, List<NewEntry.Group> groups) {
     byte[] payload = codecs.values().encode(checked(valueType, value, "values"));
-    List<byte[]> indexKeys = indexes.isEmpty() ? List.of() : indexKeysOf(value);
+    List<byte[]> indexKeys =
+        indexes.isEmpty() && groups.isEmpty() ? List.of() : indexKeysOf(value, groups);
     return new Encoded(Envelope.body(schema, grace, indexKeys, payload), indexKeys);
+  }
+
+  @SuppressWarnings("unchecked")
+  public byte[] indexKey(NewEntry.Group group) {
+    return indexKey((Index<V, Object>) group.index(), group.key());
   }
 
   public <I> byte[] indexKey(Index<V, I> index, I key) {
@@ -153,9 +178,10 @@ public final class EntryCodec<K, V> {
   private byte[] indexKey(Index<V, ?> index, byte[] prefix, Object normal) {
     byte[] tail = codecs.keys().encode(normal);
     if (tail.length > MAX_INDEX_KEY_BYTES) {
-      throw new CacheException(
+      throw new NotCacheableException(
           "A key of %s of cache '%s' takes %d bytes; the limit is %d"
-              .formatted(index, cache, tail.length, MAX_INDEX_KEY_BYTES));
+              .formatted(index, cache, tail.length, MAX_INDEX_KEY_BYTES),
+          null);
     }
     return store.indexKeyOf(prefix, tail);
   }
@@ -171,20 +197,33 @@ public final class EntryCodec<K, V> {
     return false;
   }
 
-  private List<byte[]> indexKeysOf(V value) {
-    List<byte[]> all = new ArrayList<>(indexes.size());
+  private List<byte[]> indexKeysOf(V value, List<NewEntry.Group> groups) {
+    List<byte[]> all = new ArrayList<>(indexes.size() + groups.size());
     for (int i = 0; i < indexes.size(); i++) {
       List<Object> keys = indexes.get(i).keysOf(value);
       for (Object key : keys.size() > 1 ? new LinkedHashSet<>(keys) : keys) {
-        if (all.size() == MAX_INDEX_KEYS) {
-          throw new CacheException(
-              "An entry of cache '%s' has more than %d index keys"
-                  .formatted(cache, MAX_INDEX_KEYS));
+        addWithinLimit(all, indexKey(indexes.get(i), prefixes.get(i), key));
+      }
+    }
+    if (!groups.isEmpty()) {
+      Set<Bytes> seen = new HashSet<>(all.stream().map(Bytes::new).toList());
+      for (NewEntry.Group group : groups) {
+        byte[] indexKey = indexKey(group);
+        if (seen.add(new Bytes(indexKey))) {
+          addWithinLimit(all, indexKey);
         }
-        all.add(indexKey(indexes.get(i), prefixes.get(i), key));
       }
     }
     return all;
+  }
+
+  private void addWithinLimit(List<byte[]> indexKeys, byte[] another) {
+    if (indexKeys.size() == MAX_INDEX_KEYS) {
+      throw new NotCacheableException(
+          "An entry of cache '%s' has more than %d index keys".formatted(cache, MAX_INDEX_KEYS),
+          null);
+    }
+    indexKeys.add(another);
   }
 
   public @Nullable K decodeKey(RedisKey redisKey) {

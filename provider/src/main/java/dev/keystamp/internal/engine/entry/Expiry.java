@@ -1,7 +1,9 @@
 package dev.keystamp.internal.engine.entry;
 
 import dev.keystamp.internal.config.CacheSettings;
+import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
 import dev.keystamp.internal.store.layout.Life;
+import dev.keystamp.internal.store.op.Content;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
@@ -144,5 +146,23 @@ public final class Expiry {
           "An expiry policy failed. A new entry lives an hour; others keep their deadline.", e);
       return fallback;
     }
+  }
+
+  /** A value as it is stored with this life. One that a caller has named, no read may change. */
+  public Encoded living(Encoded encoded, long life) {
+    boolean maySlide = known == null || known.access != Life.KEEP;
+    return life != BY_POLICY && maySlide && encoded.hasValue()
+        ? new Encoded(encoded.body().withFixedDeadline(), encoded.indexKeys())
+        : encoded;
+  }
+
+  /**
+   * What is stored of a loaded value.
+   *
+   * @param updates whether it gets the life of an update, and not that of a new entry
+   */
+  public Content ofLoad(Encoded encoded, long named, boolean updates) {
+    long life = named != BY_POLICY ? named : ofLoad(updates ? update() : creation());
+    return life == 0 ? Content.NONE : living(encoded, named).content(kept(life));
   }
 }

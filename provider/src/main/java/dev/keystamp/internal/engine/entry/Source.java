@@ -1,8 +1,13 @@
 package dev.keystamp.internal.engine.entry;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.keystamp.spi.NewEntry;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.cache.integration.CacheLoader;
@@ -13,13 +18,35 @@ import org.jspecify.annotations.Nullable;
  * Where missing values come from.
  *
  * @param loader gives the values of those keys that have one
- * @param life the life of a loaded entry, or {@link Expiry#BY_POLICY}
+ * @param terms asked after the loader has run
  * @param remembersAbsence whether a missing row is remembered, and that memory heeded
+ * @param origin the user's object, for messages
  */
 public record Source<K, V>(
     Function<Set<K>, ? extends @Nullable Map<K, ? extends @Nullable V>> loader,
-    long life,
-    boolean remembersAbsence) {
+    Supplier<Terms> terms,
+    boolean remembersAbsence,
+    Object origin) {
+
+  /** A function for many keys, whose exceptions pass as they are. */
+  public static <K, V> Source<K, V> ofAll(
+      Function<Set<K>, ? extends @Nullable Map<K, ? extends @Nullable V>> loader) {
+    return new Source<K, V>(loader, () -> Terms.DEFAULT, true, loader);
+  }
+
+  /** A supplier of one key's value and its terms, for one load. */
+  public static <K, V> Source<K, V> ofEntry(Supplier<NewEntry<V>> loader) {
+    AtomicReference<Terms> terms = new AtomicReference<>(Terms.DEFAULT);
+    return new Source<K, V>(
+        keys -> {
+          NewEntry<V> loaded = loader.get();
+          terms.set(Terms.of(loaded));
+          return Collections.singletonMap(keys.iterator().next(), loaded.value());
+        },
+        () -> requireNonNull(terms.get()),
+        true,
+        loader);
+  }
 
   /** A function for one key, whose exceptions pass as they are. */
   public static <K, V> Source<K, V> of(
@@ -29,19 +56,22 @@ public record Source<K, V>(
           K key = keys.iterator().next();
           return Collections.singletonMap(key, loader.apply(key));
         },
-        life,
-        true);
+        () -> new Terms(life, List.of()),
+        true,
+        loader);
   }
 
   /** A JCache loader, asked for one key. */
   public static <K, V> Source<K, V> through(CacheLoader<K, V> loader) {
     Source<K, V> single = of(loader::load, Expiry.BY_POLICY);
-    return new Source<K, V>(keys -> wrapped(() -> single.load(keys)), Expiry.BY_POLICY, false);
+    return new Source<K, V>(
+        keys -> wrapped(() -> single.load(keys)), () -> Terms.DEFAULT, false, loader);
   }
 
   /** A JCache loader, asked for many keys. */
   public static <K, V> Source<K, V> throughAll(CacheLoader<K, V> loader) {
-    return new Source<K, V>(keys -> wrapped(() -> loader.loadAll(keys)), Expiry.BY_POLICY, false);
+    return new Source<K, V>(
+        keys -> wrapped(() -> loader.loadAll(keys)), () -> Terms.DEFAULT, false, loader);
   }
 
   public Map<K, ? extends @Nullable V> load(K key) {

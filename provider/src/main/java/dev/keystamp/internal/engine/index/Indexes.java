@@ -5,10 +5,11 @@ import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.Expiry;
+import dev.keystamp.internal.engine.gateway.FillsInFlight;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.engine.lease.Leases;
 import dev.keystamp.internal.engine.lease.WakeUps;
-import dev.keystamp.internal.engine.load.Loads;
+import dev.keystamp.internal.engine.load.Fills;
 import dev.keystamp.internal.engine.near.InvalidationClock;
 import dev.keystamp.internal.engine.outage.OutagePolicy;
 import dev.keystamp.internal.engine.read.Reading;
@@ -16,10 +17,6 @@ import dev.keystamp.internal.engine.read.Reading.Result;
 import dev.keystamp.internal.engine.read.Reads;
 import dev.keystamp.internal.engine.scan.Sweeper;
 import dev.keystamp.internal.engine.stats.Statistics;
-import dev.keystamp.internal.engine.write.Commits;
-import dev.keystamp.internal.engine.write.Intent;
-import dev.keystamp.internal.engine.write.Step;
-import dev.keystamp.internal.engine.write.Step.Plan;
 import dev.keystamp.internal.engine.write.Writes;
 import dev.keystamp.internal.store.Pages;
 import dev.keystamp.internal.store.Store;
@@ -46,6 +43,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.cache.event.CacheEntryListenerException;
@@ -63,8 +61,8 @@ public final class Indexes<K, V> {
   private final Statistics statistics;
   private final Reads<K, V> reads;
   private final Writes<K, V> writes;
-  private final Loads<K, V> loads;
-  private final Commits<K, V> commits;
+  private final Fills<K, V> fills;
+  private final FillsInFlight inFlight;
   private final Leases leases;
   private final WakeUps wakeUps;
   private final Sweeper sweeper;
@@ -80,8 +78,8 @@ public final class Indexes<K, V> {
       Statistics statistics,
       Reads<K, V> reads,
       Writes<K, V> writes,
-      Loads<K, V> loads,
-      Commits<K, V> commits,
+      Fills<K, V> fills,
+      FillsInFlight inFlight,
       Leases leases,
       WakeUps wakeUps,
       Sweeper sweeper) {
@@ -94,8 +92,8 @@ public final class Indexes<K, V> {
     this.statistics = statistics;
     this.reads = reads;
     this.writes = writes;
-    this.loads = loads;
-    this.commits = commits;
+    this.fills = fills;
+    this.inFlight = inFlight;
     this.leases = leases;
     this.wakeUps = wakeUps;
     this.sweeper = sweeper;
@@ -122,7 +120,12 @@ public final class Indexes<K, V> {
   private Reading<V> lookUp(Index<V, ?> index, byte[] indexKey) {
     Reading<V> reading = reads.fromNearBy(indexKey);
     if (reading == null) {
+      CompletableFuture<?> filling = inFlight.allSettled();
       reading = findOwner(indexKey);
+      if (filling != null && reading.result() == Result.MISS) {
+        inFlight.await(filling);
+        reading = findOwner(indexKey);
+      }
     }
     V value = reading.value();
     return value == null || codec.standsUnder(index, value, indexKey)
@@ -176,6 +179,7 @@ public final class Indexes<K, V> {
   public <I> Map<K, V> getAll(Index<V, I> index, I key) {
     byte[] indexKey = declaredKey(index, key, false);
     Map<K, V> values = new LinkedHashMap<>();
+    inFlight.await(inFlight.allSettled());
     Pages pages = store.listedBy(indexKey);
     while (!pages.finished()) {
       long start = statistics.start();
@@ -218,6 +222,7 @@ public final class Indexes<K, V> {
    */
   public <I> long removeAll(Index<V, I> index, I key) {
     byte[] indexKey = codec.indexKey(index, key);
+    inFlight.await(inFlight.allSettled());
     List<RedisAccessException> failures = new ArrayList<>();
     List<Partition> fenced = fence(indexKey, failures);
     long removed = 0;
@@ -282,6 +287,7 @@ public final class Indexes<K, V> {
     Beginning beginning = begin(indexKey);
     RedisKey turn = store.loadKeyOf(indexKey);
     Leases.Lease lease = null;
+    long awaited = 0;
     try (WakeUps.Wait wait = wakeUps.begin(definition.settings().loadWait())) {
       while (reading.result() == Result.MISS
           && !beginning.missing
@@ -294,7 +300,10 @@ public final class Indexes<K, V> {
           lease = leases.keep(turn, reply);
         } else if (reply.status() != Reply.Status.LOADING || leases.heldByCaller(turn, reply)) {
           break;
+        } else if (awaited != 0 && awaited != reply.stamp()) {
+          break; // Nobody waits for a second load of another's.
         } else {
+          awaited = reply.stamp();
           wait.pause(turn);
           beginning = begin(indexKey);
         }
@@ -361,11 +370,13 @@ public final class Indexes<K, V> {
     }
     if (value != null) {
       K key = Objects.requireNonNull(keyOf.apply(value), "the loaded value's key");
-      Step<K, V> step = new Step<>(Intent.remove(key), codec.keyOf(key));
-      commits.prepare(step, Plan.FILL, value);
-      step.fillsSince = true;
-      step.fillStamp = beginning.times.getOrDefault(step.redisKey.partition(), 0L);
-      loads.fill(step.fillStamp == 0 ? List.of() : List.of(step));
+      RedisKey redisKey = codec.keyOf(key);
+      Long began = beginning.times.get(redisKey.partition());
+      if (began != null) {
+        // Those who wait for this load look the entry up as soon as its lease has gone.
+        fills.fillSince(key, redisKey, value, began, /* overwrites= */ true);
+        inFlight.await(redisKey);
+      }
     }
     return value;
   }

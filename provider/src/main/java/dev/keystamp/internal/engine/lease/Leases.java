@@ -38,8 +38,8 @@ public final class Leases {
     }
 
     /** The operation that commits under this lock. */
-    public Op write(Content content) {
-      return new WriteLocked(token.redisKey, content, token.stamp, deadline, false);
+    public Op write(Content content, boolean readThrough) {
+      return new WriteLocked(token.redisKey, content, token.stamp, deadline, readThrough);
     }
 
     /** The operation that gives it up, and sets the entry's life unless that is to be kept. */

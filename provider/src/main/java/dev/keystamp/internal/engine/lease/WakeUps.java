@@ -1,16 +1,19 @@
 package dev.keystamp.internal.engine.lease;
 
+import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.Scheduler;
+import dev.keystamp.internal.concurrent.Waits;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.transport.Subscription;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +23,14 @@ public final class WakeUps {
   private static final Duration LOOK_AGAIN = Duration.ofMillis(200);
 
   private final Store store;
+  private final Scheduler scheduler;
   private final Map<Partition, Subscription> subscriptions = new ConcurrentHashMap<>();
 
-  /** The sets are only touched inside the map's compute methods. */
-  private final Map<Bytes, Set<Semaphore>> waiting = new ConcurrentHashMap<>();
+  /** The sets change only inside the map's compute methods. */
+  private final Map<Bytes, Set<Wait>> waiting = new ConcurrentHashMap<>();
 
-  public WakeUps(Store store) {
+  public WakeUps(Store store, Scheduler scheduler) {
+    this.scheduler = scheduler;
     this.store = store;
   }
 
@@ -34,13 +39,15 @@ public final class WakeUps {
     return new Wait(System.nanoTime() + TimeUnit.NANOSECONDS.convert(limit));
   }
 
+  /** Has this JVM's waiters for a key look again. */
+  public void wake(RedisKey redisKey) {
+    if (!waiting.isEmpty()) {
+      wake(new Bytes(redisKey.spelledName()));
+    }
+  }
+
   private void wake(Bytes name) {
-    waiting.computeIfPresent(
-        name,
-        (same, signals) -> {
-          signals.forEach(Semaphore::release);
-          return signals;
-        });
+    waiting.getOrDefault(name, Set.of()).forEach(wait -> wait.woken.complete(null));
   }
 
   public void close() {
@@ -50,7 +57,7 @@ public final class WakeUps {
   /** One caller's wait, for one key at a time. */
   public final class Wait implements AutoCloseable {
     private final long deadline;
-    private @Nullable Semaphore signal;
+    private volatile CompletableFuture<@Nullable Void> woken = new CompletableFuture<>();
     private @Nullable Bytes name;
 
     private Wait(long deadline) {
@@ -66,42 +73,64 @@ public final class WakeUps {
       return nanosLeft() <= 0 || Thread.currentThread().isInterrupted();
     }
 
-    /**
-     * Returns when the key is worth asking for again. The first call for a key only starts to
-     * listen, since the message may have come already.
-     */
+    /** Returns when the key is worth asking for again. */
     public void pause(RedisKey redisKey) {
+      pause(next(redisKey));
+    }
+
+    /** Returns when the future has completed, or this wait is over. */
+    public void pause(Future<?> until) {
+      try {
+        Waits.isDoneWithin(until, nanosLeft());
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+    }
+
+    /**
+     * Completes when the key is worth asking for again, on a thread that must not be blocked. The
+     * first call for a key only starts to listen, since the message may have come already.
+     */
+    public CompletableFuture<?> next(RedisKey redisKey) {
       Bytes wanted = new Bytes(redisKey.spelledName());
-      Semaphore listening = signal;
-      if (listening == null || !wanted.equals(name)) {
+      if (!wanted.equals(name)) {
         listen(wanted);
         subscriptions
             .computeIfAbsent(
                 redisKey.partition(),
                 partition -> store.channels().wakeUps(partition, WakeUps.this::wake))
             .awaitActive(LOOK_AGAIN);
-        return;
+        return CompletableFuture.completedFuture(null);
       }
-      try {
-        if (listening.tryAcquire(
-            Math.min(nanosLeft(), LOOK_AGAIN.toNanos()), TimeUnit.NANOSECONDS)) {
-          listening.drainPermits();
-        }
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-      }
+      return within(woken, LOOK_AGAIN).thenRun(() -> woken = new CompletableFuture<>());
+    }
+
+    /** Completes with the future, or when this wait is over. */
+    public CompletableFuture<?> orOver(CompletableFuture<?> future) {
+      return within(future, Duration.ofNanos(nanosLeft()));
+    }
+
+    private CompletableFuture<?> within(CompletableFuture<?> future, Duration most) {
+      CompletableFuture<@Nullable Void> either = new CompletableFuture<>();
+      Duration delay = Duration.ofNanos(Math.max(0, Math.min(most.toNanos(), nanosLeft())));
+      Scheduler.Scheduled timer = scheduler.after(delay, Lane.TIMER, () -> either.complete(null));
+      CompletableFuture<?> unused =
+          future.thenRun(
+              () -> {
+                timer.cancel();
+                either.complete(null);
+              });
+      return either;
     }
 
     private void listen(Bytes wanted) {
       close();
-      Semaphore fresh = new Semaphore(0);
-      signal = fresh;
       name = wanted;
       waiting.compute(
           wanted,
-          (same, signals) -> {
-            Set<Semaphore> all = signals == null ? new HashSet<>() : signals;
-            all.add(fresh);
+          (same, waits) -> {
+            Set<Wait> all = waits == null ? ConcurrentHashMap.newKeySet() : waits;
+            all.add(this);
             return all;
           });
     }
@@ -111,9 +140,9 @@ public final class WakeUps {
       if (name != null) {
         waiting.computeIfPresent(
             name,
-            (same, signals) -> {
-              signals.remove(signal);
-              return signals.isEmpty() ? null : signals;
+            (same, waits) -> {
+              waits.remove(this);
+              return waits.isEmpty() ? null : waits;
             });
       }
     }

@@ -1,103 +1,60 @@
 package dev.keystamp.internal.engine.load;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
-import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
-import dev.keystamp.internal.engine.entry.Expiry;
 import dev.keystamp.internal.engine.entry.Source;
-import dev.keystamp.internal.engine.gateway.Gateway;
-import dev.keystamp.internal.engine.load.Loads.Reason;
-import dev.keystamp.internal.engine.outage.OutagePolicy;
+import dev.keystamp.internal.engine.entry.Terms;
 import dev.keystamp.internal.engine.read.Reading;
 import dev.keystamp.internal.engine.read.Reading.Result;
-import dev.keystamp.internal.engine.read.Reads;
 import dev.keystamp.internal.engine.stats.Statistics;
-import dev.keystamp.internal.engine.write.Commits;
-import dev.keystamp.internal.engine.write.Intent;
-import dev.keystamp.internal.engine.write.Step;
-import dev.keystamp.internal.engine.write.Step.Plan;
-import dev.keystamp.internal.store.Store;
-import dev.keystamp.internal.store.layout.Bytes;
-import dev.keystamp.internal.store.layout.Life;
-import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
-import dev.keystamp.internal.store.op.LoadOps.BeginLoad;
-import dev.keystamp.internal.store.op.Reply;
-import dev.keystamp.internal.store.op.Reply.Status;
-import dev.keystamp.internal.store.op.TouchOps.Ping;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads that load what is missing and refresh what is no longer fresh. */
+/** Reads that run a loader: for what is missing, what is no longer fresh, and what is verified. */
 public final class CacheAside<K, V> {
   private static final Logger LOG = LoggerFactory.getLogger(CacheAside.class);
   private static final Duration REFRESH_BACK_OFF = Duration.ofSeconds(1);
 
-  /** Nobody renews a ticket, so it lasts as long as any sensible load. */
-  private static final long TICKET_MILLIS = TimeUnit.MINUTES.toMillis(5);
-
-  /**
-   * A read's result and, after a miss, the right to store what the caller loads next.
-   *
-   * @param token 0 if nothing can be stored
-   */
-  public record Ticket<K, V>(K key, RedisKey redisKey, @Nullable V value, long token) {}
-
   private final CacheDefinition<K, V> definition;
-  private final Store store;
-  private final Gateway gateway;
-  private final OutagePolicy outages;
   private final EntryCodec<K, V> codec;
-  private final Expiry expiry;
   private final Statistics statistics;
   private final Scheduler scheduler;
-  private final Reads<K, V> reads;
   private final Loads<K, V> loads;
-  private final Commits<K, V> commits;
+  private final Fills<K, V> fills;
+  private final Verifier<K, V> verifier;
   private final BackgroundLoads background;
   private final long freshMicros;
   private final Set<RedisKey> refreshing = ConcurrentHashMap.newKeySet();
 
   public CacheAside(
       CacheDefinition<K, V> definition,
-      Store store,
-      Gateway gateway,
-      OutagePolicy outages,
       EntryCodec<K, V> codec,
-      Expiry expiry,
       Statistics statistics,
       Scheduler scheduler,
-      Reads<K, V> reads,
       Loads<K, V> loads,
-      Commits<K, V> commits) {
+      Verifier<K, V> verifier) {
     this.definition = definition;
-    this.store = store;
-    this.gateway = gateway;
-    this.outages = outages;
     this.codec = codec;
-    this.expiry = expiry;
     this.statistics = statistics;
     this.scheduler = scheduler;
-    this.reads = reads;
     this.loads = loads;
-    this.commits = commits;
+    this.fills = loads.fills();
+    this.verifier = verifier;
     this.background = new BackgroundLoads(scheduler.executor(Lane.LOADS));
     Duration freshFor = definition.settings().freshFor();
     this.freshMicros = freshFor == null ? 0 : TimeUnit.MICROSECONDS.convert(freshFor);
@@ -105,7 +62,7 @@ public final class CacheAside<K, V> {
 
   /** Whether a reading can be returned with nothing more to do. */
   public boolean satisfies(Reading<V> reading) {
-    return reading.result() == Result.HIT && freshMicros == 0;
+    return reading.result() == Result.HIT && freshMicros == 0 && !verifier.isOn();
   }
 
   /** Completes a reading of one key. */
@@ -117,8 +74,9 @@ public final class CacheAside<K, V> {
   public Map<K, V> complete(
       List<K> keys, List<Reading<V>> readings, @Nullable Source<K, V> source) {
     Map<K, V> values = new LinkedHashMap<>(keys.size() * 4 / 3 + 1);
-    List<Step<K, V>> misses = new ArrayList<>(0);
-    List<Step<K, V>> stale = new ArrayList<>(0);
+    List<Load<K, V>> misses = new ArrayList<>(0);
+    List<Reading<V>> stale = new ArrayList<>(0);
+    Map<K, Reading<V>> verified = new LinkedHashMap<>();
     boolean allAway = true;
     for (int i = 0; i < keys.size(); i++) {
       Reading<V> reading = readings.get(i);
@@ -131,170 +89,155 @@ public final class CacheAside<K, V> {
       }
       if (value == null) {
         allAway &= reading.result() == Result.AWAY;
-        misses.add(loads.stepOf(keys.get(i), reading, source.life()));
-      } else if (freshMicros != 0 && isStale(reading)) {
-        claimRefresh(reading, source, stale);
+        misses.add(new Load<>(keys.get(i), reading));
+      } else if (isStale(reading)) {
+        stale.add(reading);
+      } else if (verifier.picks(reading)) {
+        verified.put(keys.get(i), reading);
       }
     }
-    if (source != null && !stale.isEmpty()) {
+    if (source != null) {
       refresh(stale, source);
-    }
-    if (source != null && !misses.isEmpty()) {
+      verify(verified, source);
       if (allAway) {
-        loads.loadAndFill(misses, source, Reason.MISS);
+        run(misses, source, Reason.MISS, true);
       } else {
-        loads.load(misses, source, Reason.MISS);
+        load(misses, source, Reason.MISS, true);
       }
-      for (Step<K, V> step : misses) {
-        if (step.value != null) {
-          values.put(requireNonNull(step.intent.key), step.value);
-        }
+    }
+    for (Load<K, V> miss : misses) {
+      if (miss.value != null) {
+        values.put(miss.key, miss.value);
       }
     }
     return values;
   }
 
-  /** A version is the server's time of the write, so no JVM's wall clock decides an entry's age. */
-  private boolean isStale(Reading<V> hit) {
-    Partition partition = hit.redisKey().partition();
-    if (!partition.clock().recent(System.nanoTime())) {
-      store.write(List.of(new Ping(partition)));
-    }
-    return partition.clock().atLeast(System.nanoTime()) - hit.version() > freshMicros;
-  }
-
-  private void claimRefresh(Reading<V> hit, Source<K, V> source, List<Step<K, V>> stale) {
-    statistics.observer().staleServe();
-    if (refreshing.add(hit.redisKey())) {
-      // The caller may change its key object once the call has returned.
-      K key = codec.decodeKey(hit.redisKey());
-      if (key == null) {
-        refreshing.remove(hit.redisKey());
-      } else {
-        stale.add(loads.stepOf(key, hit, source.life()));
+  /**
+   * Leaves each value, if there is one, in its load.
+   *
+   * @param forCaller whether a caller gets the values; otherwise storing them is the whole point
+   */
+  private void load(
+      List<Load<K, V>> wanted, Source<K, V> source, Reason reason, boolean forCaller) {
+    Turn.Caller caller =
+        new Turn.Caller(reason, source.remembersAbsence(), null, Thread.currentThread());
+    try (Turn<K, V> turn = loads.turn(wanted, caller)) {
+      while (!turn.finished()) {
+        List<Load<K, V>> mine = turn.ask();
+        if (mine.isEmpty()) {
+          turn.pause();
+        }
+        run(mine, source, reason, forCaller);
       }
     }
   }
 
-  private void refresh(List<Step<K, V>> steps, Source<K, V> source) {
-    Runnable done = () -> steps.forEach(step -> refreshing.remove(step.redisKey));
-    Runnable work =
-        () -> {
-          boolean succeeded = false;
-          try {
-            loads.load(steps, source, Reason.REFRESH);
-            succeeded = true;
-          } catch (RuntimeException e) {
+  private void run(List<Load<K, V>> mine, Source<K, V> source, Reason reason, boolean forCaller) {
+    if (mine.isEmpty()) {
+      return;
+    }
+    try {
+      Set<K> keys = new LinkedHashSet<>();
+      mine.forEach(load -> keys.add(load.key));
+      Map<K, ? extends @Nullable V> loaded = callLoader(keys, source);
+      Terms terms = source.terms().get();
+      for (Load<K, V> load : mine) {
+        load.value = loaded.get(load.key);
+        if (forCaller) {
+          fills.prepareLeniently(load, load.value, terms, source.remembersAbsence());
+        } else if (load.value != null || reason != Reason.RELOAD) {
+          fills.prepare(load, load.value, terms, source.remembersAbsence());
+        }
+      }
+    } catch (Throwable failure) {
+      if (loads.fail(mine, failure, reason == Reason.MISS)) {
+        return;
+      }
+      throw failure;
+    }
+    try {
+      if (forCaller) {
+        fills.send(mine);
+      } else {
+        fills.sendNow(mine);
+      }
+    } finally {
+      loads.share(mine);
+    }
+  }
+
+  private Map<K, ? extends @Nullable V> callLoader(Set<K> keys, Source<K, V> source) {
+    return statistics
+        .observer()
+        .load(keys.size(), () -> source.load(Collections.unmodifiableSet(keys)));
+  }
+
+  private void verify(Map<K, Reading<V>> hits, Source<K, V> source) {
+    try {
+      Map<K, ? extends @Nullable V> loaded =
+          hits.isEmpty() ? Map.of() : callLoader(hits.keySet(), source);
+      hits.forEach(
+          (key, hit) -> verifier.compare(hit, loaded.get(key), null, source.origin()).run());
+    } catch (RuntimeException e) {
+      LOG.debug("Cache '{}' could not load an entry to verify it", definition.name(), e);
+    }
+  }
+
+  /** A version is the server's time of the write, so no JVM's wall clock decides an entry's age. */
+  boolean isStale(Reading<V> hit) {
+    return freshMicros != 0
+        && loads.times().at(hit.redisKey().partition(), System.nanoTime()) - hit.version()
+            > freshMicros;
+  }
+
+  void refresh(List<Reading<V>> hits, Source<K, V> source) {
+    List<Load<K, V>> due = new ArrayList<>(0);
+    for (Reading<V> hit : hits) {
+      statistics.observer().staleServe();
+      // The caller may change its key object once the call has returned.
+      K key = refreshing.contains(hit.redisKey()) ? null : codec.decodeKey(hit.redisKey());
+      if (key != null && refreshing.add(hit.redisKey())) {
+        due.add(new Load<>(key, hit));
+      }
+    }
+    if (due.isEmpty()) {
+      return;
+    }
+    background.start(
+        () -> load(due, source, Reason.REFRESH, false),
+        failure -> {
+          if (failure != null && !(failure instanceof BackgroundLoads.NotRun)) {
             LOG.warn(
                 "Cache '{}' could not refresh an entry, and keeps serving it",
                 definition.name(),
-                e);
-          } finally {
-            scheduler.after(succeeded ? Duration.ZERO : REFRESH_BACK_OFF, Lane.CHORES, done);
+                failure);
           }
-        };
-    if (!background.start(work)) {
-      done.run();
-    }
-  }
-
-  /** Loads keys in the background, and hands over null or the failure at the end. */
-  public void loadAll(
-      List<K> keys, boolean replace, Source<K, V> source, Consumer<@Nullable Exception> whenDone) {
-    Runnable work =
-        () -> {
-          try {
-            List<Step<K, V>> steps = new ArrayList<>(keys.size());
-            for (K key : keys) {
-              steps.add(
-                  loads.stepOf(
-                      key, Reading.without(Result.MISS, codec.keyOf(key), 0), source.life()));
-            }
-            loads.load(steps, source, replace ? Reason.RELOAD : Reason.MISS);
-          } catch (RuntimeException e) {
-            whenDone.accept(e);
-            return;
-          }
-          whenDone.accept(null);
-        };
-    if (!background.start(work)) {
-      whenDone.accept(
-          new CacheException("Too many loads are waiting in cache '" + definition.name() + "'"));
-    }
-  }
-
-  /** Reads a key for a caller that loads by itself. It never waits for another's load. */
-  public Ticket<K, V> getOrTicket(K key) {
-    return ticket(key, reads.get(key));
-  }
-
-  /** Like {@link #getOrTicket}, after a reading that the caller has just made. */
-  public Ticket<K, V> ticket(K key, Reading<V> reading) {
-    RedisKey redisKey = reading.redisKey();
-    if (reading.result() == Result.HIT || reading.result() == Result.AWAY) {
-      return new Ticket<K, V>(key, redisKey, reading.value(), 0);
-    }
-    Reply reply =
-        gateway.write(
-            new BeginLoad(
-                redisKey, /* awaited= */ false, TICKET_MILLIS, reading.version(), false, false));
-    RedisAccessException failure = reply.failure();
-    if (failure != null) {
-      outages.excuseRead(failure);
-    }
-    V value = reply.status() == Status.PRESENT ? codec.decode(reply.found()) : null;
-    return new Ticket<K, V>(
-        key,
-        redisKey,
-        value,
-        reply.applied() || reply.status() == Status.LOADING ? reply.stamp() : 0);
+          scheduler.after(
+              failure == null ? Duration.ZERO : REFRESH_BACK_OFF,
+              Lane.TIMER,
+              () -> due.forEach(load -> refreshing.remove(load.redisKey)));
+        });
   }
 
   /**
-   * Stores what was loaded under a ticket, unless a write has come since, and tells whether it did.
-   * It counts as the caller's put.
-   *
-   * @param value null if there is no such row, which is remembered for a short while
+   * Loads keys in the background, and hands over null or the failure at the end, whatever it is.
    */
-  public boolean fill(Ticket<K, V> ticket, @Nullable V value) {
-    long start = statistics.start();
-    Step<K, V> step = new Step<>(Intent.remove(ticket.key()), ticket.redisKey());
-    commits.prepare(step, Plan.FILL, value);
-    if (ticket.token() == 0 || (value == null && definition.settings().absentTtl().isZero())) {
-      return false;
-    }
-    if (value == null) {
-      step.encoded = Encoded.ABSENT;
-    }
-    step.fillStamp = ticket.token();
-    loads.fill(List.of(step));
-    boolean stored = step.outcome != null && step.outcome.applied();
-    if (stored && value != null) {
-      statistics.put(start);
-    }
-    return stored;
-  }
-
-  /** The life for {@link Intent#living} of a write that, like a load, should always end. */
-  public long boundedLife() {
-
-    return expiry.predictable() && expiry.creation() == Life.ETERNAL
-        ? expiry.ofLoad(Life.ETERNAL)
-        : Expiry.BY_POLICY;
-  }
-
-  /** Gives copies of a value as it is now, or null for one that this manager cannot decode. */
-  public Supplier<@Nullable V> snapshot(V value) {
-    EntryCodec.Payload payload = codec.encode(value).payload();
-    return () -> codec.decode(payload);
-  }
-
-  /** A key's identity: equal for the keys that are one entry. */
-  public Bytes identify(K key) {
-    return new Bytes(codec.encodeKey(key));
+  public void loadAll(
+      List<K> keys, boolean replace, Source<K, V> source, Consumer<@Nullable Exception> whenDone) {
+    background.start(
+        () ->
+            load(
+                keys.stream().map(key -> new Load<K, V>(key, codec.keyOf(key), 0)).toList(),
+                source,
+                replace ? Reason.RELOAD : Reason.MISS,
+                false),
+        whenDone);
   }
 
   public void close() {
     background.close();
+    verifier.close();
+    fills.close();
   }
 }

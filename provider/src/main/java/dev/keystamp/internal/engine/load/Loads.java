@@ -1,245 +1,234 @@
 package dev.keystamp.internal.engine.load;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keystamp.RedisAccessException;
-import dev.keystamp.internal.engine.entry.CacheDefinition;
+import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
-import dev.keystamp.internal.engine.entry.Source;
+import dev.keystamp.internal.engine.entry.EntryCodec.Payload;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.engine.lease.Leases;
 import dev.keystamp.internal.engine.lease.WakeUps;
 import dev.keystamp.internal.engine.outage.OutagePolicy;
-import dev.keystamp.internal.engine.read.Reading;
 import dev.keystamp.internal.engine.stats.Statistics;
-import dev.keystamp.internal.engine.write.Commits;
-import dev.keystamp.internal.engine.write.Intent;
-import dev.keystamp.internal.engine.write.Step;
-import dev.keystamp.internal.engine.write.Step.Plan;
-import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.op.LoadOps.BeginLoad;
 import dev.keystamp.internal.store.op.LockOps.Release;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.Reply.Status;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 
-/**
- * Loads missing entries, once among all JVMs. A load takes a lease before it reads the source, and
- * its result is stored only if no write has removed the lease's token since. Waiters never get the
- * loader's result directly: they read it from Redis, so they cannot join a load that a write has
- * overtaken.
- */
+/** The steps of a load, whoever runs its loader: its beginning, and its three ends. */
 public final class Loads<K, V> {
-  private static final int STEP = 1024;
+  /** Nobody renews a ticket, so it lasts as long as any sensible load. */
+  static final Duration TICKET = Duration.ofMinutes(5);
 
-  /** Why entries are loaded. */
-  enum Reason {
-    /** A caller waits for them. */
-    MISS,
-    /** They are past their freshness. Nobody waits, and another's load is as good as this one. */
-    REFRESH,
-    /** They are to be replaced, present or not. */
-    RELOAD
-  }
+  private static final CompletableFuture<Boolean> CONFIRMED =
+      CompletableFuture.completedFuture(true);
 
-  private final CacheDefinition<K, V> definition;
+  private final CacheSettings settings;
   private final Gateway gateway;
   private final OutagePolicy outages;
   private final EntryCodec<K, V> codec;
   private final Statistics statistics;
   private final Leases leases;
   private final WakeUps wakeUps;
-  private final Commits<K, V> commits;
+  private final ServerTimes times;
+  private final Fills<K, V> fills;
+  private final Flights flights;
 
   public Loads(
-      CacheDefinition<K, V> definition,
+      CacheSettings settings,
       Gateway gateway,
       OutagePolicy outages,
       EntryCodec<K, V> codec,
       Statistics statistics,
       Leases leases,
       WakeUps wakeUps,
-      Commits<K, V> commits) {
-    this.definition = definition;
+      Fills<K, V> fills) {
+    this.settings = settings;
     this.gateway = gateway;
     this.outages = outages;
     this.codec = codec;
     this.statistics = statistics;
     this.leases = leases;
     this.wakeUps = wakeUps;
-    this.commits = commits;
+    this.times = new ServerTimes(gateway);
+    this.fills = fills;
+    this.flights = new Flights(wakeUps);
   }
 
-  /** A key to load. The entry that the reading saw, if any, does not satisfy the load. */
-  Step<K, V> stepOf(K key, Reading<V> reading, long life) {
-    Step<K, V> step = new Step<>(Intent.<K, V>remove(key).living(life), reading.redisKey());
-    step.ignoredVersion = reading.version();
-    return step;
+  EntryCodec<K, V> codec() {
+    return codec;
   }
 
-  /** Leaves each step's value, if it has one, in the step. */
-  void load(List<Step<K, V>> steps, Source<K, V> source, Reason reason) {
-    try (WakeUps.Wait wait = wakeUps.begin(definition.settings().loadWait())) {
-      List<Step<K, V>> left = steps;
-      while (!left.isEmpty()) {
-        List<Step<K, V>> mine = new ArrayList<>();
-        try {
-          left = ask(left, source, reason, wait, mine);
-          if (!mine.isEmpty()) {
-            loadAndFill(mine, source, reason);
-          }
-        } finally {
-          release(mine);
-        }
-        if (mine.isEmpty() && !left.isEmpty()) {
-          wait.pause(left.get(0).redisKey);
-        }
+  Flights flights() {
+    return flights;
+  }
+
+  ServerTimes times() {
+    return times;
+  }
+
+  Fills<K, V> fills() {
+    return fills;
+  }
+
+  Turn<K, V> turn(List<Load<K, V>> wanted, Turn.Caller caller) {
+    return new Turn<>(this, wanted, caller, wakeUps.begin(settings.loadWait()));
+  }
+
+  /** Gets tokens without waiting for anybody. Returns the loads that Redis had no answer for. */
+  List<Load<K, V>> tickets(List<Load<K, V>> wanted, boolean replace, boolean heedsAbsence) {
+    List<Load<K, V>> open = new ArrayList<>(wanted.size());
+    Reason reason = replace ? Reason.TICKET_TO_REPLACE : Reason.TICKET;
+    try (Turn<K, V> turn = turn(wanted, new Turn.Caller(reason, heedsAbsence, null, null))) {
+      while (!turn.finished()) {
+        open.addAll(turn.ask());
       }
     }
+    return open;
   }
 
-  /**
-   * Sorts the steps into those that are answered, those to load here, and those to ask for again.
-   */
-  private List<Step<K, V>> ask(
-      List<Step<K, V>> steps,
-      Source<K, V> source,
-      Reason reason,
-      WakeUps.Wait wait,
-      List<Step<K, V>> mine) {
-    List<Op> asks = new ArrayList<>(steps.size());
-    steps.forEach(
-        step ->
-            asks.add(
-                new BeginLoad(
-                    step.redisKey,
-                    /* awaited= */ true,
-                    leases.millis(),
-                    step.ignoredVersion,
-                    reason == Reason.RELOAD,
-                    source.remembersAbsence())));
-    List<Reply> replies = gateway.write(asks);
-    List<Step<K, V>> again = new ArrayList<>(0);
-    RedisAccessException failure = null;
-    boolean awaited = reason != Reason.REFRESH;
-    for (int i = 0; i < steps.size(); i++) {
-      Step<K, V> step = steps.get(i);
-      Reply reply = replies.get(i);
-      Envelope found = reply.found();
-      boolean taken = reply.status() == Status.LOADING || reply.status() == Status.BUSY;
-      if (reply.status() == Status.PRESENT) {
-        step.value = codec.decode(found);
-        if (step.value == null && found != null && found.hasValue()) {
-          step.ignoredVersion = found.version();
-          again.add(step);
-        }
-      } else if (taken && awaited && !wait.over() && !leases.heldByCaller(step.redisKey, reply)) {
-        again.add(step);
-      } else if (awaited || reply.applied()) {
-        step.lease = reply.applied() ? leases.keep(step.redisKey, reply) : null;
-        step.fillStamp = reply.status() == Status.LOADING ? reply.stamp() : 0;
-        step.fillsOver = reason == Reason.RELOAD && reply.notes(Reply.EXISTED);
-        step.prior = reply.notes(Reply.EXISTED) ? null : found;
-        failure = reply.failure() != null ? reply.failure() : failure;
-        mine.add(step);
-      }
+  List<Reply> begin(List<Load<K, V>> loads, Turn.Caller caller) {
+    Reason reason = caller.reason();
+    long millis = reason.leases() ? leases.millis() : TICKET.toMillis();
+    List<Op> asks = new ArrayList<>(loads.size());
+    for (Load<K, V> load : loads) {
+      asks.add(
+          new BeginLoad(
+              load.redisKey,
+              reason.leases(),
+              millis,
+              load.ignoredVersion,
+              reason.replaces(),
+              caller.heedsAbsence()));
     }
-    if (failure != null) {
-      outages.excuseRead(failure);
-    }
-    return again;
+    return asks.isEmpty() ? List.of() : gateway.write(asks);
   }
 
-  /** Runs the loader and stores what it can. Steps without a lease or token are only loaded. */
-  void loadAndFill(List<Step<K, V>> steps, Source<K, V> source, Reason reason) {
-    Set<K> keys = new LinkedHashSet<>();
-    steps.forEach(step -> keys.add(requireNonNull(step.intent.key)));
-    Map<K, ? extends @Nullable V> loaded;
+  /** Throws a failure that the caller is to see, after giving up what it was granted. */
+  void excuse(List<Reply> replies, List<Load<K, V>> granted) {
     try {
-      loaded =
-          statistics
-              .observer()
-              .load(keys.size(), () -> source.load(Collections.unmodifiableSet(keys)));
-    } catch (RuntimeException e) {
-      if (reason != Reason.MISS || !coverWithExpired(steps)) {
-        throw e;
-      }
+      replies.stream()
+          .map(Reply::failure)
+          .filter(Objects::nonNull)
+          .findFirst()
+          .ifPresent(outages::excuseRead);
+    } catch (RedisAccessException e) {
+      abandon(granted);
+      throw e;
+    }
+  }
+
+  boolean heldByCaller(Load<K, V> load, Reply reply) {
+    return reply.status() == Status.BUSY && leases.heldByCaller(load.redisKey, reply);
+  }
+
+  /** Gives a load what Redis has granted it: the lease, a share in another's token, or nothing. */
+  void entitle(Load<K, V> load, Reply reply, Turn.Caller caller) {
+    Snapshot snapshot = caller.snapshot();
+    if (!reply.applied() && reply.status() != Status.LOADING) {
+      load.basis = null;
       return;
     }
-    boolean remembers = source.remembersAbsence() && !definition.settings().absentTtl().isZero();
-    List<Step<K, V>> fills = new ArrayList<>(steps.size());
-    for (Step<K, V> step : steps) {
-      commits.prepare(step, Plan.FILL, loaded.get(step.intent.key));
-      if (step.value == null && remembers) {
-        step.encoded = Encoded.ABSENT;
-      }
-      boolean keepsOld = step.value == null && reason == Reason.RELOAD;
-      if ((step.lease != null || step.fillStamp != 0) && !keepsOld) {
-        fills.add(step);
-      }
-    }
-    fill(fills);
+    load.basis =
+        snapshot == null
+            ? new Basis.Token(reply.stamp())
+            : times.of(snapshot, load.redisKey.partition(), load.ignoredVersion != 0);
+    load.lease =
+        reply.applied() && caller.reason().leases() ? leases.keep(load.redisKey, reply) : null;
+    load.replaces = caller.reason().replaces() && reply.notes(Reply.EXISTED);
+    load.expired = reply.notes(Reply.EXISTED) ? null : reply.found();
   }
 
-  public void fill(List<Step<K, V>> steps) {
-    for (int from = 0; from < steps.size(); from += STEP) {
-      commits.commit(steps.subList(from, Math.min(steps.size(), from + STEP)), 0);
+  /** Gives up a lease that has served another caller's flight. */
+  void returnLease(Load<K, V> load) {
+    if (load.lease != null) {
+      Load<K, V> release = new Load<>(load.key, load.redisKey, 0);
+      release.lease = load.lease;
+      load.lease = null;
+      fills.sendLater(List.of(release));
     }
-    Step.throwFirstFailure(steps);
+  }
+
+  /** Hands results that are on their way to Redis to those who wait for them here. */
+  void share(List<Load<K, V>> loads) {
+    for (Load<K, V> load : loads) {
+      Encoded encoded = load.encoded;
+      if (load.flight != null) {
+        load.flight.land(
+            encoded == null
+                ? Flight.Nothing.NOT_ENCODABLE
+                : new Flight.Found(encoded.hasValue() ? encoded.payload() : null),
+            load.stored);
+      }
+    }
+  }
+
+  /** Gives loads up, so that a waiter loads. This does not block. */
+  void abandon(List<Load<K, V>> loads) {
+    end(loads, Flight.Nothing.ABANDONED);
   }
 
   /**
-   * Serves expired values in place of a failed load, if all keys have one that nothing invalidated.
+   * Ends loads that have failed, and tells whether each has an expired value instead. An interrupt
+   * is the caller's own affair, so no waiter gets that failure.
    */
-  private boolean coverWithExpired(List<Step<K, V>> steps) {
-    if (steps.stream()
-        .anyMatch(step -> step.prior == null || (step.lease == null && step.fillStamp == 0))) {
-      return false;
+  boolean fail(List<Load<K, V>> loads, Throwable failure, boolean mayCover) {
+    if (mayCover && failure instanceof Exception && coverWithExpired(loads)) {
+      return true;
     }
-    List<Op> releases = new ArrayList<>();
-    for (Step<K, V> step : steps) {
-      releases.add(
-          new Release(
-              step.redisKey,
-              step.lease != null ? step.lease.token.stamp() : step.fillStamp,
-              Life.KEEP));
-    }
-    List<Reply> replies = gateway.write(releases);
-    boolean covered = true;
-    for (int i = 0; i < steps.size(); i++) {
-      Step<K, V> step = steps.get(i);
-      step.reply = replies.get(i);
-      step.value = replies.get(i).applied() ? codec.decode(step.prior) : null;
-      covered &= step.value != null;
-    }
-    if (covered) {
-      steps.forEach(step -> statistics.observer().staleServe());
-    }
-    return covered;
+    boolean interrupted =
+        Thread.currentThread().isInterrupted()
+            || failure instanceof InterruptedException
+            || failure.getCause() instanceof InterruptedException;
+    end(loads, interrupted ? Flight.Nothing.ABANDONED : new Flight.Failed(failure));
+    return false;
   }
 
-  /** Frees the leases that no fill has ended, so that waiters can load at once. */
-  private void release(List<Step<K, V>> steps) {
-    List<Op> releases = new ArrayList<>(0);
-    for (Step<K, V> step : steps) {
-      if (step.lease != null) {
-        leases.forget(step.lease);
-        if (step.reply == null) {
-          releases.add(step.lease.release(Life.KEEP));
-        }
+  private void end(List<Load<K, V>> loads, Flight.Result result) {
+    loads.forEach(load -> load.content = null);
+    fills.sendLater(loads);
+    for (Load<K, V> load : loads) {
+      if (load.flight != null) {
+        load.flight.land(result, load.stored);
       }
     }
-    if (!releases.isEmpty()) {
-      gateway.write(releases);
+  }
+
+  /** All keys must have an expired value that nothing has invalidated. */
+  private boolean coverWithExpired(List<Load<K, V>> loads) {
+    List<Op> releases = new ArrayList<>();
+    for (Load<K, V> load : loads) {
+      if (load.expired != null && load.lease != null) {
+        releases.add(load.lease.release(Life.KEEP));
+      } else if (load.expired != null && load.basis instanceof Basis.Token token) {
+        releases.add(new Release(load.redisKey, token.stamp(), Life.KEEP));
+      } else {
+        return false;
+      }
     }
+    if (!gateway.write(releases).stream().allMatch(Reply::applied)) {
+      return false;
+    }
+    loads.forEach(load -> load.value = codec.decode(load.expired));
+    if (loads.stream().anyMatch(load -> load.value == null)) {
+      return false;
+    }
+    for (Load<K, V> load : loads) {
+      statistics.observer().staleServe();
+      if (load.lease != null) {
+        leases.forget(load.lease);
+      }
+      if (load.flight != null) {
+        load.flight.land(new Flight.Found(Payload.of(load.expired)), CONFIRMED);
+      }
+    }
+    return true;
   }
 }

@@ -1,8 +1,10 @@
 package dev.keystamp.internal.engine.read;
 
+
 import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.Expiry;
+import dev.keystamp.internal.engine.gateway.FillsInFlight;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.engine.near.InvalidationClock;
 import dev.keystamp.internal.engine.near.NearCache;
@@ -30,6 +32,7 @@ public final class Reads<K, V> {
   private static final int STEP = 1024;
 
   private final Gateway gateway;
+  private final FillsInFlight fills;
   private final OutagePolicy outages;
   private final EntryCodec<K, V> codec;
   private final Expiry expiry;
@@ -38,12 +41,14 @@ public final class Reads<K, V> {
 
   public Reads(
       Gateway gateway,
+      FillsInFlight fills,
       OutagePolicy outages,
       EntryCodec<K, V> codec,
       Expiry expiry,
       Statistics statistics,
       @Nullable NearCache<V> near) {
     this.gateway = gateway;
+    this.fills = fills;
     this.outages = outages;
     this.codec = codec;
     this.expiry = expiry;
@@ -63,6 +68,7 @@ public final class Reads<K, V> {
 
   private Reading<V> fromRedis(K key) {
     Read read = readOf(codec.keyOf(key), 0);
+    fills.await(read.redisKey());
     InvalidationClock.Ticket ticket = ticket();
     return decode(key, gateway.read(read), ticket);
   }
@@ -117,6 +123,7 @@ public final class Reads<K, V> {
         reads.add(readOf(codec.keyOf(key), 0));
       }
     }
+    fills.await(reads, Read::redisKey);
     InvalidationClock.Ticket ticket = ticket();
     Iterator<Found> found = gateway.read(reads).iterator();
     List<Supplier<Reading<V>>> results = new ArrayList<>(keys.size());
@@ -148,6 +155,7 @@ public final class Reads<K, V> {
         reads.add(new Read(codec.keyOf(keys.get(i)), Read.NO_VALUE, Life.KEEP));
       }
     }
+    fills.await(reads, Read::redisKey);
     Iterator<Found> found = gateway.read(reads).iterator();
     List<BooleanSupplier> results = new ArrayList<>(local.length);
     for (boolean held : local) {

@@ -15,7 +15,6 @@ import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Content;
 import dev.keystamp.internal.store.op.IndexOps.RemoveIfListed;
 import dev.keystamp.internal.store.op.LoadOps.Fill;
-import dev.keystamp.internal.store.op.LoadOps.FillSince;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.TouchOps.Touch;
 import dev.keystamp.internal.store.op.WriteOps;
@@ -51,7 +50,7 @@ final class CommitOps<K, V> {
         // all that a removal does.
         boolean voids =
             prior == null && step.intent.processor == null && definition.writeThrough() == null;
-        return voids ? lease.write(Content.NONE) : lease.release(life);
+        return voids ? lease.write(Content.NONE, false) : lease.release(life);
       }
       // This removes a value that cannot be decoded here. Otherwise the version is 0, which no
       // entry has, so it has only the consequences of a refused condition.
@@ -62,7 +61,7 @@ final class CommitOps<K, V> {
     Content content =
         step.plan == Plan.REMOVE ? Content.NONE : contentOf(step, lifeOf(step, prior != null));
     if (lease != null) {
-      return lease.write(content);
+      return lease.write(content, step.readThrough && step.plan == Plan.STORE);
     }
     return prior != null
         ? new WriteIf(step.redisKey, content, WriteOps.Condition.VERSION, prior.version(), false)
@@ -74,13 +73,16 @@ final class CommitOps<K, V> {
     if (step.intent.life != Expiry.BY_POLICY) {
       return step.intent.life;
     }
-    return updates ? expiry.update() : expiry.creation();
+    long life = updates ? expiry.update() : expiry.creation();
+    return step.intent.copy == null ? life : expiry.ofLoad(life);
   }
 
   /** The value, unless its life is over before it begins. */
   private Content contentOf(Step<K, V> step, long life) {
     step.stillborn = life == 0;
-    return step.stillborn ? Content.NONE : step.encoded.content(expiry.kept(life));
+    return step.stillborn
+        ? Content.NONE
+        : expiry.living(step.encoded, step.intent.life).content(expiry.kept(life));
   }
 
   private Op directOp(Step<K, V> step) {
@@ -116,8 +118,9 @@ final class CommitOps<K, V> {
       return Encoded.NOTHING.content(1);
     }
     boolean updates = expiry.predictable() && step.ignoredVersion == 0;
-    return step.encoded.content(
-        expiry.kept(created), expiry.kept(updates ? lifeOf(step, true) : created));
+    return expiry
+        .living(step.encoded, step.intent.life)
+        .content(expiry.kept(created), expiry.kept(updates ? lifeOf(step, true) : created));
   }
 
   private static long nonZero(long life) {
@@ -125,17 +128,12 @@ final class CommitOps<K, V> {
   }
 
   private Op fillOp(Step<K, V> step) {
-    Content content;
-    if (step.value != null) {
-      long life = lifeOf(step, step.fillsOver);
-      content = contentOf(step, step.intent.life == Expiry.BY_POLICY ? expiry.ofLoad(life) : life);
-    } else {
-      content = step.encoded.content(Math.max(1, definition.settings().absentTtl().toMillis()));
-    }
-    long stamp = step.lease != null ? step.lease.token.stamp() : step.fillStamp;
-    return step.fillsSince
-        ? new FillSince(
-            step.redisKey, content, stamp, /* overwrites= */ true, listeners.wantOldValues())
-        : new Fill(step.redisKey, content, stamp, listeners.wantOldValues());
+    Content content = expiry.ofLoad(step.encoded, Expiry.BY_POLICY, false);
+    step.stillborn = content.equals(Content.NONE);
+    return new Fill(
+        step.redisKey,
+        content,
+        requireNonNull(step.lease).token.stamp(),
+        listeners.wantOldValues());
   }
 }

@@ -6,6 +6,7 @@ import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
 import dev.keystamp.internal.engine.entry.EntryCodec.Payload;
 import dev.keystamp.internal.engine.entry.Expiry;
+import dev.keystamp.internal.engine.entry.Terms;
 import dev.keystamp.internal.engine.event.EntryChange;
 import dev.keystamp.internal.engine.event.EventOrder;
 import dev.keystamp.internal.engine.event.Listeners;
@@ -38,6 +39,7 @@ public final class Commits<K, V> {
   private final Gateway gateway;
   private final OutagePolicy outages;
   private final EntryCodec<K, V> codec;
+
   private final Statistics statistics;
   private final Leases leases;
   private final Listeners<K, V> listeners;
@@ -56,13 +58,14 @@ public final class Commits<K, V> {
     this.gateway = gateway;
     this.outages = outages;
     this.codec = codec;
+
     this.statistics = statistics;
     this.leases = leases;
     this.listeners = listeners;
     this.commitOps = new CommitOps<>(definition, expiry, listeners);
   }
 
-  public void commit(List<Step<K, V>> steps, long start) {
+  void commit(List<Step<K, V>> steps, long start) {
     List<Op> ops = new ArrayList<>(steps.size());
     for (Step<K, V> step : steps) {
       ops.add(commitOps.of(step));
@@ -259,11 +262,8 @@ public final class Commits<K, V> {
     } else if (reply.status() == Status.REFUSED) {
       statistics.observer().refusedFill();
     }
-    boolean existed = reply.notes(Reply.EXISTED) && step.intent.condition != Condition.PROCESSOR;
-    Effect effect = reply.applied() ? effectOf(step, existed) : Effect.NONE;
-    EntryChange event = eventOf(step, effect, existed, reply.found());
-    return outcome(
-        step, effect == Effect.NONE ? effect : Effect.LOADED, reply.applied(), existed, event, 0);
+    Effect effect = reply.applied() ? effectOf(step, false) : Effect.NONE;
+    return outcome(step, effect, reply.applied(), false, eventOf(step, effect, false, null), 0);
   }
 
   private Outcome<V> outcome(
@@ -285,8 +285,14 @@ public final class Commits<K, V> {
   }
 
   /** Sets what a step stores. */
-  public void prepare(Step<K, V> step, Plan plan, @Nullable V value) {
-    step.encoded = value == null ? Encoded.NOTHING : codec.encode(value);
+  void prepare(Step<K, V> step, Plan plan, @Nullable V value) {
+    Terms copy = step.intent.copy;
+    if (value == null) {
+      step.encoded = Encoded.NOTHING;
+    } else {
+      step.encoded =
+          copy == null ? codec.encode(value) : codec.encode(value, copy.groups()).asCopy();
+    }
     step.value = value;
     step.plan = plan;
   }

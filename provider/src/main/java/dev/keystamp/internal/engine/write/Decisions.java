@@ -43,6 +43,7 @@ final class Decisions<K, V> {
     if (intent.processor != null) {
       Entry entry = new Entry(requireNonNull(intent.key), current);
       step.result = intent.processor.apply(entry);
+      step.readThrough = entry.loaded;
       boolean stores = entry.plan == Plan.STORE || entry.plan == Plan.FILL;
       commits.prepare(step, entry.plan, stores ? entry.value : null);
       return;
@@ -67,6 +68,7 @@ final class Decisions<K, V> {
     private final K key;
     private boolean inSource;
     private boolean mayLoad;
+    private boolean loaded;
     private @Nullable V value;
     private Plan plan = Plan.NOTHING;
 
@@ -92,6 +94,7 @@ final class Decisions<K, V> {
       CacheLoader<K, V> loader = definition.readThrough();
       if (mayLoad && loader != null) {
         mayLoad = false;
+        loaded = true;
         value = statistics.observer().load(1, () -> Source.through(loader).load(key)).get(key);
         inSource = value != null;
         plan = inSource ? Plan.FILL : Plan.NOTHING;

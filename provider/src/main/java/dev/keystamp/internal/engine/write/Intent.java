@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
 import dev.keystamp.internal.engine.entry.Expiry;
+import dev.keystamp.internal.engine.entry.Terms;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Content;
 import dev.keystamp.internal.store.op.IndexOps.RemoveIfListed;
@@ -46,6 +47,10 @@ public final class Intent<K, V> {
   @Nullable V expected;
   long version;
   long life = Expiry.BY_POLICY;
+
+  /** Not null for a copy of a row, which ends and is dropped as a loaded entry is. */
+  @Nullable Terms copy;
+
   boolean returnsOld;
   boolean callsWriter = true;
   byte @Nullable [] indexKey;
@@ -160,6 +165,12 @@ public final class Intent<K, V> {
       case LISTED -> Optional.of(new RemoveIfListed(at, requireNonNull(indexKey), false));
       case ABSENT, PROCESSOR -> Optional.empty();
     };
+  }
+
+  /** The value is a copy of a row. */
+  public Intent<K, V> asCopy(Terms terms) {
+    copy = terms;
+    return living(terms.life());
   }
 
   private Intent<K, V> when(Condition required) {

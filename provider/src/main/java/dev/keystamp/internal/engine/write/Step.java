@@ -1,5 +1,7 @@
 package dev.keystamp.internal.engine.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
 import dev.keystamp.internal.engine.lease.Leases;
 import dev.keystamp.internal.store.layout.Envelope;
@@ -9,45 +11,40 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One key on its way through the engine: read, decide, writer, expiry, commit. */
-public final class Step<K, V> {
+final class Step<K, V> {
 
   /** What has been decided. */
-  public enum Plan {
+  enum Plan {
     NOTHING,
     /** Nothing changes, but the entry was read. */
     ACCESS,
     STORE,
     REMOVE,
-    /** A load's result is stored; without one, the entry goes or its absence is remembered. */
+    /** What a processor has read through is stored, as a load's result. */
     FILL
   }
 
-  public final Intent<K, V> intent;
-  public final RedisKey redisKey;
+  final Intent<K, V> intent;
+  final RedisKey redisKey;
 
   /** Whether it was decided here, on an entry that was read first. If not, Redis decides. */
   boolean decided;
 
   /** The lease that keeps that entry as it was read; without one, its version has to. */
-  public Leases.@Nullable Lease lease;
+  Leases.@Nullable Lease lease;
 
   /** The entry on which it was decided. */
-  public @Nullable Envelope prior;
+  @Nullable Envelope prior;
 
   /** The version of an entry that counts as absent, because it cannot be decoded. */
-  public long ignoredVersion;
+  long ignoredVersion;
 
-  /** For a fill without a lease of its own: a shared token, or the time at which the load began. */
-  public long fillStamp;
-
-  public boolean fillsSince;
-
-  /** Whether a fill gets the life of an update, and not that of a new entry. */
-  public boolean fillsOver;
+  /** Whether a processor has read its row through the loader. */
+  boolean readThrough;
 
   Plan plan;
-  public @Nullable V value;
-  public Encoded encoded = Encoded.NOTHING;
+  @Nullable V value;
+  Encoded encoded = Encoded.NOTHING;
   @Nullable V old;
   @Nullable Object result;
   boolean wroteThrough;
@@ -55,11 +52,11 @@ public final class Step<K, V> {
   /** Whether the value's life is over at once. */
   boolean stillborn;
 
-  public @Nullable Reply reply;
-  public @Nullable Outcome<V> outcome;
+  @Nullable Reply reply;
+  @Nullable Outcome<V> outcome;
   @Nullable RuntimeException failure;
 
-  public Step(Intent<K, V> intent, RedisKey redisKey) {
+  Step(Intent<K, V> intent, RedisKey redisKey) {
     this.intent = intent;
     this.redisKey = redisKey;
     this.value = intent.value;
@@ -74,7 +71,14 @@ public final class Step<K, V> {
     return plan == Plan.STORE || plan == Plan.REMOVE;
   }
 
-  public static <K, V> void throwFirstFailure(List<Step<K, V>> steps) {
+  Outcome<V> outcomeOrThrow() {
+    if (failure != null) {
+      throw failure;
+    }
+    return requireNonNull(outcome);
+  }
+
+  static <K, V> void throwFirstFailure(List<Step<K, V>> steps) {
     for (Step<K, V> step : steps) {
       if (step.failure != null) {
         throw step.failure;

@@ -24,7 +24,12 @@ final class WriteThrough<K, V> {
     this.writer = writer;
   }
 
+  /** Unless they are a bulk call's, each step is offered, and fails, by itself. */
   void write(List<Step<K, V>> steps, boolean bulk) {
+    if (!bulk && steps.size() > 1) {
+      steps.forEach(step -> write(List.of(step), false));
+      return;
+    }
     this.<Cache.Entry<? extends K, ? extends V>>offer(
         steps,
         Plan.STORE,

@@ -7,6 +7,7 @@ import dev.keystamp.internal.concurrent.KeyLocks;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.Expiry;
+import dev.keystamp.internal.engine.gateway.FillsInFlight;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.engine.lease.Leases;
 import dev.keystamp.internal.engine.lease.WakeUps;
@@ -25,6 +26,7 @@ import dev.keystamp.internal.store.op.WriteOps.Write;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import javax.cache.CacheException;
 import javax.cache.integration.CacheWriter;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +47,7 @@ public final class Writes<K, V> {
 
   private final CacheDefinition<K, V> definition;
   private final Gateway gateway;
+  private final FillsInFlight fills;
   private final EntryCodec<K, V> codec;
   private final Expiry expiry;
   private final Statistics statistics;
@@ -60,6 +63,7 @@ public final class Writes<K, V> {
   public Writes(
       CacheDefinition<K, V> definition,
       Gateway gateway,
+      FillsInFlight fills,
       EntryCodec<K, V> codec,
       Expiry expiry,
       Statistics statistics,
@@ -68,6 +72,7 @@ public final class Writes<K, V> {
       Commits<K, V> commits) {
     this.definition = definition;
     this.gateway = gateway;
+    this.fills = fills;
     this.codec = codec;
     this.expiry = expiry;
     this.statistics = statistics;
@@ -83,7 +88,7 @@ public final class Writes<K, V> {
   public Outcome<V> apply(Intent<K, V> intent) {
     Step<K, V> step = stepOf(intent);
     run(List.of(step), false);
-    return outcomeOf(step);
+    return step.outcomeOrThrow();
   }
 
   /** A change that has been to Redis once. */
@@ -103,6 +108,7 @@ public final class Writes<K, V> {
     long start = statistics.start();
     List<Step<K, V>> steps = new ArrayList<>(intents.size());
     intents.forEach(intent -> steps.add(stepOf(intent)));
+    fills.await(steps, step -> step.redisKey);
     commits.commit(steps, start);
     List<Attempt<V>> attempts = new ArrayList<>(steps.size());
     for (Step<K, V> step : steps) {
@@ -118,18 +124,11 @@ public final class Writes<K, V> {
               while (!step.finished()) {
                 runWaiting(step, false, start);
               }
-              return outcomeOf(step);
+              return step.outcomeOrThrow();
             }
           });
     }
     return attempts;
-  }
-
-  private Outcome<V> outcomeOf(Step<K, V> step) {
-    if (step.failure != null) {
-      throw step.failure;
-    }
-    return requireNonNull(step.outcome);
   }
 
   /**
@@ -139,14 +138,28 @@ public final class Writes<K, V> {
   public void applyAll(List<Intent<K, V>> intents) {
     List<Step<K, V>> steps = new ArrayList<>(intents.size());
     intents.forEach(intent -> steps.add(stepOf(intent)));
-    runAll(steps);
+    runAll(steps, true);
+    Step.throwFirstFailure(steps);
+  }
+
+  /**
+   * Runs processors, in as many round trips as one if their keys are free. The writer hears of each
+   * change by itself.
+   *
+   * @return for each, what gives its outcome or throws its failure
+   */
+  public List<Supplier<Outcome<V>>> processAll(List<Intent<K, V>> intents) {
+    List<Step<K, V>> steps = intents.stream().map(this::stepOf).toList();
+    runAll(steps, false);
+    return steps.stream().<Supplier<Outcome<V>>>map(step -> step::outcomeOrThrow).toList();
   }
 
   /** Removes those of the entries that have the index key, and counts them. */
   public long removeListed(List<RedisKey> redisKeys, byte[] indexKey) {
     List<Step<K, V>> steps = new ArrayList<>(redisKeys.size());
     redisKeys.forEach(redisKey -> steps.add(new Step<>(Intent.removeListed(indexKey), redisKey)));
-    runAll(steps);
+    runAll(steps, true);
+    Step.throwFirstFailure(steps);
     return steps.stream()
         .filter(step -> step.outcome != null && step.outcome.effect() == Outcome.Effect.REMOVED)
         .count();
@@ -163,15 +176,15 @@ public final class Writes<K, V> {
     return step;
   }
 
-  private void runAll(List<Step<K, V>> steps) {
+  private void runAll(List<Step<K, V>> steps, boolean bulk) {
     for (int from = 0; from < steps.size(); from += STEP) {
-      run(steps.subList(from, Math.min(steps.size(), from + STEP)), true);
+      run(steps.subList(from, Math.min(steps.size(), from + STEP)), bulk);
     }
-    Step.throwFirstFailure(steps);
   }
 
   private void run(List<Step<K, V>> steps, boolean bulk) {
     long start = statistics.start();
+    fills.await(steps, step -> step.redisKey);
     List<Step<K, V>> left = steps;
     Intent<K, V> intent = steps.get(0).intent;
     if (!runsUserCode(intent)) {

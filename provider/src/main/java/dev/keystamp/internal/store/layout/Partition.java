@@ -31,6 +31,8 @@ public abstract class Partition {
   private final Supplier<Dialect> dialect;
   private final ServerClock clock = new ServerClock();
 
+  private volatile boolean journalled;
+
   /** Only a hint, so threads may race on it. */
   private int largestValue = 1;
 
@@ -93,6 +95,17 @@ public abstract class Partition {
   /** The clock of the server that holds it. */
   public ServerClock clock() {
     return clock;
+  }
+
+  /** Has every later script keep the journal running for good. */
+  public void keepJournal() {
+    if (!journalled) {
+      journalled = true;
+    }
+  }
+
+  public boolean journalled() {
+    return journalled;
   }
 
   /** The entry with this name, as scripts and messages spell it. */

@@ -10,13 +10,14 @@ import java.util.List;
 public final class HoldOps {
   private static final Routine HOLD = Part.HOLDS.routine("hold");
   private static final Routine END_HOLD = Part.HOLDS.routine("end_hold");
+  private static final Routine PUT_SINCE = Part.HOLDS.routine("put_since");
   private static final Routine LAST_CHANGE = Part.HOLDS.routine("last_change");
   private static final Routine HOLD_ALL = Part.HOLDS.routine("hold_all");
 
   private HoldOps() {}
 
   /** Removes the entry and keeps its key empty. The stamp is the hold's token. */
-  public record Hold(RedisKey key, long millis) implements Op.Changing {
+  public record Hold(RedisKey key, long millis, boolean showsRecord) implements Op.Changing {
     @Override
     public Routine routine() {
       return HOLD;
@@ -45,6 +46,23 @@ public final class HoldOps {
       return List.of(
           new Owed.Operation(new EndHold(key, Content.NONE, token)),
           new Owed.Entry(key, Reach.LOADED_OR_OLDER));
+    }
+  }
+
+  /**
+   * A transaction's write of a key that it did not hold. It stores the content if the journal shows
+   * no change since the transaction began, and otherwise removes the entry and is REFUSED.
+   */
+  public record PutSince(RedisKey key, Content content, long began, boolean showsRecord)
+      implements Op.Changing {
+    @Override
+    public Routine routine() {
+      return PUT_SINCE;
+    }
+
+    @Override
+    public void operands(Operands out) {
+      out.add(began);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.keystamp.internal.store.op;
 
 import dev.keystamp.internal.store.layout.Envelope;
+import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Routine.Part;
 import java.util.List;
@@ -26,7 +27,7 @@ public final class LoadOps {
 
   /**
    * Takes a load's lease, whose token is the stamp. PRESENT if there is no need, LOADING with its
-   * token if another has it, and BUSY if the key is locked or held.
+   * token if another has it, BUSY if the key is locked, and HELD if it is held.
    *
    * @param awaited whether other loads are to wait for this one
    * @param ignoredVersion the version of an entry that does not satisfy the caller, or 0
@@ -77,6 +78,11 @@ public final class LoadOps {
     @Override
     public long began() {
       return token;
+    }
+
+    @Override
+    public List<Owed> ifFailed() {
+      return List.of(new Owed.Operation(new LockOps.Release(key, token, Life.KEEP)));
     }
   }
 

@@ -30,6 +30,9 @@ public record Reply(
   /** The entry has a unique index key that it did not have before. */
   public static final int CLAIMS = 128;
 
+  /** A group's removal may have outdated the load whose token this is, and has left the token. */
+  public static final int DOUBTED = 1024;
+
   /** The result in one word. An operation's description says which it can have. */
   public enum Status {
     APPLIED,
@@ -39,6 +42,8 @@ public record Reply(
     PRESENT,
     /** The key is locked. */
     BUSY,
+    /** A transaction holds the key. */
+    HELD,
     /** Another caller is loading the key; the stamp is its token. */
     LOADING,
     /** The lease ran out. */

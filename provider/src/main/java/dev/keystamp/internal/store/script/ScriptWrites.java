@@ -163,7 +163,7 @@ final class ScriptWrites implements Batcher<Op, Reply> {
         .put((byte) partitions)
         .putLong(now)
         .putLong(mayRun ? now + timeoutMicros : 0)
-        .putLong(caller.journalled() ? FOR_GOOD_MICROS : 0)
+        .putLong(caller.journalled() || partition.journalled() ? FOR_GOOD_MICROS : 0)
         .putInt(caller.database())
         .put((byte) (partition.dialect().countsByPublishing() ? 1 : 0))
         .putShort((short) count)

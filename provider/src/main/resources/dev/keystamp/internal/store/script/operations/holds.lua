@@ -7,10 +7,10 @@
 --#use batch: now
 --#use rules/bookkeeping: digits, side, slot_is_moving
 --#use rules/control: announce
---#use rules/journal: last_change
+--#use rules/journal: keep_journal, last_change
 --#use rules/commit: current, commit, commit_content
 --#use rules/leases: active_lease, new_lease, set_hold, disturb_hold
---#use rules/fills: may_fill
+--#use rules/fills: may_fill, is_unchanged_since
 --#use rules/partition: clear, enrol
 --#use rules/dispatch: on_key, on_partition
 
@@ -24,6 +24,7 @@ local function holders_of(record)
 end
 
 function on_key.hold(record, _, millis)
+  keep_journal(2000 * millis)
   local lease = active_hold(record)
   if not lease then
     commit(record, true)
@@ -75,6 +76,16 @@ function on_key.end_hold(record, content, token)
   else
     commit(record, false)
   end
+  return Status.REFUSED
+end
+
+function on_key.put_since(record, content, began)
+  if disturb_hold(record) then
+    return Status.REFUSED
+  elseif is_unchanged_since(record, began) and may_fill(record, content, began) then
+    return commit_content(record, false, content)
+  end
+  commit(record, false)
   return Status.REFUSED
 end
 

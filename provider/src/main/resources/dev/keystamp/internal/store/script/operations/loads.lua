@@ -4,7 +4,7 @@
 --#use rules/records: is_sound
 --#use rules/journal: last_change
 --#use rules/commit: commit_content
---#use rules/fills: may_fill
+--#use rules/fills: may_fill, is_unchanged_since
 --#use rules/leases: active_lease, has_token, acquire, end_lease
 --#use rules/dispatch: on_key
 
@@ -15,8 +15,18 @@ function on_key.begin_load(record, _, kind, millis, ignored_version, reloads, he
       and heeds_absence == 1 then
     return Status.PRESENT, nil, true
   end
+  -- The journal knows of a hold even if Redis has evicted its record.
+  local lease = active_lease(record)
+  if lease and lease.kind == Lease.HOLD
+      or control.last_write > now + 1000 and last_change(sub(record.key, NAME_AT)) > now + 1000 then
+    return Status.HELD
+  end
   -- On a full Redis, what is meant to replace the entry must get as far as removing it.
   local status, token = acquire(record, kind, millis, reloads == 1)
+  if token and (token <= control.fence or token <= control.last_write
+      or band(control.roles, Role.HOLD) ~= 0) then
+    status = status + Status.DOUBTED
+  end
   return status, token, record.live or record.grace and is_sound(record) or false
 end
 
@@ -31,9 +41,8 @@ end
 
 function on_key.fill_since(record, content, began, overwrites)
   local lease = active_lease(record)
-  local unchanged = control.journal_until > now
-    and (began > control.last_write or began > last_change(sub(record.key, NAME_AT)))
-  if not unchanged or (lease and (lease.kind == Lease.LOCK or lease.kind == Lease.HOLD))
+  if not is_unchanged_since(record, began)
+      or (lease and (lease.kind == Lease.LOCK or lease.kind == Lease.HOLD))
       or not may_fill(record, content, began) then
     return Status.REFUSED
   elseif record.live and overwrites == 0 then

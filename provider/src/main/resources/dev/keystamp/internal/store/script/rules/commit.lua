@@ -164,7 +164,7 @@ local function commit_content(record, is_load, content, source)
   if body == '' and flags == 0 and not source then
     body = nil
   elseif is_load and body ~= '' then
-    flags = flags + Flag.LOADED
+    flags = bit.bor(flags, Flag.LOADED)
   end
   local life = record.live and content.update_life or content.life
   return commit(record, is_load, flags, body, life, source)

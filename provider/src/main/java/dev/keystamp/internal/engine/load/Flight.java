@@ -1,0 +1,45 @@
+package dev.keystamp.internal.engine.load;
+
+import dev.keystamp.internal.engine.entry.EntryCodec.Payload;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A load that runs in this JVM under one token, for all its callers that meet that token. */
+final class Flight {
+  /** How the load ended. */
+  sealed interface Result {}
+
+  /** It found this value or, with null, that there is no such row. */
+  record Found(@Nullable Payload value) implements Result {}
+
+  record Failed(Throwable failure) implements Result {}
+
+  /** There is nothing to share. */
+  enum Nothing implements Result {
+    /** The caller gave its turn up. */
+    ABANDONED,
+    /** No copies can be made of the result, and the next load's would be no better. */
+    NOT_ENCODABLE
+  }
+
+  /** The thread that loads, if that is known. Its loader may ask for the same key. */
+  final @Nullable Thread owner;
+
+  /** Whether the load reads a transaction's snapshot, which may be older than the token. */
+  final boolean ofSnapshot;
+
+  final CompletableFuture<Result> result = new CompletableFuture<>();
+
+  /** Completes after the result, with whether Redis took it for current. */
+  final CompletableFuture<Boolean> confirmed = new CompletableFuture<>();
+
+  Flight(@Nullable Thread owner, boolean ofSnapshot) {
+    this.owner = owner;
+    this.ofSnapshot = ofSnapshot;
+  }
+
+  void land(Result outcome, CompletableFuture<Boolean> stored) {
+    result.complete(outcome);
+    CompletableFuture<?> unused = stored.thenAccept(confirmed::complete);
+  }
+}
