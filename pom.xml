@@ -22,6 +22,7 @@
     <module>testkit</module>
     <module>provider</module>
     <module>metrics</module>
+    <module>cdc</module>
     <module>cli</module>
     <module>hibernate</module>
     <module>spring-boot</module>
@@ -39,6 +40,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <junit.version>5.14.5</junit.version>
     <google-java-format.version>1.28.0</google-java-format.version>
+    <debezium.version>3.7.1.Final</debezium.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- A published module sets a name of its own. -->
     <module.name>dev.keystamp.unpublished</module.name>

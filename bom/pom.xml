@@ -42,6 +42,11 @@
       </dependency>
       <dependency>
         <groupId>dev.keystamp</groupId>
+        <artifactId>keystamp-cdc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.keystamp</groupId>
         <artifactId>keystamp-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -6,8 +6,10 @@ import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Content;
 import dev.keystamp.internal.store.op.Found;
 import dev.keystamp.internal.store.op.HoldOps.LastChange;
+import dev.keystamp.internal.store.op.HoldOps.PutSince;
 import dev.keystamp.internal.store.op.IndexOps.BeginLoadBy;
 import dev.keystamp.internal.store.op.LoadOps.BeginLoad;
+import dev.keystamp.internal.store.op.LoadOps.FillSince;
 import dev.keystamp.internal.store.op.LockOps.Lock;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Read;
@@ -84,7 +86,16 @@ final class GatedCalls {
       return sent.size() - 1;
     }
     RedisKey key = onKey.key();
-    boolean asks = op instanceof BeginLoad || op instanceof BeginLoadBy || op instanceof LastChange;
+    if (op instanceof PutSince && !gate.serves(key, now)) {
+      // Like a fill, it rests on the journal, which lacks the changes that the feed still owes.
+      sent.add(new PutSince(key, Content.NONE, 0, false));
+      return sent.size() - 1;
+    }
+    boolean asks =
+        op instanceof BeginLoad
+            || op instanceof BeginLoadBy
+            || op instanceof FillSince
+            || op instanceof LastChange;
     boolean looks =
         op instanceof Lock || op instanceof WriteIf || (op instanceof Write && op.showsRecord());
     if ((asks || looks) && !gate.serves(key, now)) {

@@ -1,0 +1,5 @@
+/** What the follower knows of databases, through JDBC alone. */
+@NullMarked
+package dev.keystamp.cdc.internal.db;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** All that touches Debezium. */
+@NullMarked
+package dev.keystamp.cdc.internal.log;
+
+import org.jspecify.annotations.NullMarked;
