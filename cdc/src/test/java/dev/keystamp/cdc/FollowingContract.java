@@ -109,11 +109,19 @@ abstract class FollowingContract {
   void columnsAreConvertedToTheCachesKeys() {
     UUID one = UUID.fromString("550e8400-e29b-41d4-a716-446655440000");
     UUID two = UUID.fromString("123e4567-e89b-12d3-a456-426614174000");
+    UUID three = UUID.fromString("f50e8400-e29b-11d4-a716-446655440100");
     String odd = dbms == Dbms.POSTGRESQL ? "\"It's, odd?\"" : "`It's, odd?`";
     database.execute(
         "create table " + odd + " (code varchar(20) primary key, n int)",
         "create table stock (region char(4), item_number int, n int, primary key (region, item_number))",
         "create table token (id uuid primary key, n int)",
+        "create table raw (id %s primary key, n int)"
+            .formatted(dbms == Dbms.POSTGRESQL ? "bytea" : "binary(16)"),
+        "insert into raw values (%s, 1)"
+            .formatted(
+                (dbms == Dbms.POSTGRESQL ? "'\\x%s'" : "x'%s'")
+                    .formatted(one.toString().replace("-", ""))),
+        "insert into token values ('%s', 1)".formatted(three),
         "create table rate (on_day date, amount decimal(8, 2), n int, primary key (on_day, amount))",
         "insert into " + odd + " values ('o''ne {é}%', 1), ('two', 2)",
         "insert into stock values ('eu', 1, 1), ('eu', 2, 2)",
@@ -139,6 +147,8 @@ abstract class FollowingContract {
             Case.of(manager, Sku.class, "stock", new Sku(1, "eu"), new Sku(2, "eu")),
             Case.of(manager, Object.class, "stock", List.of("eu", 1), List.of("eu", 2)),
             Case.of(manager, UUID.class, "token", one, two),
+            Case.of(manager, Object.class, "token", three, two),
+            Case.of(manager, UUID.class, "raw", one, two),
             Case.of(
                 manager,
                 Object.class,
@@ -149,7 +159,7 @@ abstract class FollowingContract {
     cases.forEach(each -> fill(each.cache(), each.changed(), each.kept()));
 
     database.execute("update price set cents = 0 where id = 1");
-    Stream.of(odd, "stock", "token", "rate")
+    Stream.of(odd, "stock", "token", "raw", "rate")
         .forEach(table -> database.execute("update " + table + " set n = 0 where n = 1"));
     catchUp(manager);
 

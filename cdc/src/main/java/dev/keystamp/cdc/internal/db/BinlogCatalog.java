@@ -78,7 +78,9 @@ final class BinlogCatalog {
             row ->
                 new Column(
                     row.getString(1),
-                    Column.Type.named(row.getString(2)),
+                    row.getString(2).equals("uuid")
+                        ? Column.Type.TRIMMED_UUID
+                        : Column.Type.named(row.getString(2)),
                     row.getString(3).equals("YES"),
                     true,
                     !row.getString(2).equals("enum")

@@ -16,6 +16,8 @@ public record Column(
     TEXT,
     PADDED_TEXT,
     UUID,
+    /** MariaDB's. */
+    TRIMMED_UUID,
     BOOLEAN,
     DATE,
     BYTES,

@@ -36,8 +36,7 @@ final class KeyMapping implements Rule.Action {
     if (row == null) {
       return;
     }
-    List<String> values = new ArrayList<>(columns.size());
-    List<String> unpadded = new ArrayList<>(columns.size());
+    List<List<String>> keys = List.of(List.of());
     for (int i = 0; i < columns.size(); i++) {
       Column column = columns.get(i);
       Object value = row.get(column.name());
@@ -47,20 +46,26 @@ final class KeyMapping implements Rule.Action {
         }
         return;
       }
-      String text;
       try {
-        text = KeyValues.text(value, column.type(), holes.get(i).kind());
+        keys = extended(keys, KeyValues.texts(value, column.type(), holes.get(i).kind()));
       } catch (IllegalArgumentException e) {
         effects.clear();
         return;
       }
-      if (text == null) {
-        return;
-      }
-      values.add(text);
-      unpadded.add(column.type() == Column.Type.PADDED_TEXT ? text.stripTrailing() : text);
     }
-    effects.invalidate(pattern, values);
-    effects.invalidate(pattern, unpadded);
+    keys.forEach(values -> effects.invalidate(pattern, values));
+  }
+
+  /** Each of the beginnings, followed by each of the texts. */
+  private static List<List<String>> extended(List<List<String>> beginnings, List<String> texts) {
+    List<List<String>> longer = new ArrayList<>();
+    for (List<String> beginning : beginnings) {
+      for (String text : texts) {
+        List<String> values = new ArrayList<>(beginning);
+        values.add(text);
+        longer.add(values);
+      }
+    }
+    return longer;
   }
 }

@@ -1,13 +1,16 @@
 package dev.keystamp.cdc.internal.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.cdc.internal.db.Column.Type;
 import dev.keystamp.spi.follow.KeyPattern.Kind;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -25,13 +28,14 @@ final class KeyValues {
   static boolean converts(Type type, Kind kind) {
     boolean number = type == Type.INTEGER || type == Type.DECIMAL;
     boolean text = type == Type.TEXT || type == Type.PADDED_TEXT;
+    boolean uuid = type == Type.UUID || type == Type.TRIMMED_UUID;
     return switch (kind) {
       case INTEGER, DECIMAL -> number;
-      case STRING -> text || type == Type.INTEGER || type == Type.UUID || type == Type.DATE;
+      case STRING -> text || type == Type.INTEGER || uuid || type == Type.DATE;
       case DIGITS -> text || number;
-      case UUID_STRING -> text || type == Type.UUID;
+      case UUID_STRING -> text || uuid;
       case WORDS -> text || type == Type.DATE;
-      case UUID -> text || type == Type.UUID || type == Type.BYTES;
+      case UUID -> text || uuid || type == Type.BYTES;
       case BOOLEAN -> type == Type.BOOLEAN || type == Type.INTEGER;
       case DAY -> type == Type.DATE;
       case BYTES -> type == Type.BYTES;
@@ -40,18 +44,46 @@ final class KeyValues {
   }
 
   /**
-   * Returns null if no key of that kind has this value.
+   * The texts that a key of that kind can have for this value: mostly one, and none if it has none.
    *
    * @throws IllegalArgumentException if the value is not of the column's type
    */
-  static @Nullable String text(Object value, Type type, Kind kind) {
+  static List<String> texts(Object value, Type type, Kind kind) {
     String text = textOf(value, type);
-    return switch (kind) {
-      case INTEGER, DIGITS -> type == Type.DECIMAL ? whole(text) : text;
-      case UUID -> uuid(text.strip());
-      case BOOLEAN -> Boolean.toString(!text.equals("0"));
-      default -> text;
-    };
+    List<String> spellings =
+        switch (type) {
+          case PADDED_TEXT -> List.of(text, text.stripTrailing());
+          case TRIMMED_UUID -> untrimmed(text);
+          default -> List.of(text);
+        };
+    List<String> texts = new ArrayList<>(spellings.size());
+    for (String spelling : spellings) {
+      String converted =
+          switch (kind) {
+            case INTEGER, DIGITS -> type == Type.DECIMAL ? whole(spelling) : spelling;
+            case UUID -> uuid(spelling);
+            case BOOLEAN -> Boolean.toString(!spelling.equals("0"));
+            default -> spelling;
+          };
+      if (converted != null) {
+        texts.add(converted);
+      }
+    }
+    return texts;
+  }
+
+  /**
+   * MariaDB logs a UUID without its trailing zero bytes, and Debezium 3.7 reads the rest as a
+   * number. So each byte at the start that may be padding may stand for a zero at the end.
+   */
+  private static List<String> untrimmed(String text) {
+    List<String> candidates = new ArrayList<>(List.of(text));
+    String digits = text.replace("-", "");
+    while (candidates.size() < 16 && (digits.startsWith("00") || digits.startsWith("ff"))) {
+      digits = digits.substring(2) + "00";
+      candidates.add(requireNonNull(uuid(digits)));
+    }
+    return candidates;
   }
 
   private static String textOf(Object value, Type type) {
@@ -68,7 +100,7 @@ final class KeyValues {
     return switch (type) {
       case DATE -> LocalDate.ofEpochDay(Integer.parseInt(text)).toString();
       case DECIMAL -> new BigDecimal(text).toPlainString();
-      case UUID -> UUID.fromString(text).toString();
+      case UUID, TRIMMED_UUID -> UUID.fromString(text).toString();
       default -> text;
     };
   }
