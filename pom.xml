@@ -29,6 +29,7 @@
     <module>src-examples/spring-boot</module>
     <module>src-examples/plain</module>
     <module>src-examples/hibernate</module>
+    <module>src-examples/following</module>
     <module>tck-runner</module>
     <module>faults</module>
     <module>benchmarks</module>

@@ -55,9 +55,13 @@ conda_prefix() { printf '%s\n' "${XDG_CACHE_HOME:-$HOME/.cache}/keystamp/$1"; }
 
 # Makes sure of PostgreSQL and MariaDB, which the test kit starts. Installs what is missing.
 require_databases() {
+  require_postgres
+  require_database MARIADB_BIN_DIR mariadbd /usr/sbin mariadb-server mariadb mariadb
+}
+
+require_postgres() {
   require_database POSTGRES_BIN_DIR initdb "/usr/lib/postgresql/*/bin" \
     postgresql postgresql postgresql
-  require_database MARIADB_BIN_DIR mariadbd /usr/sbin mariadb-server mariadb mariadb
 }
 
 # Arguments: the variable that the test kit reads, a program, where Debian keeps it, and the

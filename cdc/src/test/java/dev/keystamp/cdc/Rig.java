@@ -47,13 +47,7 @@ final class Rig implements AutoCloseable {
 
   /** A server that is set up to be followed. A test leaves it as it found it. */
   static DatabaseServer shared(Dbms dbms) {
-    return SHARED.computeIfAbsent(
-        dbms,
-        unused ->
-            dbms == Dbms.POSTGRESQL
-                ? dbms.start(
-                    "wal_level=logical", "max_slot_wal_keep_size=64MB", "max_replication_slots=60")
-                : dbms.start("log-bin=binlog", "binlog-format=ROW"));
+    return SHARED.computeIfAbsent(dbms, Dbms::startWithLog);
   }
 
   /** Settings are written as {@code name=value}, without {@code keystamp.}. */

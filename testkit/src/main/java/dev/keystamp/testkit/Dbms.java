@@ -30,6 +30,15 @@ public enum Dbms {
     return DatabaseServer.start(this, List.of(options));
   }
 
+  /** Starts a server of the caller's own, which is set up for its log to be followed. */
+  public DatabaseServer startWithLog() {
+    return switch (this) {
+      case POSTGRESQL ->
+          start("wal_level=logical", "max_slot_wal_keep_size=64MB", "max_replication_slots=60");
+      case MARIADB -> start("log-bin=binlog", "binlog-format=ROW");
+    };
+  }
+
   DatabasePrograms programs() {
     return switch (this) {
       case POSTGRESQL -> new PostgresPrograms();

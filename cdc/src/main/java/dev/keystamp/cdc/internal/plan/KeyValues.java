@@ -74,12 +74,12 @@ final class KeyValues {
 
   /**
    * MariaDB logs a UUID without its trailing zero bytes, and Debezium 3.7 reads the rest as a
-   * number. So each byte at the start that may be padding may stand for a zero at the end.
+   * number. So each zero byte at the start may belong at the end.
    */
   private static List<String> untrimmed(String text) {
     List<String> candidates = new ArrayList<>(List.of(text));
     String digits = text.replace("-", "");
-    while (candidates.size() < 16 && (digits.startsWith("00") || digits.startsWith("ff"))) {
+    while (candidates.size() < 16 && digits.startsWith("00")) {
       digits = digits.substring(2) + "00";
       candidates.add(requireNonNull(uuid(digits)));
     }
