@@ -15,6 +15,7 @@ public final class Main {
       case "wide" -> WideSuite.run();
       case "shapes" -> ShapeSuite.run();
       case "scale" -> ScaleSuite.run();
+      case "follow" -> FollowSuite.run();
       default -> throw new IllegalArgumentException("There is no suite named " + arguments[0]);
     }
   }
