@@ -12,6 +12,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.keystamp.Index;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
+import dev.keystamp.spi.CacheAccess;
+import dev.keystamp.spi.ManagerAccess;
+import dev.keystamp.spi.NewEntry;
+import dev.keystamp.spi.Transaction;
 import dev.keystamp.spi.follow.Following;
 import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.Database;
@@ -211,12 +215,14 @@ abstract class FollowingContract {
 
   @Test
   void aCacheThatCannotBeFollowedMissesWithAdviceAndHoldsUpNoOther() {
-    database.execute("create view cheap as select * from price");
+    database.execute(
+        "create view cheap as select * from price",
+        "create table narrow (id int primary key, cents int)");
     CacheManager manager = rig.follower();
     KeystampCache<Long, String> prices = prices(manager);
     KeystampCache<Long, String> late = cache(manager, "late", Long.class, "table=late");
     cache(manager, "view", Long.class, "table=cheap");
-    cache(manager, "column", Long.class, "table=price", "key-columns=number");
+    cache(manager, "column", Long.class, "table=narrow", "key-columns=number");
     cache(manager, "uuids", UUID.class, "table=price");
     cache(manager, "hostile", Long.class, "table=price'; drop table price; --");
     KeystampCache<Object, String> mixed = cache(manager, "mixed", Object.class, "table=price");
@@ -236,12 +242,13 @@ abstract class FollowingContract {
     late.put(1L, "from before it was followed");
     assertThat(late.get(1L)).isNull();
 
-    database.execute("create table late (id int primary key)");
-    catchUp(manager, "column", "hostile", "uuids", "view");
+    database.execute(
+        "create table late (id int primary key)", "alter table narrow rename column id to number");
+    catchUp(manager, "hostile", "uuids", "view");
     assertThat(served(late)).isEmpty();
     fill(late, 1L, 2L);
     database.execute("insert into late values (1)");
-    catchUp(manager, "column", "hostile", "uuids", "view");
+    catchUp(manager, "hostile", "uuids", "view");
     assertThat(served(late)).containsExactly(2L);
     assertThat(served(prices)).containsExactly(1L);
   }
@@ -253,6 +260,7 @@ abstract class FollowingContract {
     KeystampCache<Long, String> prices = prices(application);
     assertThat(prices.getOrLoad(1L, rig::load)).isEqualTo("100");
     assertThat(served(prices)).isEmpty();
+    CacheAccess.of(prices).keepJournal();
     CacheManager first = rig.follower();
     catchUp(application);
     fill(prices, 1L, 2L, 3L);
@@ -264,6 +272,10 @@ abstract class FollowingContract {
     Await.until("the proof to run out", () -> !status(application).up());
     assertThat(served(prices)).isEmpty();
     assertThat(prices.getOrLoad(1L, rig::load)).isEqualTo("101");
+
+    Transaction unheld = ManagerAccess.of(application).begin(System.nanoTime());
+    CacheAccess.of(prices).in(unheld).put(4L, NewEntry.of("400"));
+    unheld.complete(Transaction.Outcome.COMMITTED);
 
     CacheManager second = rig.follower();
     catchUp(application);

@@ -7,17 +7,23 @@ import static dev.keystamp.cdc.Rig.finding;
 import static dev.keystamp.cdc.Rig.prices;
 import static dev.keystamp.cdc.Rig.served;
 import static dev.keystamp.cdc.Rig.status;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.KeystampCache;
 import dev.keystamp.spi.follow.Following;
 import dev.keystamp.spi.inspect.Finding;
 import dev.keystamp.testkit.Await;
+import dev.keystamp.testkit.ChildJvm;
 import dev.keystamp.testkit.DatabaseServer;
 import dev.keystamp.testkit.Dbms;
+import dev.keystamp.testkit.RedisCluster;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -194,6 +200,57 @@ class PostgresTest extends FollowingContract {
                         Following.of(rig.application(rig.following(setting))).diagnose().toString())
                     .contains(words)
                     .doesNotContain("hunter2"));
+  }
+
+  @Test
+  void theStandaloneProcessChecksWithoutChangingAnything() {
+    CacheManager application = rig.application();
+    cache(application, "typo", Long.class, "table=prize");
+    prices(application);
+    List<String> options = new ArrayList<>();
+    rig.settings(rig.following()).forEach((name, value) -> options.add("-D" + name + "=" + value));
+    try (ChildJvm check = ChildJvm.start(options, Standalone.class, "check")) {
+      assertThat(check.readLine()).startsWith("FAIL The follower finds no table prize.");
+      assertThat(check.awaitExit()).isEqualTo(1);
+    }
+    assertThat(database.column("select pubname from pg_publication union select slot_name" + SLOT))
+        .isEmpty();
+  }
+
+  @Test
+  void aClusterIsFollowedLikeOneServer() {
+    try (RedisCluster cluster = RedisCluster.start(3);
+        Rig clustered = new Rig(cluster.url(), database.server())) {
+      CacheManager manager = clustered.follower();
+      KeystampCache<Long, String> prices = prices(manager);
+      catchUp(manager);
+      fill(prices, 1L, 2L, 3L, 4L, 5L);
+      clustered.database.execute("delete from price where id < 5");
+      catchUp(manager);
+      assertThat(served(prices)).containsExactly(5L);
+    }
+  }
+
+  @Test
+  void cachesThatMissSaySoOnce() {
+    PrintStream original = System.err;
+    ByteArrayOutputStream log = new ByteArrayOutputStream();
+    System.setErr(new PrintStream(log, true, UTF_8));
+    try {
+      CacheManager application = rig.application();
+      KeystampCache<Long, String> lonely =
+          cache(application, "lonely", Long.class, "table=price", "max-lag=1s");
+      Await.until("the warning", () -> log.toString(UTF_8).contains("[lonely] miss"));
+      long warnedAt = status(application).lag().toMillis();
+      Await.until(
+          "more misses",
+          () -> lonely.get(1L) == null && status(application).lag().toMillis() > warnedAt + 800);
+    } finally {
+      System.setErr(original);
+    }
+    assertThat(log.toString(UTF_8))
+        .containsOnlyOnce("[lonely] miss")
+        .contains("No follower has started");
   }
 
   @Test

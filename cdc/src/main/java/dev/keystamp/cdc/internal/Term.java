@@ -61,7 +61,8 @@ final class Term {
     lead.publish(before);
     boolean recent = plan.time() - before.time() < LONGEST_BREAK.toNanos() / 1000;
     Position from = recent ? Position.parse(before.position()) : Position.NOWHERE;
-    try (LogReader log = new LogReader(server.open(from.place()), server, plan.columns())) {
+    try (LogReader log =
+        new LogReader(server.open(from.place(), plan.columns()), server, plan.columns())) {
       new Reading(this, lead, server, log, plan, from).run(patience);
     } catch (LogReader.Failure e) {
       server.check();

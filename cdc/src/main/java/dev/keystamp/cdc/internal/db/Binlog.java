@@ -178,7 +178,7 @@ final class Binlog implements Server {
   }
 
   @Override
-  public Opening open(String text) throws SQLException {
+  public Opening open(String text, Columns read) throws SQLException {
     Map<String, String> settings = address.connectorSettings();
     String create = CREATE.formatted(Names.quote(heartbeats, "`"));
     if (refusalOf("select 1 from %s where false".formatted(HEARTBEATS)) != 0
@@ -194,7 +194,7 @@ final class Binlog implements Server {
             .filter(old -> Math.abs(old.started() - started) <= START_TOLERANCE_SECONDS)
             .filter(old -> files.contains(old.file()))
             .orElse(end());
-    catalog.forget(); // DDL from before the place will not be reported.
+    catalog.watch(read);
     String tls = address.options().get("sslMode");
     if (tls != null) {
       settings.put("database.ssl.mode", tls.toLowerCase(Locale.ROOT));
@@ -313,7 +313,7 @@ final class Binlog implements Server {
 
   @Override
   public void release() {
-    // The binary log expires by the server's own settings.
+    catalog.watch(new Columns()); // The binary log expires by the server's own settings.
   }
 
   @Override

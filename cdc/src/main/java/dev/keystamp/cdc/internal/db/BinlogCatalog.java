@@ -21,10 +21,18 @@ final class BinlogCatalog {
   private final Sql sql;
   private final String database;
   private final Map<String, Table> known = new HashMap<>();
+  private final Set<Relation> watched = new HashSet<>();
 
   BinlogCatalog(Sql sql, String database) {
     this.sql = sql;
     this.database = database;
+  }
+
+  /** Notes the tables whose DDL the log reports from now on. No others are remembered. */
+  void watch(Columns read) {
+    forget();
+    watched.clear();
+    read.forEach((relation, names) -> watched.add(relation));
   }
 
   void forget() {
@@ -39,7 +47,9 @@ final class BinlogCatalog {
           name,
           () -> {
             Table table = known.containsKey(name) ? known.get(name) : read(name);
-            known.put(name, table);
+            if (watched.containsAll(table.relations())) {
+              known.put(name, table);
+            }
             return table;
           });
     }

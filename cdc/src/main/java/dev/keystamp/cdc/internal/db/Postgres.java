@@ -124,7 +124,7 @@ final class Postgres implements Server {
 
   /** The place is the time of the server's start: a crash can take back what readers have seen. */
   @Override
-  public Opening open(String place) throws SQLException {
+  public Opening open(String place, Columns read) throws SQLException {
     Map<String, String> settings = address.connectorSettings();
     boolean resumes =
         !sql.text(
@@ -159,7 +159,7 @@ final class Postgres implements Server {
   /** The server waits for the transactions that are writing. They do not wait for it. */
   private void createSlot() throws SQLException {
     sql.waitAtMost(SLOT_TIMEOUT.plus(Sql.TIMEOUT));
-    sql.execute("set statement_timeout = " + SLOT_TIMEOUT.toMillis());
+    sql.execute("set lock_timeout = 0; set statement_timeout = " + SLOT_TIMEOUT.toMillis());
     try {
       sql.text("select pg_create_logical_replication_slot(?, 'pgoutput')", name);
     } catch (SQLException e) {

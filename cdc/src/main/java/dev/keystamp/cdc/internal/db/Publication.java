@@ -119,8 +119,7 @@ final class Publication {
       throw earlier;
     }
     try {
-      sql.execute(
-          "set local lock_timeout = 1200; set local synchronous_commit = local; " + statement);
+      sql.execute("set lock_timeout = 1200; set synchronous_commit = local; " + statement);
     } catch (SQLException e) {
       sql.requireSurvived(e);
       Obstacle obstacle =

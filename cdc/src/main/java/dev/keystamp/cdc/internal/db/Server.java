@@ -54,7 +54,7 @@ public interface Server extends AutoCloseable {
   void forgetDefinitions();
 
   /** Gets the log ready to be read from a place if it still can be, and otherwise from now. */
-  Opening open(String place) throws SQLException;
+  Opening open(String place, Columns read) throws SQLException;
 
   /** Whether every transaction that is still to show a change of these tables will be read. */
   boolean settled(List<Table> tables) throws SQLException;
