@@ -229,6 +229,7 @@ abstract class FollowingContract {
     catchUp(manager, "column", "hostile", "late", "uuids", "view");
     fill(prices, 1L);
     fill(mixed, 1L);
+    assertThat(served(prices)).containsExactly(1L);
 
     mixed.put("all", "cached");
     assertThat(finding(manager, "'mixed'")).contains("FAIL", "keystamp.cache.mixed.key-columns");
@@ -242,15 +243,16 @@ abstract class FollowingContract {
     late.put(1L, "from before it was followed");
     assertThat(late.get(1L)).isNull();
 
-    database.execute(
-        "create table late (id int primary key)", "alter table narrow rename column id to number");
-    catchUp(manager, "hostile", "uuids", "view");
+    database.execute("create table late (id int primary key)");
+    catchUp(manager, "column", "hostile", "uuids", "view");
     assertThat(served(late)).isEmpty();
     fill(late, 1L, 2L);
     database.execute("insert into late values (1)");
-    catchUp(manager, "hostile", "uuids", "view");
+    catchUp(manager, "column", "hostile", "uuids", "view");
     assertThat(served(late)).containsExactly(2L);
-    assertThat(served(prices)).containsExactly(1L);
+
+    database.execute("alter table narrow rename column id to number");
+    catchUp(manager, "hostile", "uuids", "view");
   }
 
   @Test

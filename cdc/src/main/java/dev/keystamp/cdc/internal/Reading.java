@@ -66,7 +66,12 @@ final class Reading {
         }
       }
       List<Entry> entries = log.poll(due - System.nanoTime());
-      if (!entries.isEmpty()) {
+      if (!proven && entries.stream().anyMatch(Reading::isDefinition)) {
+        // The connector began with the tables as they are now, so this may be applied to them
+        // twice.
+        term.forgetPosition();
+        return;
+      } else if (!entries.isEmpty()) {
         take(entries);
         patience.reset();
         heardAt = System.nanoTime();
@@ -104,7 +109,7 @@ final class Reading {
     for (Entry entry : entries) {
       if (entry instanceof Change change) {
         changes.add(change);
-        if (change.kind() == Change.Kind.DEFINITION) {
+        if (isDefinition(change)) {
           server.forgetDefinitions();
           inFlight.clear(); // Their plans may not know of it.
         }
@@ -120,6 +125,10 @@ final class Reading {
       }
     }
     apply(changes);
+  }
+
+  private static boolean isDefinition(Entry entry) {
+    return entry instanceof Change change && change.kind() == Change.Kind.DEFINITION;
   }
 
   private void apply(List<Change> changes) throws SQLException, InterruptedException {

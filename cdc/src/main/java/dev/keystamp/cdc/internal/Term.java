@@ -68,11 +68,16 @@ final class Term {
       server.check();
       // The server answers, so it may be the log that cannot be read. Skipping it costs a clear.
       if (lead.progress().position().equals(before.position())) {
-        lead.publish(
-            new Progress(before.time(), "", before.caches(), before.patterns(), before.findings()));
+        forgetPosition();
       }
       throw e;
     }
+  }
+
+  /** Makes the next reading start from the end of the log, and so clear all caches. */
+  void forgetPosition() {
+    Progress last = lead.progress();
+    lead.publish(new Progress(last.time(), "", last.caches(), last.patterns(), last.findings()));
   }
 
   /** The catalog is read after the clock, so a plan knows all DDL from before its time. */
