@@ -14,10 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.hibernate.SessionFactory;
-import org.hibernate.boot.registry.StandardServiceRegistry;
 import org.hibernate.cfg.Configuration;
-import org.redisson.api.RedissonClient;
-import org.redisson.hibernate.RedissonRegionFactory;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
@@ -27,8 +24,6 @@ import org.springframework.context.annotation.AnnotationConfigApplicationContext
 
 /** Calls through Hibernate, Spring's annotations and the command line. */
 final class FrameworkSuite {
-  private static final String REGION_FACTORY = "hibernate.cache.region.factory_class";
-  private static final String REDISSON_REGIONS = "Redisson region factory";
 
   private FrameworkSuite() {}
 
@@ -42,37 +37,35 @@ final class FrameworkSuite {
   }
 
   private static void hibernate(Table table, String url) {
-    RedissonRegionFactory regions =
-        new RedissonRegionFactory() {
-          private static final long serialVersionUID = 1L;
-
-          @Override
-          @SuppressWarnings("rawtypes")
-          protected RedissonClient createRedissonClient(
-              StandardServiceRegistry registry, Map properties) {
-            return Providers.redisson(url, false);
-          }
-        };
-    try (SessionFactory ours =
-            sessions("ours", Map.of(REGION_FACTORY, "keystamp", "keystamp.url", url));
+    try (SessionFactory ours = sessions("ours", RegionFactories.keystamp(url));
         SessionFactory near =
             sessions(
                 "near",
                 Map.of(
-                    REGION_FACTORY,
+                    RegionFactories.PROPERTY,
                     "keystamp",
                     "keystamp.url",
                     url,
                     "keystamp.defaults.near.max-entries",
                     "20000"));
-        SessionFactory theirs = sessions("theirs", Map.of(REGION_FACTORY, regions))) {
-      table.compare("Hibernate find", BOTH, find(ours), new Peer(REDISSON_REGIONS, find(theirs)));
+        SessionFactory theirs = sessions("theirs", RegionFactories.redisson(url))) {
       table.compare(
-          "Hibernate find, near cache", BOTH, find(near), new Peer(REDISSON_REGIONS, find(theirs)));
+          "Hibernate find", BOTH, find(ours), new Peer(RegionFactories.REDISSON, find(theirs)));
       table.compare(
-          "Hibernate cached query", ONE, query(ours), new Peer(REDISSON_REGIONS, query(theirs)));
+          "Hibernate find, near cache",
+          BOTH,
+          find(near),
+          new Peer(RegionFactories.REDISSON, find(theirs)));
       table.compare(
-          "Hibernate update", ONE, update(ours), new Peer(REDISSON_REGIONS, update(theirs)));
+          "Hibernate cached query",
+          ONE,
+          query(ours),
+          new Peer(RegionFactories.REDISSON, query(theirs)));
+      table.compare(
+          "Hibernate update",
+          ONE,
+          update(ours),
+          new Peer(RegionFactories.REDISSON, update(theirs)));
     }
   }
 

@@ -12,6 +12,7 @@ public final class Main {
       case "cluster" -> CoreSuite.cluster();
       case "near" -> NearSuite.run();
       case "frameworks" -> FrameworkSuite.run();
+      case "requests" -> RequestSuite.run();
       case "wide" -> WideSuite.run();
       case "shapes" -> ShapeSuite.run();
       case "scale" -> ScaleSuite.run();

@@ -6,8 +6,7 @@ import dev.keystamp.hibernate.internal.Regions;
  * Hibernate's second-level cache on Redis. Select it with {@code
  * hibernate.cache.region.factory_class=keystamp}.
  *
- * <p>Once a commit has returned, no session in any JVM reads from the cache what it replaced. Each
- * session factory needs an instance of its own.
+ * <p>From a commit on, no session in any JVM reads from the cache what it replaced.
  */
 public class KeystampRegionFactory extends Regions {
   /** The value of {@code hibernate.cache.region.factory_class} that selects this class. */

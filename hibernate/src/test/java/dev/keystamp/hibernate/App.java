@@ -5,14 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.keystamp.hibernate.Model.Author;
 import dev.keystamp.hibernate.Model.Item;
 import dev.keystamp.hibernate.Model.Kind;
+import dev.keystamp.testkit.Await;
+import dev.keystamp.testkit.Database;
+import dev.keystamp.testkit.Dbms;
+import dev.keystamp.testkit.RedisServer;
+import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.transaction.Synchronization;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -20,16 +25,22 @@ import java.util.function.Function;
 import org.hibernate.Session;
 import org.hibernate.SessionEventListener;
 import org.hibernate.SessionFactory;
+import org.hibernate.SharedSessionContract;
 import org.hibernate.cfg.Configuration;
+import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.resource.jdbc.spi.StatementInspector;
+import redis.clients.jedis.Jedis;
 
-/** An application server: a session factory on H2 whose SQL is recorded. */
+/** An application server: a session factory whose SQL is recorded. */
 final class App implements AutoCloseable {
   private static final AtomicLong IDS = new AtomicLong(700_000);
 
   /** Hibernate runs this for a collection that is joined on the code, whatever is cached. */
   private static final String OWNER_BY_CODE =
       "select \\w+\\.id from Author \\w+ where \\w+\\.code=\\?";
+
+  /** Each cache estimates the time by itself, so they differ by a little. */
+  private static final long CLOCK_MARGIN_MICROS = 20_000;
 
   /** A place where a test can run something once, in the middle of this server's work. */
   static final class Hook {
@@ -92,6 +103,15 @@ final class App implements AutoCloseable {
     return "jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1;OPTIMIZE_REUSE_RESULTS=0";
   }
 
+  /** Returns the URL, with the login, of an empty database on a real server. */
+  static String newDatabase(Dbms dbms) {
+    return urlOf(dbms.newDatabase());
+  }
+
+  static String urlOf(Database database) {
+    return database.url() + "?user=" + Database.USER + "&password=" + Database.PASSWORD;
+  }
+
   static long newId() {
     return IDS.incrementAndGet();
   }
@@ -118,6 +138,11 @@ final class App implements AutoCloseable {
 
   Session begin() {
     Session session = open();
+    begin(session);
+    return session;
+  }
+
+  void begin(SharedSessionContract session) {
     session
         .beginTransaction()
         .registerSynchronization(
@@ -130,7 +155,6 @@ final class App implements AutoCloseable {
                 afterCommit.run();
               }
             });
-    return session;
   }
 
   static void commit(Session session) {
@@ -175,13 +199,31 @@ final class App implements AutoCloseable {
     return result.get();
   }
 
-  /** Reads until that takes no SQL. A load right behind a write may be too close to it to store. */
+  /**
+   * Reads until that takes no SQL, since a load right behind a write may be too close to it to be
+   * stored. Every read on the way must have had the same answer.
+   */
   <T> T warm(Function<Session, T> work) {
-    long deadline = System.nanoTime() + Duration.ofSeconds(10).toNanos();
-    while (!sqlOf(() -> read(work)).isEmpty() && System.nanoTime() - deadline < 0) {
-      Thread.onSpinWait();
+    List<T> answers = new ArrayList<>();
+    Await.until("a read without SQL", () -> sqlOf(() -> answers.add(read(work))).isEmpty());
+    T cached = hit(work);
+    if (cached == null || !cached.getClass().isAnnotationPresent(Entity.class)) {
+      assertThat(answers).allSatisfy(answer -> assertThat(answer).isEqualTo(cached));
     }
-    return hit(work);
+    return cached;
+  }
+
+  /** Waits until this server can tell that a new session is younger than all writes so far. */
+  void awaitClockOf(RedisServer redis) {
+    List<Long> time = redis.call(Jedis::time).stream().map(Long::valueOf).toList();
+    long micros = TimeUnit.SECONDS.toMicros(time.get(0)) + time.get(1);
+    Function<Session, Long> start =
+        session ->
+            session
+                .unwrap(SessionImplementor.class)
+                .getCacheTransactionSynchronization()
+                .getCachingTimestamp();
+    Await.until("Redis's clock", () -> read(start) > micros + CLOCK_MARGIN_MICROS);
   }
 
   /** Inserts an item with a stock of 1 behind the cache's back. */

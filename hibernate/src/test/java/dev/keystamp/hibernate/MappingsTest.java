@@ -21,11 +21,14 @@ import dev.keystamp.hibernate.Model.Plan;
 import dev.keystamp.hibernate.Model.Price;
 import dev.keystamp.hibernate.Model.Rate;
 import dev.keystamp.hibernate.Model.RateId;
+import dev.keystamp.hibernate.Model.Reading;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
 import jakarta.persistence.EntityManager;
 import java.math.BigDecimal;
 import java.net.URI;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -68,6 +71,7 @@ class MappingsTest {
               String database = App.newDatabase();
               List<Class<?>> entities = new ArrayList<>(Model.ALL);
               entities.add(Enhanced.DOCUMENT);
+              entities.add(Reading.class);
               if (adapter == Adapter.STOCK) {
                 entities.remove(Digest.class); // It has no transactional access.
               }
@@ -309,6 +313,43 @@ class MappingsTest {
         List.of("red", 1, new BigDecimal("1.5"), false),
         session -> session.find(Item.class, item).stock = 2,
         List.of("red", 2, new BigDecimal("1.5"), false));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"KEYSTAMP", "KEYSTAMP_NEAR"})
+  void nativeQueriesForEntitiesWithEnumsAndConverters(Adapter adapter) {
+    start(adapter);
+    Account account = new Account();
+    account.id = id;
+    a.write(session -> List.of(new Author(id), account).forEach(session::persist));
+
+    assertShared(session -> nativeRow(session, Author.class).kind, Kind.FREE);
+    assertShared(session -> nativeRow(session, Account.class).overdraft, new Money(500));
+  }
+
+  private <T> T nativeRow(EntityManager session, Class<T> entity) {
+    return entity.cast(
+        session
+            .createNativeQuery(
+                "select * from " + entity.getSimpleName() + " where id = " + id, entity)
+            .setHint("org.hibernate.cacheable", true)
+            .getSingleResult());
+  }
+
+  @Test
+  void aPointInTimeIsOneIdAtAnyOffset() {
+    start(Adapter.KEYSTAMP);
+    OffsetDateTime noon = OffsetDateTime.parse("2027-01-01T12:00Z");
+    OffsetDateTime east = noon.withOffsetSameInstant(ZoneOffset.ofHours(13));
+    Reading reading = new Reading();
+    reading.taken = noon;
+    a.write(session -> session.persist(reading));
+
+    assertFollows(
+        session -> session.find(Reading.class, east).degrees,
+        1,
+        session -> session.find(Reading.class, noon).degrees = 2,
+        2);
   }
 
   @ParameterizedTest

@@ -20,6 +20,7 @@ import jakarta.persistence.OneToMany;
 import jakarta.persistence.Version;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.time.OffsetDateTime;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -201,6 +202,13 @@ final class Model {
   static class Price {
     @Id BigDecimal id = new BigDecimal("1.50");
     int uses = 1;
+  }
+
+  @Entity(name = "Reading")
+  @Cache(usage = CacheConcurrencyStrategy.READ_WRITE)
+  static class Reading {
+    @Id OffsetDateTime taken;
+    int degrees = 1;
   }
 
   @Entity(name = "Animal")

@@ -14,6 +14,7 @@ import java.io.InputStreamReader;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.hibernate.Session;
 
 /** The second application server. It takes commands as lines, and has no settings file. */
@@ -41,7 +42,7 @@ final class OtherJvm {
       apps.put(
           adapter,
           new App(
-              arguments[0] + adapter + arguments[1],
+              arguments[adapter.ordinal()],
               properties,
               ENTITIES,
               configuration -> configuration.setProperty("hibernate.hbm2ddl.auto", "none")));
@@ -55,9 +56,20 @@ final class OtherJvm {
             case "hash" -> Kind.PAID.hashCode();
             case "hit" -> app.hit(OtherJvm::readByEnums);
             case "change" -> change(app);
+            case "hang" -> commitAndHang(app, Long.parseLong(words[2]));
             default -> new Traffic(app, redis, Long.parseLong(words[2])).run(1).line();
           });
     }
+  }
+
+  private static String commitAndHang(App app, long id) {
+    app.afterCommit.once(
+        () -> {
+          System.out.println("committed");
+          new CompletableFuture<>().join();
+        });
+    app.setStock(id, 2);
+    return "released";
   }
 
   private static String change(App app) {

@@ -4,17 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keystamp.hibernate.Model.Item;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.hibernate.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import redis.clients.jedis.Jedis;
 
 /** Redis goes away, loses its data or fills up under a running application. */
 class OutageTest {
@@ -121,6 +129,54 @@ class OutageTest {
       redis.get().call(jedis -> jedis.configSet("maxmemory", "0"));
       assertThat(app.warm(App.stock(id))).isEqualTo(2);
       assertThat(app.warm(App.queriedStock(id))).isEqualTo(2);
+    }
+  }
+
+  /** States in which Redis answers reads and refuses writes. */
+  enum Refusal {
+    NOREPLICAS,
+    MISCONF
+  }
+
+  /** Returns what ends it. */
+  private Consumer<Jedis> begin(Refusal refusal) throws IOException {
+    try (Jedis jedis = redis.get().client()) {
+      if (refusal == Refusal.NOREPLICAS) {
+        jedis.configSet("min-replicas-to-write", "1");
+        return later -> later.configSet("min-replicas-to-write", "0");
+      }
+      Map<String, String> config = jedis.configGet("dir", "dbfilename");
+      Files.createDirectory(Path.of(config.get("dir"), config.get("dbfilename")));
+      jedis.configSet("save", "3600 1");
+      jedis.bgsave();
+      Await.until("a failed save", () -> jedis.info().contains("bgsave_status:err"));
+      return later -> later.configSet("save", "");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"NOREPLICAS, KEYSTAMP", "MISCONF, KEYSTAMP_NEAR"})
+  void startsAndWorksWhileRedisRefusesWrites(Refusal refusal, Adapter adapter) throws IOException {
+    try (App earlier = start(adapter, redis.url());
+        Jedis jedis = redis.get().client()) {
+      long id = earlier.newItem();
+      List<Function<Session, Integer>> reads = List.of(App.stock(id), App.queriedStock(id));
+      reads.forEach(earlier::warm);
+      Consumer<Jedis> end = begin(refusal);
+      assertThatThrownBy(() -> jedis.set("k", "v")).hasMessageContaining(refusal.name());
+
+      try (App app = start(adapter, redis.url())) {
+        assertThat(reads.stream().map(app::read)).containsOnly(1);
+        assertThat(app.read(App.stock(app.newItem()))).isOne();
+        app.setStock(id, 2);
+        assertThat(reads.stream().map(app::read)).containsOnly(2);
+        app.write(session -> App.bulkSetStock(session, id, 3));
+        assertThat(reads.stream().map(app::read)).containsOnly(3);
+
+        end.accept(jedis);
+        assertThat(reads.stream().map(app::warm)).containsOnly(3);
+        assertThat(reads.stream().map(earlier::warm)).containsOnly(3);
+      }
     }
   }
 

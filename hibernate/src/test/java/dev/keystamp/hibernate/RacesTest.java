@@ -10,6 +10,7 @@ import dev.keystamp.hibernate.Model.Country;
 import dev.keystamp.hibernate.Model.Flag;
 import dev.keystamp.hibernate.Model.Item;
 import dev.keystamp.hibernate.Model.Visit;
+import dev.keystamp.testkit.Dbms;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
 import java.net.URI;
@@ -23,9 +24,11 @@ import java.util.function.Function;
 import org.hibernate.Session;
 import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import redis.clients.jedis.Jedis;
@@ -34,6 +37,8 @@ import redis.clients.jedis.Jedis;
  * Forces each interleaving between two servers. The stock adapter must serve the replaced value,
  * which shows that the race took place, and the region factory must not.
  */
+@ParameterizedClass
+@EnumSource(Dbms.class)
 class RacesTest {
   @RegisterExtension static final RedisExtension<RedisServer> redis = RedisExtension.server();
 
@@ -51,6 +56,8 @@ class RacesTest {
 
   private static final Map<Adapter, Servers> servers = new EnumMap<>(Adapter.class);
 
+  @Parameter Dbms dbms;
+
   private Adapter adapter;
   private Racer first;
   private Racer second;
@@ -65,7 +72,7 @@ class RacesTest {
         servers.computeIfAbsent(
             chosen,
             key -> {
-              String database = App.newDatabase();
+              String database = App.newDatabase(dbms);
               return new Servers(database, racer(database), racer(database));
             });
     first = pair.first;
@@ -89,7 +96,7 @@ class RacesTest {
     assertThat(first.ranAllHooks() && second.ranAllHooks()).isTrue();
   }
 
-  @AfterAll
+  @AfterParameterizedClassInvocation
   static void stop() {
     servers
         .values()
@@ -98,6 +105,8 @@ class RacesTest {
               pair.first.app.close();
               pair.second.app.close();
             });
+    servers.clear();
+    redis.get().flushAll();
   }
 
   private <T> void assertOnlyStockIsStale(T actual, T replaced, T current) {

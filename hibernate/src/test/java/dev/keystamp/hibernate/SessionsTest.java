@@ -7,6 +7,7 @@ import dev.keystamp.hibernate.Model.Account;
 import dev.keystamp.hibernate.Model.Author;
 import dev.keystamp.hibernate.Model.Dog;
 import dev.keystamp.hibernate.Model.Item;
+import dev.keystamp.testkit.Dbms;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
 import jakarta.persistence.EntityManager;
@@ -16,32 +17,40 @@ import java.util.Map;
 import java.util.function.Function;
 import org.hibernate.CacheMode;
 import org.hibernate.Session;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import redis.clients.jedis.Jedis;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Sessions and transactions of every shape, on a database that repeats its reads. */
+@ParameterizedClass
+@EnumSource(Dbms.class)
 class SessionsTest {
   @RegisterExtension static final RedisExtension<RedisServer> redis = RedisExtension.server();
 
   private static App a;
   private static App b;
+
+  @Parameter Dbms dbms;
+
   private long id;
   private long other;
+  private List<Object> seen;
 
-  @BeforeAll
-  static void start() {
-    String database = App.newDatabase();
+  @BeforeParameterizedClassInvocation
+  static void start(Dbms dbms) {
+    String database = App.newDatabase(dbms);
     Map<String, Object> properties = Adapter.KEYSTAMP.properties(redis.url());
     b = new App(database, properties);
     properties.put("hibernate.connection.isolation", "REPEATABLE_READ");
     a = new App(database, properties);
   }
 
-  @AfterAll
+  @AfterParameterizedClassInvocation
   static void stop() {
     a.close();
     b.close();
@@ -54,17 +63,16 @@ class SessionsTest {
     other = b.newItem();
   }
 
-  /** Puts more time between two steps than a reply from Redis can be late by. */
-  private static void pause() throws InterruptedException {
-    Thread.sleep(300);
+  private static void letWritesAge() {
+    a.awaitClockOf(redis.get());
   }
 
   @Test
-  void aSnapshotFromBeforeAWriteIsNeitherStoredNorMixedWithNewerRows() throws Exception {
+  void aSnapshotFromBeforeAWriteIsNeitherStoredNorMixedWithNewerRows() {
     Session reader = a.begin();
     reader.find(Item.class, other);
     b.setStock(id, 2);
-    pause();
+    letWritesAge();
     assertThat(App.stock(id).apply(reader)).isEqualTo(1);
 
     b.factory.getCache().evictEntityData(Item.class, id);
@@ -78,11 +86,11 @@ class SessionsTest {
   }
 
   @Test
-  void aSessionOpenedOnAnothersConnectionHasItsSnapshot() throws Exception {
+  void aSessionOpenedOnAnothersConnectionHasItsSnapshot() {
     Session parent = a.begin();
     parent.find(Item.class, other);
     b.write(session -> session.remove(session.find(Item.class, id)));
-    pause();
+    letWritesAge();
     try (Session child = sharing(parent)) {
       assertThat(App.stock(id).apply(child)).isEqualTo(1);
       assertThat(App.queriedStock(id).apply(child)).isEqualTo(1);
@@ -113,11 +121,11 @@ class SessionsTest {
   }
 
   @Test
-  void aLaterTransactionOfOneSessionStoresItsLoads() throws Exception {
+  void aLaterTransactionOfOneSessionStoresItsLoads() {
     try (Session session = a.begin()) {
       App.bulkSetStock(session, id, 2);
       session.getTransaction().commit();
-      pause();
+      letWritesAge();
       session.beginTransaction();
       session.getTransaction().commit();
       session.beginTransaction();
@@ -158,8 +166,8 @@ class SessionsTest {
   }
 
   @Test
-  void aLoadAfterAWriteIsStoredAtTheCommit() throws Exception {
-    pause();
+  void aLoadAfterAWriteIsStoredAtTheCommit() {
+    letWritesAge();
     a.write(
         session -> {
           session.persist(new Dog());
@@ -171,9 +179,9 @@ class SessionsTest {
   }
 
   @Test
-  void anUpdateAndAnInsertAreStoredByTheirCommit() throws Exception {
+  void anUpdateAndAnInsertAreStoredByTheirCommit() {
     long inserted = App.newId();
-    pause();
+    letWritesAge();
     a.write(
         session -> {
           session.find(Item.class, id).stock = 2;
@@ -215,47 +223,130 @@ class SessionsTest {
   }
 
   @Test
-  void refreshModeReplacesAnEntryAndAPlainLoadDoesNot() throws Exception {
-    pause();
-    b.warm(App.stock(id));
-    b.jdbc("update Item set stock = 2 where id = " + id);
+  void refreshModesReplaceAnEntryAndAPlainLoadDoesNot() {
     Function<EntityManager, ?> query =
         session -> session.createQuery("from Item where id = " + id).getResultList();
-    b.read(query::apply);
-    assertThat(b.hit(App.stock(id))).isEqualTo(1);
+    for (CacheMode mode : CacheMode.values()) {
+      if (!mode.name().startsWith("REFRESH")) {
+        continue;
+      }
+      int cached = b.warm(App.stock(id));
+      b.jdbc("update Item set stock = stock + 1 where id = " + id);
+      b.read(query::apply);
+      assertThat(b.hit(App.stock(id))).isEqualTo(cached);
 
-    b.read(
-        session -> {
-          session.setCacheMode(CacheMode.REFRESH);
-          return query.apply(session);
-        });
-    assertThat(b.hit(App.stock(id))).isEqualTo(2);
+      b.read(
+          session -> {
+            session.setCacheMode(mode);
+            return query.apply(session);
+          });
+      assertThat(a.hit(App.stock(id))).as(mode.name()).isEqualTo(cached + 1);
+    }
   }
 
   @Test
-  void aCachedFindIsOneMgetAndASessionCostsNothing() throws Exception {
-    try (RedisServer quiet = RedisServer.start();
-        Jedis jedis = quiet.client();
-        App app =
-            new App(
-                App.newDatabase(), Adapter.KEYSTAMP.properties(quiet.url()), List.of(Item.class))) {
-      Function<Session, Integer> find = App.stock(app.newItem());
-      app.warm(find);
-      pause();
-      jedis.configResetStat();
-      for (int i = 0; i < 50; i++) {
-        App.commit(app.begin());
-        app.hit(find);
-        assertThat(app.sqlOf(() -> app.write(find::apply))).isEmpty();
-      }
-      assertThat(
-              jedis
-                  .info("commandstats")
-                  .lines()
-                  .filter(line -> line.matches("cmdstat_(?!config|ping).*")))
-          .singleElement()
-          .asString()
-          .startsWith("cmdstat_mget:calls=100,");
+  void aQueryReplacesAnOlderVersionAndNeverANewerOne() {
+    b.jdbc("insert into Account (id, version, balance, overdraft) values (" + id + ", 3, 1, 0)");
+    Function<Session, Integer> balance = session -> session.find(Account.class, id).balance;
+    Function<EntityManager, ?> query =
+        session -> session.createQuery("from Account where id = " + id).getResultList();
+    b.warm(balance);
+
+    b.jdbc("update Account set version = 4, balance = 2 where id = " + id);
+    b.read(query::apply);
+    assertThat(a.hit(balance)).isEqualTo(2);
+
+    // What a replica that lags would answer.
+    b.jdbc("update Account set version = 3, balance = 1 where id = " + id);
+    b.read(query::apply);
+    assertThat(b.hit(balance)).isEqualTo(2);
+  }
+
+  @Test
+  void keysAreHeldAtTheCommitHoweverLongAgoTheFlushWas() {
+    a.write(
+        session -> {
+          session.find(Item.class, id).stock = 2;
+          session.flush();
+          redis.get().flushAll(); // As if whatever the flush left in Redis had run out.
+          assertThat(b.warm(App.stock(id))).isEqualTo(1);
+          assertThat(b.warm(App.queriedStock(id))).isEqualTo(1);
+          a.afterCommit.once(
+              () -> seen = List.of(b.read(App.stock(id)), b.read(App.queriedStock(id))));
+        });
+
+    assertThat(seen).containsExactly(2, 2);
+  }
+
+  @Test
+  void aSessionThatFlushesDuringAnothersCommitIsHeldToo() {
+    b.warm(App.stock(id));
+    b.warm(App.queriedStock(id));
+    Session parent = a.begin();
+    try (Session child = sharing(parent)) {
+      child.find(Item.class, id).stock = 2;
+      a.afterCommit.once(() -> seen = List.of(b.read(App.stock(id)), b.read(App.queriedStock(id))));
+      parent.getTransaction().commit();
     }
+    parent.close();
+
+    assertThat(seen).containsExactly(2, 2);
+  }
+
+  @Test
+  void aRowThatIsWrittenAndThenDeletedIsNotStored() {
+    long inserted = App.newId();
+    long inBulk = App.newId();
+    a.write(
+        session -> {
+          session.persist(new Item(inserted, 1));
+          session.find(Item.class, id).stock = 2;
+          session.flush();
+          List.of(id, inserted).forEach(row -> session.remove(session.find(Item.class, row)));
+        });
+    assertThat(b.read(App.stock(id))).isNull();
+    assertThat(b.read(App.stock(inserted))).isNull();
+
+    a.write(
+        session -> {
+          session.persist(new Item(inBulk, 1));
+          session.flush();
+          ((EntityManager) session).createQuery("delete Item where id = " + inBulk).executeUpdate();
+        });
+    assertThat(b.read(App.stock(inBulk))).isNull();
+  }
+
+  @Test
+  void aNaturalIdThatMovesToAnotherRowIsHeldAtTheCommit() {
+    a.write(session -> session.persist(new Author(id)));
+    Function<Session, Long> owner = App.byEmail(id + "@example.org").andThen(found -> found.id);
+    b.warm(owner);
+    a.write(
+        session -> {
+          session.remove(session.find(Author.class, id));
+          session.flush();
+          Author heir = new Author(other);
+          heir.email = id + "@example.org";
+          session.persist(heir);
+          a.afterCommit.once(() -> seen = List.of(b.read(owner)));
+        });
+
+    assertThat(seen).containsExactly(other);
+    assertThat(b.warm(owner)).isEqualTo(other);
+  }
+
+  @Test
+  void aListenerThatFailsAfterTheCommitLeavesNothingHeld() {
+    try (Session session = a.begin()) {
+      session.find(Item.class, id).stock = 2;
+      a.afterCommit.once(
+          () -> {
+            throw new IllegalStateException("from a listener");
+          });
+      assertThatThrownBy(session.getTransaction()::commit)
+          .hasStackTraceContaining("from a listener");
+    }
+
+    assertThat(b.warm(App.stock(id))).isEqualTo(2);
   }
 }

@@ -8,14 +8,18 @@ import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.hibernate.Model.Item;
 import dev.keystamp.hibernate.Model.Kind;
 import dev.keystamp.hibernate.Model.Plan;
+import dev.keystamp.micrometer.KeystampMetrics;
 import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisOptions;
 import dev.keystamp.testkit.RedisServer;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
+import jakarta.persistence.NamedQuery;
 import java.io.Serializable;
 import java.net.URI;
 import java.nio.file.Files;
@@ -29,8 +33,12 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.Session;
+import org.hibernate.SessionFactory;
 import org.hibernate.annotations.Cache;
 import org.hibernate.annotations.CacheConcurrencyStrategy;
+import org.hibernate.boot.MetadataSources;
+import org.hibernate.boot.registry.StandardServiceRegistry;
+import org.hibernate.boot.registry.StandardServiceRegistryBuilder;
 import org.hibernate.stat.Statistics;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -53,6 +61,12 @@ class SettingsTest {
 
     @Column(length = 1000)
     Serializable guard = new ReentrantLock();
+  }
+
+  @Entity(name = "Misspelt")
+  @NamedQuery(name = "wrong", query = "from Nowhere")
+  static class Misspelt {
+    @Id long id;
   }
 
   private App start(Map<String, Object> properties, Class<?>... more) {
@@ -107,10 +121,10 @@ class SettingsTest {
   }
 
   @Test
-  void theFirstLoadIsStoredAndStatisticsAreTrue() throws Exception {
+  void theFirstLoadIsStoredAndStatisticsAreTrue() {
     try (App app = startWith("hibernate.generate_statistics", "true")) {
       long id = app.newItem();
-      Thread.sleep(300); // More than a reply from Redis can be late by.
+      app.awaitClockOf(redis.get());
       for (Function<Session, Integer> read : List.of(App.stock(id), App.queriedStock(id))) {
         app.read(read);
         app.hit(read);
@@ -126,6 +140,93 @@ class SettingsTest {
           .containsExactly(1L, 1L, 2L);
       assertThat(List.of(counts.getQueryCacheMissCount(), counts.getQueryCacheHitCount()))
           .containsExactly(1L, 2L);
+    }
+  }
+
+  @Test
+  void theFirstQueryInANamedRegionIsStoredUnlessTheRegionWasEvictedMeanwhile() {
+    try (App app = start(Adapter.KEYSTAMP.properties(redis.url()));
+        App other = start(Adapter.KEYSTAMP.properties(redis.url()))) {
+      app.warm(App.queriedStock(app.newItem()));
+      app.read(stockIn("first"));
+      assertThat(app.hit(stockIn("first"))).isEqualTo(1);
+
+      other.read(stockIn("second"));
+      try (Session session = app.begin()) {
+        other.factory.getCache().evictQueryRegion("second");
+        stockIn("second").apply(session);
+        session.getTransaction().commit();
+      }
+      other.jdbc("update Item set stock = 2");
+      assertThat(app.read(stockIn("second"))).isEqualTo(2);
+    }
+  }
+
+  private static Function<Session, Integer> stockIn(String region) {
+    return session ->
+        ((EntityManager) session)
+            .createQuery("select stock from Item", Integer.class)
+            .setHint("org.hibernate.cacheable", true)
+            .setHint("org.hibernate.cacheRegion", region)
+            .getSingleResult();
+  }
+
+  @Test
+  void regionsHaveMetersOfTheirHitsAndMisses() {
+    try (KeystampCacheManager manager = manager();
+        KeystampMetrics metrics = new KeystampMetrics(manager);
+        App app = start(Map.of(KeystampRegionFactory.MANAGER, manager))) {
+      MeterRegistry registry = new SimpleMeterRegistry();
+      metrics.bindTo(registry);
+      long id = app.newItem();
+      app.awaitClockOf(redis.get());
+      for (Function<Session, Integer> read : List.of(App.stock(id), App.queriedStock(id))) {
+        app.read(read);
+        app.hit(read);
+        app.hit(read);
+      }
+      for (String cache : List.of(Item.class.getName(), "default-query-results-region")) {
+        assertThat(Stream.of("hit", "miss"))
+            .map(result -> registry.get("cache.gets").tags("cache", cache, "result", result))
+            .map(meter -> meter.functionCounter().count())
+            .as(cache)
+            .containsExactly(2.0, 1.0);
+      }
+    }
+  }
+
+  @Test
+  void aListOfAllowedClassesNeedNotNameKeystamps() {
+    try (App app = startWith("keystamp.defaults.allowed-classes", "org.hibernate.**")) {
+      long id = app.newItem();
+      assertThat(Stream.of(App.stock(id), App.queriedStock(id)).map(app::warm)).containsOnly(1);
+    }
+  }
+
+  @Test
+  void aFailedStartDoesNotBlockTheNext() {
+    KeystampRegionFactory regions = new KeystampRegionFactory();
+    Map<String, Object> properties = Adapter.KEYSTAMP.properties(redis.url());
+    properties.put(Adapter.FACTORY, regions);
+    properties.put("hibernate.connection.url", database);
+    properties.put("hibernate.hbm2ddl.auto", "update");
+    StandardServiceRegistry registry =
+        new StandardServiceRegistryBuilder().applySettings(properties).disableAutoClose().build();
+    try {
+      Function<Class<?>, SessionFactory> boot =
+          entity ->
+              new MetadataSources(registry)
+                  .addAnnotatedClass(entity)
+                  .buildMetadata()
+                  .buildSessionFactory();
+      assertThatThrownBy(() -> boot.apply(Misspelt.class)).hasStackTraceContaining("Nowhere");
+      try (SessionFactory first = boot.apply(Item.class);
+          SessionFactory second = boot.apply(Item.class)) {
+        first.inTransaction(session -> session.persist(new Item(1, 1)));
+        assertThat(second.getCache().containsEntity(Item.class, 1L)).isTrue();
+      }
+    } finally {
+      StandardServiceRegistryBuilder.destroy(registry);
     }
   }
 

@@ -8,38 +8,40 @@ import dev.keystamp.hibernate.Model.Plan;
 import dev.keystamp.hibernate.Model.Rate;
 import dev.keystamp.hibernate.Model.RateId;
 import dev.keystamp.testkit.ChildJvm;
+import dev.keystamp.testkit.Dbms;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import javax.management.ObjectName;
-import org.h2.tools.Server;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import redis.clients.jedis.Jedis;
 
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class TwoJvmsTest {
   @RegisterExtension static final RedisExtension<RedisServer> redis = RedisExtension.server();
 
-  private static final String OPTIONS = ";DB_CLOSE_DELAY=-1;OPTIMIZE_REUSE_RESULTS=0";
   private static final Map<Adapter, App> apps = new EnumMap<>(Adapter.class);
-  private static Server database;
   private static ChildJvm other;
 
   @BeforeAll
   static void start(@TempDir Path folder) throws Exception {
-    database = Server.createTcpServer("-tcpPort", "0", "-tcpDaemon").start();
-    String stem = "jdbc:h2:tcp://127.0.0.1:" + database.getPort() + "/mem:";
+    List<String> databases = new ArrayList<>();
     Path file =
         Files.writeString(
             folder.resolve("cache.properties"),
@@ -55,20 +57,20 @@ class TwoJvmsTest {
               ? Map.of(
                   Adapter.FACTORY, "jcache", "hibernate.javax.cache.uri", file.toUri().toString())
               : adapter.properties(redis.url());
-      apps.put(adapter, new App("jdbc:h2:mem:" + adapter + OPTIONS, properties, OtherJvm.ENTITIES));
+      databases.add(App.newDatabase(Dbms.POSTGRESQL));
+      apps.put(adapter, new App(databases.get(adapter.ordinal()), properties, OtherJvm.ENTITIES));
     }
     // Counted identity hashes, so that the two JVMs cannot agree on one by chance.
     List<String> options =
         List.of(
             "-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=3", "-Dkeystamp.url=" + redis.url());
-    other = ChildJvm.start(options, OtherJvm.class, stem, OPTIONS);
+    other = ChildJvm.start(options, OtherJvm.class, databases.toArray(String[]::new));
   }
 
   @AfterAll
   static void stop() {
     other.close();
     apps.values().forEach(App::close);
-    database.stop();
   }
 
   @ParameterizedTest
@@ -118,5 +120,18 @@ class TwoJvmsTest {
 
     assertThat(result.stale()).as(result.toString()).isZero();
     assertThat(result.misses()).isLessThan(result.reads() / 3);
+  }
+
+  @Test
+  @Order(Integer.MAX_VALUE) // It ends the other JVM.
+  void aWriterThatDiesStraightAfterItsCommitLeavesNothingStale() {
+    App app = apps.get(Adapter.KEYSTAMP_NEAR);
+    long id = app.newItem();
+    List.of(App.stock(id), App.queriedStock(id)).forEach(app::warm);
+
+    assertThat(other.ask("hang KEYSTAMP_NEAR " + id)).isEqualTo("committed");
+    other.kill();
+
+    assertThat(List.of(app.read(App.stock(id)), app.read(App.queriedStock(id)))).containsOnly(2);
   }
 }

@@ -1,8 +1,9 @@
 package dev.keystamp.hibernate.internal;
 
-import jakarta.transaction.Synchronization;
-import org.hibernate.CacheMode;
-import org.hibernate.StatelessSession;
+import dev.keystamp.spi.CacheAccess;
+import jakarta.persistence.CacheStoreMode;
+import java.util.List;
+import org.hibernate.cache.cfg.spi.DomainDataCachingConfig;
 import org.hibernate.cache.spi.DomainDataRegion;
 import org.hibernate.cache.spi.access.AccessType;
 import org.hibernate.cache.spi.access.CachedDomainDataAccess;
@@ -11,22 +12,47 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The protocol of all access types. A writer holds the key from before its SQL until it completes,
- * and a load is stored only if its key is unchanged since its transaction began. Read-write access
- * also stores what a commit wrote, and hides from a transaction what is newer than its start.
+ * Passes Hibernate's calls for one role on to the session's transaction. All access types are
+ * alike, except that read-write access also stores what a commit wrote, and hides from a
+ * transaction what is newer than its start.
  */
 abstract class Access implements CachedDomainDataAccess {
-  private record Hold(long token) implements SoftLock {}
+  private static final SoftLock NOTED = new SoftLock() {};
 
-  private final DomainDataRegion region;
+  private final DomainRegion region;
+  private final String role;
   private final AccessType type;
-  private final Entries entries;
+  private final CacheAccess<Object, Object> cache;
 
-  Access(DomainDataRegion region, AccessType type, Entries entries) {
+  Access(DomainRegion region, DomainDataCachingConfig config, CacheAccess<Object, Object> cache) {
     this.region = region;
+    this.role = config.getNavigableRole().getFullPath();
     // Redis takes no part in the transaction, so this is the nearest there is.
-    this.type = type == AccessType.TRANSACTIONAL ? AccessType.READ_WRITE : type;
-    this.entries = entries;
+    this.type =
+        config.getAccessType() == AccessType.TRANSACTIONAL
+            ? AccessType.READ_WRITE
+            : config.getAccessType();
+    this.cache = cache;
+  }
+
+  /** The name of the root entity, or of the collection. */
+  final String role() {
+    return role;
+  }
+
+  final CacheAccess<Object, Object> cache() {
+    return cache;
+  }
+
+  final FactoryCaches caches() {
+    return region.caches;
+  }
+
+  /** Tells the session's {@link ReadAhead} what Hibernate will ask for to assemble an entry. */
+  void expectReferences(SharedSessionContractImplementor session, Object entry) {}
+
+  static ReadAhead ahead(SharedSessionContractImplementor session) {
+    return TransactionState.of(session).reads().ahead();
   }
 
   @Override
@@ -40,25 +66,29 @@ abstract class Access implements CachedDomainDataAccess {
   }
 
   @Override
-  public final @Nullable Object get(SharedSessionContractImplementor session, Object key) {
-    return type == AccessType.READ_WRITE
-        ? Work.of(session).readRepeatably(entries, Keys.of(key))
-        : entries.get(Keys.of(key));
+  public @Nullable Object get(SharedSessionContractImplementor session, Object key) {
+    return ahead(session).get(session, this, Keys.of(key));
   }
 
   @Override
   public final boolean contains(Object key) {
-    return entries.contains(Keys.of(key));
+    return Failures.get(() -> cache.contains(Keys.of(key)));
   }
 
+  /** The fill is not awaited, so Hibernate counts it whether or not Redis takes it. */
   @Override
-  public final boolean putFromLoad(
+  public boolean putFromLoad(
       SharedSessionContractImplementor session,
       Object key,
       Object value,
       @Nullable Object version) {
-    boolean refresh = session.getCacheMode() == CacheMode.REFRESH;
-    return Work.of(session).fill(entries, Keys.of(key), value, refresh);
+    SessionReads reads = TransactionState.of(session).reads();
+    if (session.getCacheMode().getJpaStoreMode() == CacheStoreMode.REFRESH) {
+      reads.replace(this, Keys.of(key), value);
+    } else {
+      reads.loaded(this, Keys.of(key), value, version);
+    }
+    return true;
   }
 
   /** Every put is minimal: the script that stores it leaves a live entry alone. */
@@ -75,76 +105,67 @@ abstract class Access implements CachedDomainDataAccess {
   @Override
   public final SoftLock lockItem(
       SharedSessionContractImplementor session, Object key, @Nullable Object version) {
-    Work.of(session).noteWrite();
-    return new Hold(entries.hold(Keys.of(key)));
+    remove(session, key);
+    return NOTED;
   }
 
+  /** Drops what an earlier update or insert of the same row has just handed over. */
   @Override
   public final void unlockItem(
       SharedSessionContractImplementor session, Object key, @Nullable SoftLock lock) {
-    entries.release(Keys.of(key), tokenOf(lock), null);
-  }
-
-  @Override
-  public final void remove(SharedSessionContractImplementor session, Object key) {
-    evict(key);
-  }
-
-  /**
-   * Hibernate holds the region first, which has removed the entries. But a stateless session lets
-   * go before its SQL has run, so its transaction gets a hold that lasts.
-   */
-  @Override
-  public final void removeAll(SharedSessionContractImplementor session) {
-    Work.of(session).noteWrite();
-    if (session instanceof StatelessSession && session.isTransactionInProgress()) {
-      long token = entries.holdAll();
-      session
-          .getTransactionCoordinator()
-          .getLocalSynchronizations()
-          .registerSynchronization(
-              new Synchronization() {
-                @Override
-                public void beforeCompletion() {}
-
-                @Override
-                public void afterCompletion(int status) {
-                  entries.releaseAll(token);
-                }
-              });
+    Changes changes = TransactionState.of(session).changes();
+    if (changes != null) {
+      changes.evict(cache, Keys.of(key));
     }
   }
 
   @Override
+  public final void remove(SharedSessionContractImplementor session, Object key) {
+    TransactionState.of(session).change(changes -> changes.evict(cache, Keys.of(key)));
+  }
+
+  @Override
+  public final void removeAll(SharedSessionContractImplementor session) {
+    TransactionState.of(session).change(changes -> changes.clear(cache));
+    caches().regionLocks().passTo(session);
+  }
+
+  @Override
   public final SoftLock lockRegion() {
-    return new Hold(entries.holdAll());
+    return caches().regionLocks().lock(cache);
   }
 
   @Override
   public final void unlockRegion(@Nullable SoftLock lock) {
-    entries.releaseAll(tokenOf(lock));
+    if (!caches().regionLocks().wasPassedOn(lock)) {
+      evictAll();
+    }
   }
 
   @Override
-  public final void evict(Object key) {
-    entries.remove(Keys.of(key));
+  public void evict(Object key) {
+    caches().atOnce(transaction -> cache.in(transaction).evict(List.of(Keys.of(key))));
   }
 
   @Override
   public final void evictAll() {
-    entries.clear();
+    caches().clear(List.of(cache));
   }
 
   /** An insert stores nothing before its commit. */
   final boolean inserting(SharedSessionContractImplementor session) {
-    Work.of(session).noteWrite();
+    TransactionState.of(session).change(none -> {});
     return false;
   }
 
   /** Another transaction may have changed the new row by now, so this is a fill like any other. */
   final boolean inserted(SharedSessionContractImplementor session, Object key, Object value) {
-    return type != AccessType.NONSTRICT_READ_WRITE
-        && Work.of(session).fillCommitted(entries, Keys.of(key), value, true);
+    TransactionState state = TransactionState.of(session);
+    if (type == AccessType.NONSTRICT_READ_WRITE || !mayStoreCommitted(state)) {
+      return false;
+    }
+    state.reads().fill(this, Keys.of(key), value, true);
+    return true;
   }
 
   /** An update stores nothing before its commit. */
@@ -156,12 +177,18 @@ abstract class Access implements CachedDomainDataAccess {
     return false;
   }
 
-  final boolean updated(Object key, Object value, @Nullable SoftLock lock) {
-    return entries.release(
-        Keys.of(key), tokenOf(lock), type == AccessType.READ_WRITE ? value : null);
+  final boolean updated(SharedSessionContractImplementor session, Object key, Object value) {
+    TransactionState state = TransactionState.of(session);
+    if (type != AccessType.READ_WRITE || !mayStoreCommitted(state)) {
+      unlockItem(session, key, NOTED);
+      return false;
+    }
+    state.view(cache).put(Keys.of(key), caches().wrap(value));
+    return true;
   }
 
-  private static long tokenOf(@Nullable SoftLock lock) {
-    return lock instanceof Hold hold ? hold.token : Entries.NO_HOLD;
+  private boolean mayStoreCommitted(TransactionState state) {
+    Changes changes = state.changes();
+    return changes != null && !changes.hasCleared(cache);
   }
 }

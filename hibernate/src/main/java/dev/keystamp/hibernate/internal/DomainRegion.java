@@ -1,6 +1,6 @@
 package dev.keystamp.hibernate.internal;
 
-import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
+import dev.keystamp.spi.CacheAccess;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,33 +24,29 @@ final class DomainRegion extends NamedRegion implements DomainDataRegion {
   private final Map<NavigableRole, EntityDataAccess> entities = new HashMap<>();
   private final Map<NavigableRole, NaturalIdDataAccess> naturalIds = new HashMap<>();
   private final Map<NavigableRole, CollectionDataAccess> collections = new HashMap<>();
-  private final List<Entries> caches = new ArrayList<>();
+  private final List<CacheAccess<Object, Object>> roles = new ArrayList<>();
 
-  DomainRegion(Regions regions, DomainDataRegionConfig config) {
-    super(regions, config.getRegionName());
+  DomainRegion(FactoryCaches caches, DomainDataRegionConfig config) {
+    super(caches, config.getRegionName());
     for (DomainDataCachingConfig role : config.getEntityCaching()) {
-      entities.put(
-          role.getNavigableRole(), new EntityAccess(this, role.getAccessType(), open(role, "")));
+      entities.put(role.getNavigableRole(), new EntityAccess(this, role, open(role, "")));
     }
     for (DomainDataCachingConfig role : config.getNaturalIdCaching()) {
       naturalIds.put(
-          role.getNavigableRole(),
-          new NaturalIdAccess(this, role.getAccessType(), open(role, NATURAL_ID)));
+          role.getNavigableRole(), new NaturalIdAccess(this, role, open(role, NATURAL_ID)));
     }
     for (DomainDataCachingConfig role : config.getCollectionCaching()) {
-      collections.put(
-          role.getNavigableRole(),
-          new CollectionAccess(this, role.getAccessType(), open(role, "")));
+      collections.put(role.getNavigableRole(), new CollectionAccess(this, role, open(role, "")));
     }
   }
 
-  private Entries open(DomainDataCachingConfig config, String suffix) {
+  private CacheAccess<Object, Object> open(DomainDataCachingConfig config, String suffix) {
     String role = config.getNavigableRole().getFullPath();
-    String cache = getName().equals(role + suffix) ? getName() : getName() + "/" + role + suffix;
-    Entries entries =
-        regions.open(getName(), cache, regions.fingerprints().ofRole(role), Purpose.TRANSACTIONS);
-    caches.add(entries);
-    return entries;
+    String name = getName().equals(role + suffix) ? getName() : getName() + "/" + role + suffix;
+    CacheAccess<Object, Object> cache =
+        caches.open(getName(), name, caches.fingerprints().ofRole(role), false);
+    roles.add(cache);
+    return cache;
   }
 
   @Override
@@ -79,6 +75,6 @@ final class DomainRegion extends NamedRegion implements DomainDataRegion {
 
   @Override
   public void clear() {
-    caches.forEach(Entries::clear);
+    caches.clear(roles);
   }
 }

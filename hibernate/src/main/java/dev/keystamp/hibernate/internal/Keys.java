@@ -2,6 +2,9 @@ package dev.keystamp.hibernate.internal;
 
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.Arrays;
 import org.hibernate.cache.internal.BasicCacheKeyImplementation;
 import org.hibernate.cache.internal.CacheKeyImplementation;
@@ -30,7 +33,7 @@ final class Keys {
     return plain(new @Nullable Object[] {tenant, id});
   }
 
-  /** Gives an id the equality that it has in the database. */
+  /** Makes arrays, decimals and points in time equal when the database takes them to be. */
   private static Object plain(Object id) {
     if (id instanceof Object[] parts) {
       return Arrays.stream(parts).map(part -> part == null ? null : plain(part)).toList();
@@ -40,6 +43,12 @@ final class Keys {
     }
     if (id instanceof char[] chars) {
       return new String(chars);
+    }
+    if (id instanceof OffsetDateTime time) {
+      return time.withOffsetSameInstant(ZoneOffset.UTC);
+    }
+    if (id instanceof ZonedDateTime time) {
+      return time.withZoneSameInstant(ZoneOffset.UTC);
     }
     return id instanceof BigDecimal decimal ? decimal.stripTrailingZeros() : id;
   }

@@ -5,8 +5,6 @@ import static dev.keystamp.hibernate.KeystampRegionFactory.URI;
 
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampCachingProvider;
-import dev.keystamp.internal.engine.ManagerRuntime;
-import dev.keystamp.internal.jcache.RedisCacheManager;
 import java.net.URISyntaxException;
 import java.util.Map;
 import java.util.Properties;
@@ -37,10 +35,6 @@ record ManagerSource(KeystampCacheManager manager, boolean owned) {
               .formatted(MANAGER, uri != null ? URI : settings.keys().nextElement()));
     }
     return new ManagerSource(manager, false);
-  }
-
-  ManagerRuntime host() {
-    return manager.unwrap(RedisCacheManager.class).host();
   }
 
   void close() {

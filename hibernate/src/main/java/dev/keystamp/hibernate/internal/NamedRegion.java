@@ -5,11 +5,11 @@ import org.hibernate.cache.spi.RegionFactory;
 
 /** What all regions have in common. */
 abstract class NamedRegion implements Region {
-  final Regions regions;
+  final FactoryCaches caches;
   private final String name;
 
-  NamedRegion(Regions regions, String name) {
-    this.regions = regions;
+  NamedRegion(FactoryCaches caches, String name) {
+    this.caches = caches;
     this.name = name;
   }
 
@@ -20,7 +20,7 @@ abstract class NamedRegion implements Region {
 
   @Override
   public final RegionFactory getRegionFactory() {
-    return regions;
+    return caches.regionFactory();
   }
 
   /** The data stays for other JVMs, and the factory closes the caches. */

@@ -18,9 +18,6 @@ public final class Shop {
   public static void main(String[] arguments) {
     try (EntityManagerFactory office = Persistence.createEntityManagerFactory("shop");
         EntityManagerFactory till = Persistence.createEntityManagerFactory("shop")) {
-      // The database is new on each run, but Redis is not.
-      office.unwrap(SessionFactory.class).getCache().evictAllRegions();
-
       Product tea = new Product(1, 400);
       Function<EntityManager, ?> price = session -> session.find(Product.class, tea.id()).price();
       Function<EntityManager, ?> total =
