@@ -65,6 +65,10 @@
       <groupId>org.springframework</groupId>
       <artifactId>spring-tx</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+    </dependency>
 
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -93,6 +97,16 @@
       <artifactId>jakarta.persistence-api</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.data</groupId>
+      <artifactId>spring-data-redis</artifactId>
+      <scope>provided</scope>
+    </dependency>
 
     <dependency>
       <groupId>dev.keystamp</groupId>
@@ -116,8 +130,73 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>io.projectreactor</groupId>
-      <artifactId>reactor-core</artifactId>
+      <groupId>org.aspectj</groupId>
+      <artifactId>aspectjweaver</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-test-autoconfigure</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-data-jpa-test</artifactId>
+      <version>${boot4.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-r2dbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>r2dbc-postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlinx</groupId>
+      <artifactId>kotlinx-coroutines-reactor</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-reflect</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.ehcache</groupId>
+      <artifactId>ehcache</artifactId>
+      <classifier>jakarta</classifier>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -146,6 +225,7 @@
               </systemPropertyVariables>
               <classpathDependencyExcludes>
                 <exclude>org.springframework.boot:spring-boot-health</exclude>
+                <exclude>org.springframework.boot:spring-boot-data-jpa-test</exclude>
               </classpathDependencyExcludes>
             </configuration>
           </execution>
@@ -196,6 +276,37 @@
                   <version>${boot4.version}</version>
                 </dependency>
                 <dependency>
+                  <groupId>org.springframework.boot</groupId>
+                  <artifactId>spring-boot-data-redis</artifactId>
+                  <version>${boot4.version}</version>
+                  <exclusions>
+                    <exclusion>
+                      <groupId>io.lettuce</groupId>
+                      <artifactId>*</artifactId>
+                    </exclusion>
+                    <exclusion>
+                      <groupId>org.springframework.boot</groupId>
+                      <artifactId>spring-boot-netty</artifactId>
+                    </exclusion>
+                  </exclusions>
+                </dependency>
+                <dependency>
+                  <groupId>org.springframework.boot</groupId>
+                  <artifactId>spring-boot-data-jpa-test</artifactId>
+                  <version>${boot4.version}</version>
+                </dependency>
+                <dependency>
+                  <groupId>org.springframework.boot</groupId>
+                  <artifactId>spring-boot-r2dbc</artifactId>
+                  <version>${boot4.version}</version>
+                  <exclusions>
+                    <exclusion>
+                      <groupId>io.r2dbc</groupId>
+                      <artifactId>r2dbc-pool</artifactId>
+                    </exclusion>
+                  </exclusions>
+                </dependency>
+                <dependency>
                   <groupId>org.hibernate.orm</groupId>
                   <artifactId>hibernate-jcache</artifactId>
                   <version>7.4.17.Final</version>
@@ -210,6 +321,12 @@
                   <groupId>redis.clients</groupId>
                   <artifactId>jedis</artifactId>
                   <version>${boot4.jedis.version}</version>
+                  <exclusions>
+                    <exclusion>
+                      <groupId>org.apache.commons</groupId>
+                      <artifactId>commons-pool2</artifactId>
+                    </exclusion>
+                  </exclusions>
                 </dependency>
               </additionalClasspathDependencies>
             </configuration>

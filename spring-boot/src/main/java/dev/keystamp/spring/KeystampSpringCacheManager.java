@@ -4,15 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampConfiguration;
-import dev.keystamp.internal.concurrent.Lane;
-import dev.keystamp.internal.jcache.RedisCacheManager;
+import dev.keystamp.spring.internal.advice.CachingAdvice;
+import dev.keystamp.spring.internal.cache.SpringCache;
+import dev.keystamp.spring.internal.tx.ManagedCache;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import javax.cache.configuration.Configuration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryAware;
+import org.springframework.beans.factory.BeanNameAware;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 
@@ -23,14 +34,18 @@ import org.springframework.cache.CacheManager;
  * new KeystampSpringCacheManager(Caching.getCachingProvider().getCacheManager())
  * }</pre>
  *
- * <p>Caches are created on demand. What a {@code @Cacheable} method returns is stored only if
- * nothing has replaced or evicted its entry since the miss. Inside a transaction, puts and
- * evictions wait for the commit.
+ * <p>Make it a bean, since that is how it takes over the caching annotations. Caches are created on
+ * demand. From a transaction's commit on, no JVM reads what it evicted or replaced.
  */
-public final class KeystampSpringCacheManager implements CacheManager {
-  private final RedisCacheManager manager;
-  private final FutureLoads futureLoads;
-  private final Map<String, Entries> caches = new ConcurrentHashMap<>();
+public final class KeystampSpringCacheManager
+    implements CacheManager, BeanNameAware, BeanFactoryAware, SmartInitializingSingleton {
+  private static final Logger LOG = LoggerFactory.getLogger(KeystampSpringCacheManager.class);
+
+  private final KeystampCacheManager manager;
+  private final Predicate<String> cachesNull;
+  private final Map<String, SpringCache> caches = new ConcurrentHashMap<>();
+  private String beanName = "";
+  private @Nullable ConfigurableListableBeanFactory beans;
 
   /**
    * Uses a JCache manager, which stays the caller's to close.
@@ -38,28 +53,88 @@ public final class KeystampSpringCacheManager implements CacheManager {
    * @throws IllegalArgumentException if it is another provider's
    */
   public KeystampSpringCacheManager(javax.cache.CacheManager manager) {
-    this.manager = requireNonNull(manager, "manager").unwrap(RedisCacheManager.class);
-    this.futureLoads = new FutureLoads(this.manager.host().scheduler().executor(Lane.CALLS));
+    this(manager, name -> true);
   }
 
   /**
-   * Returns a new, cheap handle on the cache. Spring asks for one for each annotation of each call,
-   * which is what ties a put to the miss before it.
+   * Like {@link #KeystampSpringCacheManager(javax.cache.CacheManager)}.
+   *
+   * @param cachesNull tells by a cache's name whether a null result is cached
    */
-  @Override
-  public Cache getCache(String name) {
-    Entries entries = caches.get(name);
-    if (entries == null || entries.cache().isClosed()) {
-      entries = open(name, entries == null ? new KeystampConfiguration<>() : entries.declared());
-    }
-    return new CacheHandle(entries, futureLoads);
+  public KeystampSpringCacheManager(
+      javax.cache.CacheManager manager, Predicate<String> cachesNull) {
+    this.manager = requireNonNull(manager, "manager").unwrap(KeystampCacheManager.class);
+    this.cachesNull = requireNonNull(cachesNull, "cachesNull");
   }
 
-  private Entries open(String name, Configuration<Object, Object> ifAbsent) {
+  @Override
+  public void setBeanName(String name) {
+    beanName = name;
+  }
+
+  @Override
+  public void setBeanFactory(BeanFactory factory) {
+    if (factory instanceof ConfigurableListableBeanFactory configurable) {
+      beans = configurable;
+      CachingAdvice.in(configurable);
+    }
+  }
+
+  /**
+   * Opens the caches that annotations name. A transaction stores what it loads only if the cache
+   * was open when it began.
+   */
+  @Override
+  public void afterSingletonsInstantiated() {
+    if (beans == null) {
+      return;
+    }
+    CachingAdvice advice = CachingAdvice.in(beans);
+    advice.afterSingletonsInstantiated();
+    Set<String> names = advice.cacheNames(beanName);
+    if (beans.getBeanProvider(CacheManager.class).getIfUnique() == this) {
+      names.addAll(advice.cacheNames(""));
+    }
+    names.stream()
+        .map(name -> startJournal(opened(name)))
+        .toList()
+        .forEach(CompletableFuture::join);
+  }
+
+  @Override
+  public Cache getCache(String name) {
+    SpringCache cache = caches.get(name);
+    if (cache == null || cache.getNativeCache().isClosed()) {
+      cache = opened(name);
+      var unused = startJournal(cache);
+    }
+    return cache;
+  }
+
+  private SpringCache opened(String name) {
+    SpringCache old = caches.get(name);
+    Configuration<Object, Object> ifAbsent =
+        old == null ? new KeystampConfiguration<>() : old.configuration();
     javax.cache.Cache<Object, Object> existing = manager.getCache(name);
-    Entries opened =
-        new Entries(existing != null ? existing : manager.getOrCreateCache(name, ifAbsent));
-    return caches.merge(name, opened, (old, fresh) -> old.cache().isClosed() ? fresh : old);
+    SpringCache fresh =
+        new SpringCache(
+            existing != null ? existing : manager.getOrCreateCache(name, ifAbsent),
+            cachesNull.test(name));
+    return caches.merge(
+        name, fresh, (kept, ignored) -> kept.getNativeCache().isClosed() ? fresh : kept);
+  }
+
+  /** In the background, since {@link #getCache} is also called on event loops. */
+  private static CompletableFuture<?> startJournal(SpringCache cache) {
+    ManagedCache managed = cache.managed();
+    return CompletableFuture.runAsync(managed.access()::keepJournal, managed.manager().executor())
+        .handle(
+            (ignored, failure) -> {
+              if (failure != null) {
+                LOG.debug("{} cannot reach Redis; its first call will say why", cache, failure);
+              }
+              return true;
+            });
   }
 
   @Override

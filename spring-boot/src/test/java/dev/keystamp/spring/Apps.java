@@ -1,43 +1,65 @@
 package dev.keystamp.spring;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.testkit.RedisServer;
+import java.lang.reflect.Proxy;
 import java.net.URI;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.util.ClassUtils;
 
 /** Starts applications, and waits for things. */
 final class Apps {
   /** On a loaded machine the default deadline would turn a hit into a miss. */
   static final String PATIENT = "keystamp.timeout=30s";
 
-  static final String NO_DATABASE =
+  /** R2DBC is on the class path for one test, which sets it up by hand. */
+  static final String NO_R2DBC =
       "spring.autoconfigure.exclude="
-          + "org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration,"
-          + "org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration";
+          + "org.springframework.boot.autoconfigure.r2dbc.R2dbcAutoConfiguration,"
+          + "org.springframework.boot.r2dbc.autoconfigure.R2dbcAutoConfiguration";
+
+  static final String NO_DATABASE =
+      NO_R2DBC
+          + ",org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration"
+          + ",org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration";
 
   @Configuration(proxyBeanMethods = false)
   @EnableCaching(proxyTargetClass = true)
   static class Caching {}
+
+  /** The starter without the rest of Boot's auto-configuration, which starts faster. */
+  @ImportAutoConfiguration({
+    KeystampAutoConfiguration.class,
+    org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration.class
+  })
+  @Import({Caching.class, Shop.class})
+  static class Lean {}
 
   private Apps() {}
 
@@ -50,17 +72,76 @@ final class Apps {
 
   /** Spring without Boot, on a manager of its own. */
   static ConfigurableApplicationContext plain(String url, Class<?>... beans) {
-    AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
-    context.registerBean(
-        KeystampCacheManager.class,
-        () -> new KeystampCachingProvider().getCacheManager(URI.create(url), null, patient()));
-    context.registerBean(
-        KeystampSpringCacheManager.class,
-        () -> new KeystampSpringCacheManager(context.getBean(KeystampCacheManager.class)));
+    AnnotationConfigApplicationContext context = unstarted(url);
     context.register(Caching.class);
     context.register(beans);
     context.refresh();
     return context;
+  }
+
+  /** A context with nothing but the cache managers. */
+  static AnnotationConfigApplicationContext unstarted(String url, String... settings) {
+    Properties properties = patient();
+    Stream.of(settings).forEach(each -> properties.put(each.split("=")[0], each.split("=")[1]));
+    AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+    context.registerBean(
+        KeystampCacheManager.class,
+        () -> new KeystampCachingProvider().getCacheManager(URI.create(url), null, properties));
+    context.registerBean(
+        KeystampSpringCacheManager.class,
+        () -> new KeystampSpringCacheManager(context.getBean(KeystampCacheManager.class)));
+    return context;
+  }
+
+  /** {@link Lean} with more beans. */
+  static ConfigurableApplicationContext lean(List<Object> beans, String... properties) {
+    ApplicationContextInitializer<GenericApplicationContext> adding =
+        context ->
+            beans.forEach(
+                bean ->
+                    context.getBeanFactory().registerSingleton("own" + beans.indexOf(bean), bean));
+    return boot(new SpringApplicationBuilder(Lean.class).initializers(adding), properties);
+  }
+
+  /** Whichever of these types the running line of Boot has. */
+  static Class<?> bootType(String... names) {
+    return Stream.of(names)
+        .map(name -> "org.springframework.boot." + name)
+        .filter(name -> ClassUtils.isPresent(name, null))
+        .map(name -> ClassUtils.resolveClassName(name, null))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Each method gives its answer, or hands its argument to it if that is a consumer. */
+  @SuppressWarnings("unchecked")
+  static Object implement(Class<?> type, Map<String, Object> answers) {
+    Object identity = new Object();
+    return Proxy.newProxyInstance(
+        type.getClassLoader(),
+        new Class<?>[] {type},
+        (proxy, method, args) -> {
+          if (method.getDeclaringClass() == Object.class) {
+            return method.getName().equals("equals") ? proxy == args[0] : method.invoke(identity);
+          }
+          if (answers.get(method.getName()) instanceof Consumer<?> body) {
+            ((Consumer<Object>) body).accept(args[0]);
+            return null;
+          }
+          return answers.get(method.getName());
+        });
+  }
+
+  /** What a cache holds, as seen from a thread without a transaction. */
+  static Object cached(ApplicationContext context, String cache, Object key) {
+    return await(
+        inBackground(
+            () -> context.getBean(CacheManager.class).getCache(cache).get(key, Object.class)));
+  }
+
+  /** Runs work to its end on a thread without a transaction. */
+  static void elsewhere(Runnable work) {
+    await(inBackground(Executors.callable(work)));
   }
 
   static ConfigurableApplicationContext boot(Class<?> application, String... properties) {
@@ -89,14 +170,6 @@ final class Apps {
       return future.get(45, SECONDS);
     } catch (Exception e) {
       throw new AssertionError(e);
-    }
-  }
-
-  static void eventually(BooleanSupplier condition) {
-    long deadline = System.nanoTime() + SECONDS.toNanos(45);
-    while (!condition.getAsBoolean()) {
-      assertThat(deadline - System.nanoTime()).as("time left").isPositive();
-      new CompletableFuture<>().completeOnTimeout(true, 10, MILLISECONDS).join();
     }
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keystamp.KeystampCacheManager;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
 import java.util.ArrayList;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import javax.cache.CacheException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,9 +38,6 @@ class CacheableTest implements AnnotationsContract {
   static void start() {
     here = Apps.plain(redis.url(), Shop.class);
     there = Apps.plain(redis.url(), Shop.class);
-    // A cache's very first refused fill also evicts, which would hide what these tests look for.
-    here.getBean(Shop.class).findInBoth("warm", () -> "up");
-    here.getBean(Shop.class).findInBoth("warmer", () -> "up");
   }
 
   @AfterAll
@@ -96,7 +93,7 @@ class CacheableTest implements AnnotationsContract {
   }
 
   @Test
-  void aNestedCallForTheSameKeyHasItsOwnTicket() {
+  void aNestedCallForTheSameKeyHasItsOwnToken() {
     shop()
         .find(
             1L,
@@ -154,7 +151,7 @@ class CacheableTest implements AnnotationsContract {
   }
 
   @Test
-  void eachCacheOfAMethodHasItsOwnTicket() {
+  void eachCacheOfAMethodHasItsOwnToken() {
     shop().findInBoth(1L, overtakenBy(() -> other().delete(1L)));
     assertThat(cached("items", 1L)).isNull();
     assertThat(cached("copies", 1L)).isEqualTo("old");
@@ -164,7 +161,7 @@ class CacheableTest implements AnnotationsContract {
   }
 
   @Test
-  void futuresKeepTheirTicketsOnAnyThread() {
+  void futuresKeepTheirTokensOnAnyThread() {
     CompletableFuture<String> slow = new CompletableFuture<>();
     CompletableFuture<String> fresh = new CompletableFuture<>();
     CompletableFuture<String> first = shop().findLater(1L, () -> slow);
@@ -205,7 +202,7 @@ class CacheableTest implements AnnotationsContract {
             shop().findLaterOnce(1L, load),
             other().findLaterOnce(1L, load),
             shop().findLaterOnce(1L, load));
-    Apps.eventually(() -> loads.get() > 0);
+    Await.until("a load", () -> loads.get() > 0);
     assertThat(calls).noneMatch(CompletableFuture::isDone);
     row.complete("once");
     assertThat(calls).extracting(Apps::await).containsOnly("once");
@@ -213,18 +210,26 @@ class CacheableTest implements AnnotationsContract {
   }
 
   @Test
-  void syncFuturesBeyondThePoolLoadUnderATicket() {
+  void manySyncFuturesAtOnceEachKeepTheirToken() {
     CompletableFuture<String> row = new CompletableFuture<>();
+    AtomicInteger loading = new AtomicInteger();
     List<CompletableFuture<String>> calls = new ArrayList<>();
-    long last = FutureLoads.MAX_THREADS + 1;
-    for (long id = 0; id <= last; id++) {
-      calls.add(shop().findLaterOnce(id, () -> row));
+    for (long id = 0; id < 300; id++) {
+      calls.add(
+          shop()
+              .findLaterOnce(
+                  id,
+                  () -> {
+                    loading.incrementAndGet();
+                    return row;
+                  }));
     }
-    other().delete(last);
+    Await.until("all to load", () -> loading.get() == 300);
+    other().delete(299L);
     row.complete("row");
     assertThat(calls).extracting(Apps::await).containsOnly("row");
-    assertThat(cached("items", last - 1)).isEqualTo("row");
-    assertThat(cached("items", last)).isNull();
+    assertThat(cached("items", 298L)).isEqualTo("row");
+    assertThat(cached("items", 299L)).isNull();
   }
 
   @Test
@@ -263,7 +268,7 @@ class CacheableTest implements AnnotationsContract {
   @Test
   void aValueThatCannotBeStoredTakesTheOldOneWithIt() {
     shop().save(1L, "old");
-    assertThatThrownBy(() -> shop().save(1L, new Thread())).isInstanceOf(CacheException.class);
+    assertThat(shop().save(1L, new Thread())).isNotNull();
     assertThat(cached("items", 1L)).isNull();
   }
 
@@ -292,7 +297,10 @@ class CacheableTest implements AnnotationsContract {
 
   private static ConfigurableApplicationContext behind(CacheManager manager) {
     AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
-    context.registerBean(CacheManager.class, () -> manager);
+    context.registerBean(CacheManager.class, () -> manager, bean -> bean.setPrimary(true));
+    context.registerBean(
+        KeystampSpringCacheManager.class,
+        () -> new KeystampSpringCacheManager(here.getBean(KeystampCacheManager.class)));
     context.register(Apps.Caching.class, Shop.class);
     context.refresh();
     return context;
@@ -308,14 +316,14 @@ class CacheableTest implements AnnotationsContract {
   }
 
   @Test
-  void aKeptHandleNeverDropsAPutInFavourOfAnOlderValue() {
+  void aCacheThatTheApplicationKeepsIsAsSafe() {
     SimpleCacheManager keeping = new SimpleCacheManager();
-    keeping.setCaches(
-        List.of(
-            new KeystampSpringCacheManager(here.getBean(KeystampCacheManager.class))
-                .getCache("items")));
+    keeping.setCaches(List.of(cache("items")));
     try (var context = behind(keeping)) {
       Shop kept = context.getBean(Shop.class);
+      kept.find(3L, overtakenBy(() -> other().save(3L, "new")));
+      assertThat(cached("items", 3L)).isEqualTo("new");
+
       kept.findUnlessDraft(1L, () -> "draft");
       other().find(1L, () -> "old");
       kept.save(1L, "new");

@@ -10,6 +10,7 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Id;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -22,7 +23,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
@@ -48,8 +52,10 @@ class HibernateTest {
   }
 
   @EnableAutoConfiguration
-  @Import({Apps.Caching.class, Shop.class})
-  static class Application {
+  @Import({Apps.Caching.class, Shop.class, Entities.class})
+  static class Application {}
+
+  static class Entities {
     @Bean
     PersistenceManagedTypes entities() {
       return PersistenceManagedTypes.of(Book.class.getName());
@@ -67,6 +73,7 @@ class HibernateTest {
     try (var app =
         Apps.boot(
             Application.class,
+            Apps.NO_R2DBC,
             "keystamp.prefix=shared",
             Apps.PATIENT,
             "keystamp.cache.books.ttl=5m",
@@ -74,20 +81,10 @@ class HibernateTest {
             "spring.jpa.properties.hibernate.javax.cache.missing_cache_strategy=create",
             "spring.jpa.properties.hibernate.session_factory.statement_inspector="
                 + Recorder.class.getName())) {
-      EntityManagerFactory factory = app.getBean(EntityManagerFactory.class);
-      try (EntityManager session = factory.createEntityManager()) {
-        session.getTransaction().begin();
-        session.persist(new Book());
-        session.getTransaction().commit();
-      }
-      factory.getCache().evictAll();
-      // A load is stored only if it provably began after the eviction. The proof rests on the last
-      // reply from Redis, so a late one, as to the sweep that the eviction starts, costs a miss.
-      Apps.eventually(
-          () -> {
-            SQL.clear();
-            return find(factory) != null && SQL.isEmpty();
-          });
+      EntityManagerFactory factory = storeBook(app);
+      SQL.clear();
+      assertThat(find(factory)).isNotNull();
+      assertThat(SQL).isEmpty();
       List<Long> lives =
           redis
               .get()
@@ -109,6 +106,7 @@ class HibernateTest {
     try (var app =
         Apps.boot(
             Application.class,
+            Apps.NO_R2DBC,
             "keystamp.url=" + redis.url(),
             "keystamp.prefix=spring",
             "spring.jpa.properties.hibernate.cache.region.factory_class=keystamp",
@@ -120,6 +118,69 @@ class HibernateTest {
       Set<String> keys = redis.get().call(client -> client.keys("*books*"));
       assertThat(keys).isNotEmpty().allMatch(key -> key.startsWith("own:"));
     }
+  }
+
+  /** As JHipster sets its cache up. */
+  @Test
+  void aRegionKeepsTheLifeOfTheJCacheThatWasCreatedForIt() {
+    redis.get().flushAll();
+    Object customizer =
+        TakeOverTest.customizer(
+            "JCacheManagerCustomizer",
+            (javax.cache.CacheManager manager) ->
+                manager.createCache("books", TakeOverTest.ehcache(Duration.ofMinutes(3))));
+    try (var app =
+        Apps.boot(
+            new SpringApplicationBuilder(Application.class)
+                .initializers(
+                    context -> context.getBeanFactory().registerSingleton("own", customizer)),
+            Apps.NO_R2DBC,
+            Apps.PATIENT,
+            "keystamp.url=" + redis.url())) {
+      storeBook(app);
+      assertThat(Apps.ttl(redis.get(), "books", "71")).isBetween(100L, 180L);
+    }
+  }
+
+  /** What {@code @DataJpaTest} imports, in either line of Boot. */
+  @org.springframework.boot.test.autoconfigure.orm.jpa.AutoConfigureDataJpa
+  @org.springframework.boot.data.jpa.test.autoconfigure.AutoConfigureDataJpa
+  @AutoConfigurationPackage(basePackages = "none")
+  @Import(Entities.class)
+  static class Slice {}
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "jcache"})
+  void aTestSliceUsesTheApplicationsSettings(String regions) {
+    redis.get().flushAll();
+    System.setProperty(DEFAULT_URL, redis.url());
+    try (var app =
+        Apps.boot(
+            Slice.class,
+            Apps.PATIENT,
+            "spring.cache.type=none",
+            "keystamp.prefix=slice",
+            "spring.jpa.properties.hibernate.javax.cache.missing_cache_strategy=create",
+            regions.isEmpty()
+                ? "unused"
+                : "spring.jpa.properties.hibernate.cache.region.factory_class=" + regions)) {
+      storeBook(app);
+      Set<String> keys = redis.get().call(client -> client.keys("*books*"));
+      assertThat(keys).isNotEmpty().allMatch(key -> key.startsWith("slice:"));
+    } finally {
+      System.clearProperty(DEFAULT_URL);
+    }
+  }
+
+  private static EntityManagerFactory storeBook(ApplicationContext app) {
+    EntityManagerFactory factory = app.getBean(EntityManagerFactory.class);
+    try (EntityManager session = factory.createEntityManager()) {
+      session.getTransaction().begin();
+      session.persist(new Book());
+      session.getTransaction().commit();
+    }
+    find(factory);
+    return factory;
   }
 
   private static Book find(EntityManagerFactory factory) {

@@ -2,11 +2,10 @@ package dev.keystamp.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.keystamp.internal.config.Setting;
+import dev.keystamp.spi.SettingDescription;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,7 +30,7 @@ class MetadataTest {
 
   private static String properties() {
     return Stream.concat(
-            Arrays.stream(Setting.values()).map(MetadataTest::property),
+            SettingDescription.all().stream().map(MetadataTest::property),
             Stream.of(
                 property(
                     "keystamp.cache",
@@ -46,13 +45,13 @@ class MetadataTest {
         .collect(Collectors.joining(",\n"));
   }
 
-  private static String property(Setting setting) {
+  private static String property(SettingDescription setting) {
     String type =
         switch (setting.type()) {
-          case BOOLEAN -> "java.lang.Boolean";
-          case INT -> "java.lang.Integer";
-          case LONG -> "java.lang.Long";
-          case CLASS_LIST -> "java.util.List<java.lang.String>";
+          case "BOOLEAN" -> "java.lang.Boolean";
+          case "INT" -> "java.lang.Integer";
+          case "LONG" -> "java.lang.Long";
+          case "CLASS_LIST" -> "java.util.List<java.lang.String>";
           default -> "java.lang.String";
         };
     return property(setting.key(), type, setting.description(), setting.defaultValue());
@@ -66,7 +65,7 @@ class MetadataTest {
   }
 
   private static String hints() {
-    return Arrays.stream(Setting.values())
+    return SettingDescription.all().stream()
         .filter(setting -> !setting.choices().isEmpty())
         .map(
             setting ->

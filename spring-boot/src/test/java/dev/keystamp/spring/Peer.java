@@ -32,6 +32,7 @@ class Peer {
         Object answer =
             switch (command) {
               case "manager" -> context.getBean("cacheManager").getClass().getSimpleName();
+              case "missing" -> context.getBean(CacheManager.class).getCache("missing");
               case "origin" -> origin(shop);
               case "forget" -> forget(shop);
               case "load" -> shop.findOnce(1L, () -> slowRow(commands));

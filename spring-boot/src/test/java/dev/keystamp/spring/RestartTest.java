@@ -54,7 +54,7 @@ class RestartTest {
             new URL[] {directory.resolve(version).toUri().toURL()},
             RestartTest.class.getClassLoader());
     return Apps.boot(
-        new SpringApplicationBuilder(new DefaultResourceLoader(loader), StarterTest.Lean.class),
+        new SpringApplicationBuilder(new DefaultResourceLoader(loader), Apps.Lean.class),
         "keystamp.url=" + redis.url(),
         Apps.PATIENT,
         "keystamp.defaults.near.max-entries=10");

@@ -3,12 +3,12 @@ package dev.keystamp.spring;
 import static dev.keystamp.spring.Apps.await;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keystamp.Index;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampConfiguration;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.ChildJvm;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisCluster;
@@ -18,14 +18,12 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
-import javax.cache.CacheException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.boot.SpringBootVersion;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CachePut;
@@ -79,12 +77,7 @@ class StarterTest {
     }
   }
 
-  /** The starter without the rest of Boot's auto-configuration, which starts faster. */
-  @ImportAutoConfiguration(KeystampAutoConfiguration.class)
-  @Import({Apps.Caching.class, Shop.class})
-  static class Lean {}
-
-  @Import(Lean.class)
+  @Import(Apps.Lean.class)
   static class OwnManager {
     @Bean
     CacheManager own() {
@@ -136,6 +129,13 @@ class StarterTest {
     assertThat(SpringBootVersion.getVersion()).isEqualTo(System.getProperty("expected.boot"));
     assertThat(app.getBean(CacheManager.class)).isInstanceOf(KeystampSpringCacheManager.class);
     assertThat(app.getBean(CacheManager.class).getCacheNames()).contains("Shop.users", "listed");
+  }
+
+  /** Boot alone would take Caffeine here, as it finds two JCache providers. */
+  @Test
+  void besideEhcacheTheCacheIsStillKeystamp() {
+    assertThat(javax.cache.Caching.getCachingProviders()).hasSize(2);
+    assertThat(peer.ask("manager")).isEqualTo("KeystampSpringCacheManager");
   }
 
   @Test
@@ -234,7 +234,7 @@ class StarterTest {
     assertThat(peer.ask("load")).isEqualTo("loading");
     long misses = Peer.counts(app, "items").get(1);
     Future<String> waiter = Apps.inBackground(() -> shop.findOnce(1L, () -> "ran here"));
-    Apps.eventually(() -> Peer.counts(app, "items").get(1) > misses);
+    Await.until("the miss", () -> Peer.counts(app, "items").get(1) > misses);
     assertThat(peer.ask("theirs")).isEqualTo("theirs");
     assertThat(await(waiter)).isEqualTo("theirs");
   }
@@ -243,7 +243,7 @@ class StarterTest {
   void startsAndKeepsAnsweringWithoutRedis() throws Exception {
     try (FaultProxy network = FaultProxy.start(redis.get())) {
       network.cut();
-      try (var context = Apps.boot(Lean.class, "keystamp.url=" + network.url())) {
+      try (var context = Apps.boot(Apps.Lean.class, "keystamp.url=" + network.url())) {
         Shop shop = context.getBean(Shop.class);
         assertThat(health(context)).isEqualTo("DOWN");
         assertThat(shop.find(1L, () -> "plain")).isEqualTo("plain");
@@ -251,7 +251,7 @@ class StarterTest {
         assertThat(await(shop.findLaterOnce(1L, () -> CompletableFuture.completedFuture("later"))))
             .isEqualTo("later");
         network.heal();
-        Apps.eventually(() -> health(context).equals("UP"));
+        Await.until("Redis to answer", () -> health(context).equals("UP"));
         shop.save(1L, "old");
 
         assertThat(
@@ -262,13 +262,13 @@ class StarterTest {
                       return "cut off";
                     }))
             .isEqualTo("cut off");
-        assertThatThrownBy(() -> shop.delete(1L)).isInstanceOf(CacheException.class);
-        // Its miss had no ticket, so Redis's return must not let it store.
+        shop.delete(1L);
+        // Its miss had no token, so Redis's return must not let it store.
         shop.find(
             3L,
             () -> {
               network.heal();
-              Apps.eventually(() -> health(context).equals("UP"));
+              Await.until("Redis to answer", () -> health(context).equals("UP"));
               app.getBean(Shop.class).save(3L, "new");
               return "old";
             });
@@ -283,7 +283,7 @@ class StarterTest {
     try (RedisCluster cluster = RedisCluster.start(3);
         var context =
             Apps.boot(
-                Lean.class,
+                Apps.Lean.class,
                 "spring.data.redis.cluster.nodes=" + cluster.masters().get(0).address(),
                 "keystamp.defaults.allowed-classes=org.springframework.cache.**,dev.keystamp.spring.*")) {
       Shop shop = context.getBean(Shop.class);
@@ -299,7 +299,12 @@ class StarterTest {
   @Test
   void stepsBackForAnotherCacheOrWhenTold() {
     String url = "keystamp.url=" + redis.url();
-    try (var context = Apps.boot(OwnManager.class, url, "spring.cache.type=none")) {
+    try (var context =
+        Apps.boot(
+            OwnManager.class,
+            url,
+            "spring.cache.type=none",
+            "spring.jpa.properties.hibernate.cache.use_second_level_cache=false")) {
       assertThat(context.getBeansOfType(KeystampCacheManager.class)).isEmpty();
     }
     KeystampCacheManager manager;

@@ -30,12 +30,14 @@ import org.springframework.context.annotation.AnnotationConfigApplicationContext
 
 /**
  * Boot's own {@code spring.cache.type=jcache}: here with a settings file, and in a second JVM with
- * no file and none of Keystamp's jars but the provider.
+ * no file, no type and none of Keystamp's jars but the provider.
  */
 class StockAdapterTest implements AnnotationsContract {
   @RegisterExtension static final RedisExtension<RedisServer> redis = RedisExtension.server();
 
   private static final String TYPE = "spring.cache.type=jcache";
+  private static final String PROVIDER =
+      "spring.cache.jcache.provider=" + KeystampCachingProvider.class.getName();
   private static final String NAMES = "spring.cache.cache-names=items,copies,buckets,Counted.Items";
 
   private static ChildJvm peer;
@@ -51,10 +53,10 @@ class StockAdapterTest implements AnnotationsContract {
                 providerOnly(),
                 "-D" + Apps.PATIENT,
                 "-Dkeystamp.url=" + redis.url(),
+                "-Dlogging.level.dev.keystamp=info",
                 "-Dkeystamp.defaults.statistics=true"),
             Peer.class,
             Apps.NO_DATABASE,
-            TYPE,
             NAMES);
     Path file =
         Files.writeString(
@@ -71,6 +73,7 @@ class StockAdapterTest implements AnnotationsContract {
             Peer.class,
             Apps.NO_DATABASE,
             TYPE,
+            PROVIDER,
             NAMES,
             "spring.cache.jcache.config=" + file.toUri());
 
@@ -100,7 +103,7 @@ class StockAdapterTest implements AnnotationsContract {
             .toList();
     assertThat(all).containsAll(modules);
     return all.stream()
-        .filter(entry -> !modules.contains(entry))
+        .filter(entry -> !modules.contains(entry) && !entry.contains("ehcache"))
         .collect(Collectors.joining(File.pathSeparator));
   }
 
@@ -132,6 +135,12 @@ class StockAdapterTest implements AnnotationsContract {
     shop().findInBoth("key", () -> "row");
     assertThat(Apps.ttl(redis.get(), "items", "key")).isBetween(500L, 600L);
     assertThat(Apps.ttl(redis.get(), "copies", "key")).isEqualTo(-1);
+  }
+
+  @Test
+  void aMissingCacheComesWithItsRemedy() {
+    assertThat(peer.ask("missing")).isEqualTo("null");
+    assertThat(peer.errorOutput()).contains("keystamp.create-on-demand=true", "starter");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.keystamp.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
@@ -40,8 +41,6 @@ class TransactionsTest {
     here = Apps.plain(redis.url(), Shop.class);
     there = Apps.plain(redis.url(), Shop.class);
     shop = here.getBean(Shop.class);
-    shop.find("warm", () -> "up");
-    shop.find("warmer", () -> "up");
   }
 
   @AfterAll
@@ -52,25 +51,18 @@ class TransactionsTest {
 
   @BeforeEach
   void fill() {
-    redis.get().flushAll();
+    shop.deleteAll();
     shop.save(1L, "old");
     shop.save(2L, "old");
   }
 
   /** What another client sees, on a thread without a transaction. */
   private static Object cached(Object key) {
-    return Apps.await(
-        Apps.inBackground(
-            () -> there.getBean(CacheManager.class).getCache("items").get(key, Object.class)));
+    return Apps.cached(there, "items", key);
   }
 
   private static void elsewhere(Consumer<Shop> call) {
-    Apps.await(
-        Apps.inBackground(
-            () -> {
-              call.accept(there.getBean(Shop.class));
-              return null;
-            }));
+    Apps.elsewhere(() -> call.accept(there.getBean(Shop.class)));
   }
 
   private static void transaction(Consumer<TransactionStatus> body) {
@@ -162,10 +154,8 @@ class TransactionsTest {
           shop.find(3L, () -> "old");
           shop.find(4L, () -> "old");
           elsewhere(other -> List.of(3L, 4L).forEach(other::delete));
-          assertThat(shop.find(3L, () -> "new")).isEqualTo("new");
         });
-    assertThat(cached(3L)).isEqualTo("new");
-    assertThat(cached(4L)).isNull();
+    assertThat(List.of(3L, 4L)).extracting(id -> cached(id)).containsOnlyNulls();
   }
 
   @Test
@@ -263,7 +253,7 @@ class TransactionsTest {
           });
       assertThat(remote.find(1L, () -> "new")).isEqualTo("new");
       network.heal();
-      Apps.eventually(() -> cached(1L) == null);
+      Await.until("the eviction", () -> cached(1L) == null);
     }
   }
 }
