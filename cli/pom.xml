@@ -38,6 +38,12 @@
     </dependency>
     <dependency>
       <groupId>dev.keystamp</groupId>
+      <artifactId>keystamp-micrometer</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.keystamp</groupId>
       <artifactId>keystamp-testkit</artifactId>
       <scope>test</scope>
     </dependency>

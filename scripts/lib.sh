@@ -81,6 +81,13 @@ find_database() {
   have "$(conda_prefix "$6")/bin/$2" && export "$1=$(conda_prefix "$6")/bin"
 }
 
+# Makes sure of Node.js, from which a test invalidates. Installs it if there is none.
+require_node() {
+  PATH=$PATH:$(conda_prefix nodejs)/bin
+  have node || install_server nodejs node nodejs || true
+  have node || die "Installing Node.js failed. Install Node.js 18 or later."
+}
+
 # Arguments: the package's names in Debian, in Homebrew and in conda-forge.
 install_server() {
   if have apt-get && [ "$(id -u)" = 0 ]; then

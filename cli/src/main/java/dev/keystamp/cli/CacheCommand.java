@@ -6,10 +6,9 @@ import picocli.CommandLine.Parameters;
 
 /** A command for one cache, which must exist. */
 abstract class CacheCommand extends Subcommand {
-  @Parameters(
-      index = "0",
-      paramLabel = "CACHE",
-      description = "The cache's name, as list prints it.")
+  static final String NAME = "The cache's name, as list prints it.";
+
+  @Parameters(index = "0", paramLabel = "CACHE", description = NAME)
   String name = "";
 
   abstract Exit run(Session session, InspectedCache cache) throws IOException, InterruptedException;

@@ -16,7 +16,7 @@ record Session(Inspector inspector, Monitor monitor, InputStream in, Terminal te
             () ->
                 new Failure(
                     Exit.NEGATIVE,
-                    "Redis has no cache '%s' under the prefix '%s'. See: keystamp list"
+                    "Redis has no cache '%s' under the prefix '%s': nothing was stored in it, or Redis lost it all. See: keystamp list"
                         .formatted(name, inspector.prefix())));
   }
 }

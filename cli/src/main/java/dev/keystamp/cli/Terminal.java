@@ -62,12 +62,28 @@ final class Terminal {
     (json() ? List.of(COMPACT.toJson(data)) : lines).forEach(line -> out.println(printable(line)));
   }
 
+  /** Prints a result that has no other form. */
+  void json(Object data) {
+    out.println(printable(COMPACT.toJson(data)));
+  }
+
   /** Prints results as JSON, or as a table with these headings. */
   <R> void table(List<R> results, List<String> headings, Function<R, List<String>> cells) {
     if (json()) {
       results.forEach(result -> result(result, List.of()));
     } else {
       align(Stream.concat(Stream.of(headings), results.stream().map(cells)).toList());
+    }
+  }
+
+  static List<String> cells(Object... contents) {
+    return Arrays.stream(contents).map(Object::toString).toList();
+  }
+
+  /** Sets two tables apart. */
+  void gap() {
+    if (!json()) {
+      out.println();
     }
   }
 

@@ -28,6 +28,10 @@ final class Units {
         : time.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
   }
 
+  static String percent(double share) {
+    return String.format(Locale.ROOT, "%.1f%%", 100 * share);
+  }
+
   static String word(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT);
   }

@@ -35,6 +35,12 @@ abstract class Application {
     manager.close();
   }
 
+  long keysInRedis(String pattern) {
+    return deployment().masters().stream()
+        .mapToLong(master -> master.call(client -> client.keys(pattern).size()))
+        .sum();
+  }
+
   Run keystamp(String... args) {
     return Run.of(deployment().url(), args);
   }

@@ -3,6 +3,7 @@ package dev.keystamp.cli;
 import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisDeployment;
 import dev.keystamp.testkit.RedisExtension;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class OnClusterTest extends TopologyContract {
@@ -12,5 +13,13 @@ class OnClusterTest extends TopologyContract {
   @Override
   RedisDeployment deployment() {
     return redis.get();
+  }
+
+  @Nested
+  class FromNode extends OtherLanguagesContract {
+    @Override
+    RedisDeployment deployment() {
+      return redis.get();
+    }
   }
 }

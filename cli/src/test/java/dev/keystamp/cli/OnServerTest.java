@@ -3,6 +3,7 @@ package dev.keystamp.cli;
 import dev.keystamp.testkit.RedisDeployment;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class OnServerTest extends TopologyContract {
@@ -11,5 +12,13 @@ class OnServerTest extends TopologyContract {
   @Override
   RedisDeployment deployment() {
     return redis.get();
+  }
+
+  @Nested
+  class FromNode extends OtherLanguagesContract {
+    @Override
+    RedisDeployment deployment() {
+      return redis.get();
+    }
   }
 }

@@ -24,12 +24,6 @@ import redis.clients.jedis.Jedis;
 /** What must work on a single server and on a cluster. */
 abstract class TopologyContract extends Application {
 
-  private long keysInRedis(String pattern) {
-    return deployment().masters().stream()
-        .mapToLong(master -> master.call(client -> client.keys(pattern).size()))
-        .sum();
-  }
-
   @Test
   void listsAndClearsCaches() {
     users().getOrLoad(9L, id -> null);

@@ -13,10 +13,10 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Publishes what JCache's statistics do not count, for all of a manager's caches: near hits, loads,
- * refused fills, stale serves, undecodable entries, Redis latency and outages. A cache's meters
- * appear when it is created and go when it is closed. Hits, misses, puts and removals come from
- * Micrometer's own {@code JCacheMetrics}.
+ * Publishes the meters named {@code keystamp.*} for all of a manager's caches and regions: hits,
+ * misses and their causes, loads, waits, Redis latency and outages. A cache's meters appear when it
+ * is created and go when it is closed. {@link StandardCacheMetrics} has {@code cache.gets} and its
+ * kin.
  *
  * <pre>{@code
  * new KeystampMetrics(manager).bindTo(registry);

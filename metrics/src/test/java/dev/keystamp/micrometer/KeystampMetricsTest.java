@@ -13,6 +13,7 @@ import dev.keystamp.internal.engine.CacheEngine;
 import dev.keystamp.internal.engine.ManagerRuntime;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.jcache.RedisCacheManager;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -25,6 +26,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +37,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import javax.cache.CacheException;
 import javax.cache.expiry.AccessedExpiryPolicy;
@@ -43,6 +44,9 @@ import javax.cache.expiry.CreatedExpiryPolicy;
 import javax.cache.expiry.EternalExpiryPolicy;
 import javax.cache.expiry.ModifiedExpiryPolicy;
 import javax.cache.expiry.TouchedExpiryPolicy;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -89,12 +93,6 @@ class KeystampMetricsTest {
 
   private double gauge(String name) {
     return registry.get("keystamp." + name).gauge().value();
-  }
-
-  private static void until(BooleanSupplier condition) throws InterruptedException {
-    while (!condition.getAsBoolean()) {
-      Thread.sleep(5);
-    }
   }
 
   private static String broken(Long key) {
@@ -153,6 +151,89 @@ class KeystampMetricsTest {
   }
 
   @Test
+  void saysWhyLookUpsMissedOrThatItDoesNotKnow() {
+    KeystampCache<Long, String> cache = measured();
+    cache.put(1L, "cleared");
+    cache.clear();
+    cache.put(2L, "invalidated");
+    cache.invalidate(2L);
+    cache.put(3L, "expired", Duration.ofMillis(1));
+    Await.until("the life to end", () -> !cache.containsKey(3L));
+    cache.getOrLoad(4L, key -> null);
+    cache.put(5L, "evicted");
+    redis.get().call(client -> client.del(client.keys("*}:5").iterator().next()));
+    cache.put(6L, "there");
+
+    cache.getAll(Set.of(1L, 2L, 3L, 4L, 5L, 6L));
+    redis.get().kill();
+    cache.get(6L);
+
+    assertThat(registry.get("keystamp.misses").counters())
+        .extracting(misses -> misses.getId().getTag("cause") + " " + (int) misses.count())
+        .containsExactlyInAnyOrder(
+            "cleared 1", "invalidated 1", "expired 1", "no_row 1", "unknown 2", "outage 1");
+    assertThat(registry.get("keystamp.gets").tag("result", "miss").functionCounter().count())
+        .isEqualTo(7);
+  }
+
+  @Test
+  void showsTheHottestKeysShareAndTheLargestValue() {
+    KeystampCache<Long, String> cache = measured("near.max-entries", "10");
+    cache.putAll(Map.of(1L, "x".repeat(900), 2L, "small"));
+    for (int i = 0; i < 40_000; i++) {
+      cache.get(i % 4 == 0 ? 1L : 2L);
+    }
+
+    // Seven standard deviations of the sample either way.
+    assertThat(gauge("keys.hottest")).isBetween(0.6, 0.9);
+    assertThat(gauge("values.largest")).isBetween(900.0, 940.0);
+  }
+
+  @Test
+  void theStandardMetersTakeAnyNameAndFollowCachesWithStatistics() {
+    String name = "a:b,c=\"d\"*?\n";
+    StandardCacheMetrics metrics =
+        new StandardCacheMetrics(manager, cache -> Tags.of("app", "shop"));
+    metrics.bindTo(registry);
+    metrics.bindTo(registry);
+    manager.createCache("uncounted", new KeystampConfiguration<>());
+    KeystampCache<Object, Object> cache =
+        manager.createCache(name, new KeystampConfiguration<>().set("statistics", "true"));
+
+    cache.put(1L, "a");
+    cache.getAll(Set.of(1L, 2L, 3L));
+
+    assertThat(registry.get("cache.gets").tags("cache", name, "app", "shop").functionCounters())
+        .extracting(gets -> gets.getId().getTag("result") + " " + (int) gets.count())
+        .containsExactlyInAnyOrder("hit 1", "miss 2");
+    assertThat(registry.get("cache.puts").functionCounter().count()).isEqualTo(1);
+    cache.close();
+    assertThat(registry.getMeters()).isEmpty();
+  }
+
+  @Test
+  void aNameIsNoPatternOrSyntaxInJmx() throws JMException {
+    MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+    ObjectName all = new ObjectName("javax.cache:type=CacheStatistics,*");
+    List<String> names = List.of("*", "?", "\"", "a,type=b", "line\nbreak", "back\\");
+
+    names.forEach(
+        name -> manager.createCache(name, new KeystampConfiguration<>().set("statistics", "true")));
+
+    assertThat(server.queryNames(all, null))
+        .extracting(name -> name.getKeyProperty("Cache"))
+        .containsExactlyInAnyOrder(
+            ObjectName.quote("*"),
+            ObjectName.quote("?"),
+            ObjectName.quote("\""),
+            "a.type.b",
+            "line.break",
+            "back\\");
+    manager.close();
+    assertThat(server.queryNames(all, null)).isEmpty();
+  }
+
+  @Test
   void countsARefusedFill() {
     KeystampCache<Long, String> cache = measured();
 
@@ -167,10 +248,10 @@ class KeystampMetricsTest {
   }
 
   @Test
-  void countsAStaleServe() throws InterruptedException {
+  void countsAStaleServe() {
     KeystampCache<Long, String> cache = measured("ttl", "20ms", "stale-if-error", "5m");
     cache.put(1L, "old");
-    until(() -> !cache.containsKey(1L));
+    Await.until("the life to end", () -> !cache.containsKey(1L));
 
     assertThat(cache.getOrLoad(1L, KeystampMetricsTest::broken)).isEqualTo("old");
 
@@ -178,11 +259,11 @@ class KeystampMetricsTest {
   }
 
   @Test
-  void countsNearHits() throws InterruptedException {
+  void countsNearHits() {
     KeystampCache<Long, String> cache = measured("near.max-entries", "10");
     cache.put(1L, "a");
 
-    until(() -> cache.get(1L).equals("a") && count("near.hits") > 0);
+    Await.until("a near hit", () -> cache.get(1L).equals("a") && count("near.hits") > 0);
 
     assertThat(count("near.hits")).isEqualTo(1);
     assertThat(gauge("near.size")).isEqualTo(1);
@@ -229,7 +310,7 @@ class KeystampMetricsTest {
   }
 
   @Test
-  void timesRedisAndShowsAnOutage() throws InterruptedException {
+  void timesRedisAndShowsAnOutage() {
     KeystampCache<Long, String> cache = measured();
     cache.put(1L, "a");
     cache.get(1L);
@@ -244,13 +325,14 @@ class KeystampMetricsTest {
 
     redis.get().kill();
     assertThatThrownBy(() -> cache.put(1L, "b")).isInstanceOf(CacheException.class);
-    until(() -> cache.get(1L) == null && gauge("breaker.open") == 1);
+    Await.until("the breaker to open", () -> cache.get(1L) == null && gauge("breaker.open") == 1);
     assertThat(gauge("invalidations.pending")).isEqualTo(1);
     assertThat(timer("redis.calls", "operation", "write", "result", "failure").count())
         .isPositive();
 
     redis.get().restart();
-    until(() -> gauge("breaker.open") == 0 && gauge("invalidations.pending") == 0);
+    Await.until(
+        "the repair", () -> gauge("breaker.open") == 0 && gauge("invalidations.pending") == 0);
   }
 
   @Test
@@ -322,13 +404,20 @@ class KeystampMetricsTest {
 
   @Test
   void theManualListsEveryMeter() throws IOException {
-    measured();
+    KeystampCache<Long, String> cache = measured();
+    cache.put(1L, "a");
+    cache.get(2L);
+    new CacheMeters(registry, Tags.of("cache", "slowed")).waitedForNearCaches("search", 1);
+    new FleetMetrics(manager).bindTo(registry);
+    Await.until(
+        "the fleet's gauges", () -> registry.find("keystamp.fleet.different").gauge() != null);
 
     assertThat(
             Pattern.compile("(?m)^\\| `(keystamp\\.[a-z.]+)`")
                 .matcher(Files.readString(Path.of("../docs/metrics.md")))
                 .results()
                 .map(row -> row.group(1)))
+        .filteredOn(name -> !name.equals("keystamp.fleet.near.wait"))
         .hasSameElementsAs(
             registry.getMeters().stream().map(meter -> meter.getId().getName()).toList());
   }

@@ -93,7 +93,8 @@ public final class CacheEngine<K, V> implements AutoCloseable {
   }
 
   /**
-   * For a tool that stores no values.
+   * For a tool that stores no values. It has read from Redis whether the cache is on one clock, and
+   * any other is spread, whatever the settings.
    *
    * @param storedSchema the hash in the records that it is to see as entries, whatever the settings
    */
@@ -266,7 +267,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             host.histories(), storedSchema.isPresent() ? HistoryPolicy.IGNORE : policy, sweep),
         definition.purpose() == Purpose.TRANSACTIONS_ON_ONE_CLOCK
             ? Store.Spreading.NEVER
-            : host.settings().shardedProxy()
+            : host.settings().shardedProxy() || storedSchema.isPresent()
                 ? Store.Spreading.ALWAYS
                 : Store.Spreading.ON_A_CLUSTER);
   }
@@ -307,9 +308,9 @@ public final class CacheEngine<K, V> implements AutoCloseable {
     return async;
   }
 
-  /** Whether this is a JCache whose settings turn its statistics on. */
+  /** Whether this is a framework's cache, or a JCache whose settings turn its statistics on. */
   public boolean countsCalls() {
-    return definition.purpose() == Purpose.GENERAL && definition.settings().statistics();
+    return definition.purpose() != Purpose.GENERAL || definition.settings().statistics();
   }
 
   public Statistics statistics() {

@@ -1,9 +1,11 @@
 package dev.keystamp.internal.engine;
 
 import dev.keystamp.internal.store.Servers;
+import dev.keystamp.spi.observe.Fleet;
 import dev.keystamp.spi.observe.Health;
 import dev.keystamp.spi.observe.ManagerObserver;
 import dev.keystamp.spi.observe.Monitor;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +34,11 @@ public record ManagerMonitor(ManagerRuntime runtime) implements Monitor {
     } catch (CacheException e) {
       return new Health(List.copyOf(masters.keySet()), Optional.of(String.valueOf(e.getMessage())));
     }
+  }
+
+  @Override
+  public Fleet fleet(Duration patience) {
+    return runtime.fleet().survey(patience);
   }
 
   @Override

@@ -13,6 +13,8 @@ import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.config.Settings;
 import dev.keystamp.internal.engine.async.AsyncThreads;
 import dev.keystamp.internal.engine.entry.Codecs;
+import dev.keystamp.internal.engine.fleet.FleetInquiry;
+import dev.keystamp.internal.engine.fleet.FleetMember;
 import dev.keystamp.internal.engine.follow.Follows;
 import dev.keystamp.internal.engine.member.Departures;
 import dev.keystamp.internal.engine.near.NearLeases;
@@ -20,6 +22,7 @@ import dev.keystamp.internal.engine.outage.LedgerBudget;
 import dev.keystamp.internal.engine.outage.Roster;
 import dev.keystamp.internal.engine.scan.BackgroundSweeps;
 import dev.keystamp.internal.store.FeedRecords;
+import dev.keystamp.internal.store.Inquiries;
 import dev.keystamp.internal.store.LeaseRecords;
 import dev.keystamp.internal.store.RosterStore;
 import dev.keystamp.internal.store.ServerCheck;
@@ -50,6 +53,7 @@ public final class ManagerRuntime implements AutoCloseable {
   private final Follows follows;
   private final Histories histories;
   private final Roster roster;
+  private final FleetMember fleetMember;
   private final LedgerBudget ledgerBudget = new LedgerBudget();
   private final Departures departures = new Departures();
   private final OpenCaches engines = new OpenCaches();
@@ -78,6 +82,10 @@ public final class ManagerRuntime implements AutoCloseable {
             scheduler,
             cache -> EngineTarget.open(this, cache));
     this.sweeps = new BackgroundSweeps(new SweepPace(transport, settings.prefix()), scheduler);
+    this.fleetMember =
+        new FleetMember(
+            new AnsweringManager(this), new Inquiries(transport, settings.prefix()), scheduler);
+    roster.whenAttending(fleetMember::start);
     this.asyncThreads = new AsyncThreads(scheduler.executor(Lane.CALLS), settings.asyncMaxBytes());
     this.histories = new Histories(transport, scheduler.clock());
     this.roster =
@@ -123,6 +131,14 @@ public final class ManagerRuntime implements AutoCloseable {
 
   public Follows follows() {
     return follows;
+  }
+
+  /** The way to ask all managers on the roster. */
+  public FleetInquiry fleet() {
+    return new FleetInquiry(
+        new RosterStore(transport, settings.prefix()),
+        new Inquiries(transport, settings.prefix()),
+        scheduler.clock());
   }
 
   public Roster roster() {
@@ -184,6 +200,7 @@ public final class ManagerRuntime implements AutoCloseable {
 
   @Override
   public void close() {
+    fleetMember.close();
     engines.close();
     part(
         roster::close,

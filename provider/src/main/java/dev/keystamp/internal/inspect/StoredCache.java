@@ -10,6 +10,7 @@ import dev.keystamp.internal.engine.ManagerRuntime;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
 import dev.keystamp.internal.engine.entry.Codecs;
+import dev.keystamp.internal.engine.fleet.FleetInquiry;
 import dev.keystamp.internal.store.Glimpses;
 import dev.keystamp.internal.store.Glimpses.Glimpse;
 import dev.keystamp.internal.store.Pages;
@@ -17,14 +18,18 @@ import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Control;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.IndexName;
+import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.spi.inspect.EntrySize;
 import dev.keystamp.spi.inspect.EntryState;
 import dev.keystamp.spi.inspect.InspectedCache;
 import dev.keystamp.spi.inspect.InspectedIndex;
+import dev.keystamp.spi.inspect.InvalidationScript;
+import dev.keystamp.spi.inspect.MissReason;
 import dev.keystamp.spi.inspect.StoredEntry;
 import dev.keystamp.spi.inspect.StoredKey;
 import dev.keystamp.spi.inspect.Watch;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -221,6 +226,35 @@ final class StoredCache implements InspectedCache {
                     .computeIfAbsent(seen.schema(), none -> new ArrayList<>())
                     .add(new KeyText(key.text())));
     bySchema.forEach((schema, its) -> engineFor(schema).removals().invalidate(its));
+  }
+
+  @Override
+  public Map<StoredKey, MissReason> explainMisses(Collection<StoredKey> keys, Duration patience) {
+    List<String> texts = keys.stream().map(StoredKey::text).toList();
+    FleetInquiry.Result fleet = runtime.fleet().ask(name, texts, patience);
+    Map<Partition, Control> controls = store().controls();
+    Map<StoredKey, MissReason> reasons = new LinkedHashMap<>();
+    glimpse(keys)
+        .forEach(
+            (key, seen) -> {
+              Partition partition = seen.key().partition();
+              Control control = requireNonNull(controls.get(partition));
+              boolean restored = glimpses.restoredEpoch(partition) == control.epoch();
+              MissExplanation.of(key.text(), seen, control, restored, fleet)
+                  .ifPresent(reason -> reasons.put(key, reason));
+            });
+    return reasons;
+  }
+
+  @Override
+  public InvalidationScript invalidationScript() {
+    String first = new String(store().partitions().get(0).control(), UTF_8);
+    return new InvalidationScript(1, name, List.of(first), store().exportedScript());
+  }
+
+  @Override
+  public boolean belongsToFramework() {
+    return controls().stream().anyMatch(Control::journalledForGood);
   }
 
   @Override

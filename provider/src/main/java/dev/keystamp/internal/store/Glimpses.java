@@ -8,6 +8,7 @@ import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.script.ToolScript;
 import dev.keystamp.internal.transport.Transport;
 import dev.keystamp.spi.inspect.EntryState;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,6 +62,16 @@ public final class Glimpses {
   /** Looks at one key, and fetches its record. */
   public Glimpse whole(RedisKey key) {
     return ask(List.of(key), true).get(0);
+  }
+
+  /** The last epoch that a restart or failover began in a partition within a day, or 0. */
+  public long restoredEpoch(Partition partition) {
+    byte[] key = partition.bookkeepingKey(Bytes.of("restored")).bytes().array();
+    List<?> reply =
+        (List<?>) new Servers(transport).ask(partition.hashSlot(), "MGET", key).orElseThrow();
+    return reply.get(0) instanceof byte[] epoch && epoch.length == Long.BYTES
+        ? ByteBuffer.wrap(epoch).getLong()
+        : 0;
   }
 
   /** Answers for at least the first of these keys, which share a partition. */

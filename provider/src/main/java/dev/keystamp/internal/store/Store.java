@@ -20,6 +20,7 @@ import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.Reply.Status;
 import dev.keystamp.internal.store.op.TouchOps.Ping;
+import dev.keystamp.internal.store.script.ExportedScript;
 import dev.keystamp.internal.store.script.ScriptedPartition;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Call;
@@ -336,6 +337,13 @@ public final class Store {
           }
         });
     return controls;
+  }
+
+  /** The script with which a client that is no JVM invalidates this cache's keys. */
+  public String exportedScript() {
+    List<Partition> all = partitions();
+    all.get(0).requirePlaced();
+    return ExportedScript.of(all, caller.database(), serverCheck.spelling());
   }
 
   /** Walks over the keys of these partitions' records, live or not. */

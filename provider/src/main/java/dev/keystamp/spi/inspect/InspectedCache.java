@@ -1,5 +1,6 @@
 package dev.keystamp.spi.inspect;
 
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
@@ -43,6 +44,18 @@ public interface InspectedCache extends AutoCloseable {
 
   /** Does what {@link dev.keystamp.KeystampCache#invalidateAll} does. */
   void invalidate(Collection<StoredKey> keys);
+
+  /**
+   * Says why those of these keys that have no entry have none. It asks the running JVMs what they
+   * remember, and waits this long for those that do not answer.
+   */
+  Map<StoredKey, MissReason> explainMisses(Collection<StoredKey> keys, Duration patience);
+
+  /** The script with which clients in other languages invalidate this cache's keys. */
+  InvalidationScript invalidationScript();
+
+  /** Tells whether a framework, such as Hibernate's region factory, keeps its journal for good. */
+  boolean belongsToFramework();
 
   /** Empties the cache. Until it is closed, this object goes on to free the entries' memory. */
   void clear();

@@ -29,6 +29,9 @@ public interface CacheObserver {
   /** A read was answered from this JVM's memory. */
   default void nearHit() {}
 
+  /** A look-up found no entry, for this cause as far as this JVM knows. */
+  default void missed(MissCause cause) {}
+
   /** Runs a loader for this many keys, exactly once, and returns its result. */
   default <T> T load(int keys, Supplier<T> loader) {
     return loader.get();
@@ -58,6 +61,9 @@ public interface CacheObserver {
    * @param slowest the name of the JVM that answered last or not at all, or {@code unknown}
    */
   default void waitedForNearCaches(String slowest, long nanos) {}
+
+  /** A call has waited for another's load, processor or transaction to give up a key. */
+  default void waitedForLease(long nanos) {}
 
   /**
    * A hit was loaded again under the setting {@code verify}.

@@ -1,5 +1,6 @@
 package dev.keystamp.spi.observe;
 
+import java.time.Duration;
 import javax.cache.CacheManager;
 
 /** One manager's caches and connections, as metrics and health checks see them. */
@@ -25,6 +26,15 @@ public interface Monitor {
 
   /** Asks every master whether it answers. A failure is part of the result, and is not thrown. */
   Health health();
+
+  /**
+   * Asks all managers that use this prefix how their caches fare. They answer within about a
+   * second.
+   *
+   * @param patience how long to wait for those that do not; it waits 30 seconds at most
+   * @throws dev.keystamp.RedisAccessException if Redis fails
+   */
+  Fleet fleet(Duration patience);
 
   /** Tells whether the circuit breaker of any node is open, without a call to Redis. */
   boolean breakerOpen();

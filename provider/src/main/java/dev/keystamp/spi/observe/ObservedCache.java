@@ -9,7 +9,7 @@ public interface ObservedCache {
   /** What this JVM's calls have come to since the cache opened, whatever its settings. */
   CacheCounts counts();
 
-  /** Tells whether this is a JCache whose settings turn its statistics on. */
+  /** Tells whether this is a framework's cache, or a JCache whose settings turn statistics on. */
   boolean hasStatistics();
 
   /** How many entries the near cache holds. */
@@ -17,6 +17,11 @@ public interface ObservedCache {
 
   /** How many invalidations wait for Redis to come back. */
   long pendingInvalidations();
+
+  /**
+   * All that this JVM would tell the fleet of the cache. It takes longer than the methods above.
+   */
+  CacheReport report();
 
   /** Lets one more observer hear of this cache. */
   void observe(CacheObserver observer);

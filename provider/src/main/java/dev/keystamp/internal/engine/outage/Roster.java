@@ -50,6 +50,7 @@ public final class Roster {
   private final long quietNanos;
   private final PeriodicTask beats;
   private final Set<Repairs> caches = ConcurrentHashMap.newKeySet();
+  private final List<Runnable> whenAttending = new CopyOnWriteArrayList<>();
   private final List<Runnable> afterTrouble = new CopyOnWriteArrayList<>();
 
   /** Held while it talks to Redis. It guards the fields that are not volatile. */
@@ -108,6 +109,11 @@ public final class Roster {
     afterTrouble.add(work);
   }
 
+  /** Adds work that begins with this manager's part in the roster. */
+  public void whenAttending(Runnable work) {
+    whenAttending.add(work);
+  }
+
   void add(Repairs cache) {
     caches.add(cache);
   }
@@ -128,6 +134,7 @@ public final class Roster {
         if (!attending) {
           talk(false);
           attending = true;
+          whenAttending.forEach(Runnable::run);
           beats.start();
         }
       } finally {

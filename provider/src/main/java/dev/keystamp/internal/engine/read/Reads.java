@@ -1,6 +1,5 @@
 package dev.keystamp.internal.engine.read;
 
-
 import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.Expiry;
@@ -243,7 +242,7 @@ public final class Reads<K, V> {
     if (!expiry.predictable()) {
       touch(List.of(reading));
     }
-    int hit = reading.result() == Result.HIT ? 1 : 0;
+    int hit = note(reading);
     statistics.read(hit, 1 - hit, start);
     return reading;
   }
@@ -254,9 +253,19 @@ public final class Reads<K, V> {
     }
     int hits = 0;
     for (Reading<V> reading : readings) {
-      hits += reading.result() == Result.HIT ? 1 : 0;
+      hits += note(reading);
     }
     statistics.read(hits, readings.size() - hits, start);
+  }
+
+  /** Tells the statistics of a look-up's key, and why it missed. Returns 1 for a hit, or 0. */
+  private int note(Reading<V> reading) {
+    statistics.lookedUp(reading.redisKey());
+    if (reading.result() == Result.HIT) {
+      return 1;
+    }
+    statistics.observer().missed(Misses.causeOf(reading));
+    return 0;
   }
 
   /** Gives each hit the life that the policy names for an access. */

@@ -1,6 +1,7 @@
 package dev.keystamp.internal.engine.stats;
 
 import dev.keystamp.spi.observe.CacheObserver;
+import dev.keystamp.spi.observe.MissCause;
 import java.util.function.Supplier;
 
 /** Lets two observers hear of one cache. */
@@ -9,6 +10,18 @@ record BothObservers(CacheObserver first, CacheObserver second) implements Cache
   public void nearHit() {
     first.nearHit();
     second.nearHit();
+  }
+
+  @Override
+  public void missed(MissCause cause) {
+    first.missed(cause);
+    second.missed(cause);
+  }
+
+  @Override
+  public void waitedForLease(long nanos) {
+    first.waitedForLease(nanos);
+    second.waitedForLease(nanos);
   }
 
   @Override

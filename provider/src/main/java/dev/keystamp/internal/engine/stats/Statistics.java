@@ -1,6 +1,7 @@
 package dev.keystamp.internal.engine.stats;
 
 import dev.keystamp.internal.store.RoundTrips;
+import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.spi.observe.CacheCounts;
 import dev.keystamp.spi.observe.CacheObserver;
 import dev.keystamp.spi.observe.CacheObserver.RoundTrip;
@@ -14,9 +15,9 @@ import javax.cache.management.CacheStatisticsMXBean;
  * run. JCache's statistics, with their times, run while they are on, and only they read a clock.
  */
 public final class Statistics implements CacheStatisticsMXBean {
-  private static final CacheObserver NOBODY = new CacheObserver() {};
   private static final long UNTIMED = Long.MIN_VALUE;
 
+  private final RecentActivity recent = new RecentActivity();
   private final ThreadCounter allHits = new ThreadCounter();
   private final LongAdder allMisses = new LongAdder();
   private final LongAdder allPuts = new LongAdder();
@@ -30,7 +31,7 @@ public final class Statistics implements CacheStatisticsMXBean {
   private final LongAdder putNanos = new LongAdder();
   private final LongAdder removeNanos = new LongAdder();
   private volatile boolean enabled;
-  private volatile CacheObserver observer = NOBODY;
+  private volatile CacheObserver observer = recent;
 
   /** Turns JCache's statistics on or off. */
   public void enable(boolean on) {
@@ -50,7 +51,7 @@ public final class Statistics implements CacheStatisticsMXBean {
   }
 
   private void combineObservers() {
-    observer = observers.stream().reduce(BothObservers::new).orElse(NOBODY);
+    observer = observers.stream().reduce(recent, BothObservers::new);
   }
 
   public synchronized boolean observed() {
@@ -71,6 +72,15 @@ public final class Statistics implements CacheStatisticsMXBean {
   /** The counts since the cache opened. */
   public CacheCounts counts() {
     return new CacheCounts(allHits.sum(), allMisses.sum(), allPuts.sum(), allRemovals.sum());
+  }
+
+  public RecentActivity recent() {
+    return recent;
+  }
+
+  /** Notes which key a counted look-up was for. */
+  public void lookedUp(RedisKey key) {
+    recent.lookedUp(key);
   }
 
   public boolean enabled() {

@@ -80,6 +80,12 @@ public final class Control {
     return has(Role.HISTORY, membersAt) ? (int) numberAt(membersAt) : 0;
   }
 
+  /** The time by which loaded entries of this epoch are dead, or 0. */
+  public long floor() {
+    int floorAt = membersAt + Format.MEMBER;
+    return has(Role.FLOOR, floorAt) ? numberAt(floorAt) : 0;
+  }
+
   /**
    * Whether a record is of this epoch and above the floor.
    *

@@ -30,6 +30,7 @@ public abstract class Partition {
   private final byte[] entryStem;
   private final Supplier<Dialect> dialect;
   private final ServerClock clock = new ServerClock();
+  private final RecentChanges changes;
 
   private volatile boolean journalled;
 
@@ -37,8 +38,13 @@ public abstract class Partition {
   private int largestValue = 1;
 
   protected Partition(
-      Layout layout, int number, ClientIdentity caller, @Nullable RedisAccessException away) {
+      Layout layout,
+      int number,
+      int partitions,
+      ClientIdentity caller,
+      @Nullable RedisAccessException away) {
     this.away = away;
+    this.changes = new RecentChanges(partitions);
     this.number = number;
     this.database = caller.database();
     String stem = layout.stemOf(number);
@@ -106,6 +112,11 @@ public abstract class Partition {
 
   public boolean journalled() {
     return journalled;
+  }
+
+  /** What this JVM remembers of its own writes here. */
+  public RecentChanges changes() {
+    return changes;
   }
 
   /** The entry with this name, as scripts and messages spell it. */

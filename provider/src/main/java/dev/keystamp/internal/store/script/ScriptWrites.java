@@ -155,6 +155,11 @@ final class ScriptWrites implements Batcher<Op, Reply> {
    */
   private ByteBuffer headOfPlan(int count, long expectedHistory, boolean traced, boolean mayRun) {
     long now = partition.clock().atLeast(System.nanoTime());
+    return headOfPlan(count, expectedHistory, traced, now, mayRun ? now + timeoutMicros : 0);
+  }
+
+  private ByteBuffer headOfPlan(
+      int count, long expectedHistory, boolean traced, long now, long tooLate) {
     return ByteBuffer.allocate(128 + indexList.length)
         .putInt(caller.schema())
         .putLong(caller.id())
@@ -162,13 +167,20 @@ final class ScriptWrites implements Batcher<Op, Reply> {
         .put((byte) (traced ? 1 : 0))
         .put((byte) partitions)
         .putLong(now)
-        .putLong(mayRun ? now + timeoutMicros : 0)
-        .putLong(caller.journalled() || partition.journalled() ? FOR_GOOD_MICROS : 0)
+        .putLong(tooLate)
+        .putLong(partition.journalled() ? FOR_GOOD_MICROS : 0)
         .putInt(caller.database())
         .put((byte) (partition.dialect().countsByPublishing() ? 1 : 0))
         .putShort((short) count)
         .putShort((short) indexList.length)
         .put(indexList);
+  }
+
+  /** The plan of one operation for a caller that knows neither the server's clock nor history. */
+  byte[] timelessPlan(Op op) {
+    Plan plan = new Plan(headOfPlan(1, History.UNKNOWN, false, 0, Long.MAX_VALUE));
+    plan.append(op, op.content());
+    return plan.bytes();
   }
 
   @Override
@@ -210,6 +222,7 @@ final class ScriptWrites implements Batcher<Op, Reply> {
           (code & Follows.RECORD) == 0 ? null : Envelope.parse((byte[]) values.get(at++));
       replies.add(new Reply(STATUSES[code & STATUS_BITS], code, stamp, found, receipt, null));
     }
+    ChangeNotes.take(partition.changes(), ops, replies, now);
     return replies;
   }
 

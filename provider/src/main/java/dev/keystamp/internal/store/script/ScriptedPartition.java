@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A partition with the batchers that carry its reads and operations. */
 public final class ScriptedPartition extends Partition {
+  private final PartitionHistory history;
   private final PlainReads plainReads;
   private final CheckedReads checkedReads;
   private final ScriptWrites writes;
@@ -29,14 +30,19 @@ public final class ScriptedPartition extends Partition {
       ClientIdentity caller,
       CacheHistory cache,
       @Nullable RedisAccessException away) {
-    super(layout, number, caller, away);
-    PartitionHistory history = new PartitionHistory(cache, hashSlot());
+    super(layout, number, partitions, caller, away);
+    history = new PartitionHistory(cache, hashSlot());
     plainReads = new PlainReads(this, caller, history);
     checkedReads = new CheckedReads(this, caller, history);
     writes = new ScriptWrites(this, partitions, caller, history);
     // A batcher of its own keeps its operations out of callers' commands.
     Batcher<Op, Reply> alone = new ScriptWrites(this, partitions, caller, history);
     reconciler = new Reconciler(cache, layout, this, history, alone);
+  }
+
+  /** How another caller would send operations here. */
+  ScriptWrites writesOf(ClientIdentity other, int partitions) {
+    return new ScriptWrites(this, partitions, other, history);
   }
 
   /** What brings a partition into the history of its server. */

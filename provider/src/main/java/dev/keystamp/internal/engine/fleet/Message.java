@@ -1,0 +1,77 @@
+package dev.keystamp.internal.engine.fleet;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/**
+ * Named fields and lists of them, as they cross Redis. A field that the sender's release does not
+ * have reads as empty or 0.
+ *
+ * @param path what the names of this part's fields start with
+ */
+record Message(Properties fields, String path) {
+  Message() {
+    this(new Properties(), "");
+  }
+
+  /** Throws {@link IllegalArgumentException} here or later if the bytes are damaged. */
+  static Message parse(byte[] bytes) {
+    Message message = new Message();
+    try {
+      message.fields.load(new ByteArrayInputStream(bytes));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return message;
+  }
+
+  byte[] bytes() {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    try {
+      fields.store(out, null);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out.toByteArray();
+  }
+
+  Message part(String name) {
+    return new Message(fields, path + name + ".");
+  }
+
+  Message put(String name, Object value) {
+    fields.setProperty(path + name, value.toString());
+    return this;
+  }
+
+  <T> Message putAll(String name, List<T> items, BiConsumer<Message, T> writer) {
+    for (int i = 0; i < items.size(); i++) {
+      put(name + i, "");
+      writer.accept(part(name + i), items.get(i));
+    }
+    return this;
+  }
+
+  String text(String name) {
+    return fields.getProperty(path + name, "");
+  }
+
+  long number(String name) {
+    return Long.parseLong(fields.getProperty(path + name, "0"));
+  }
+
+  <T> List<T> all(String name, Function<Message, T> reader) {
+    List<T> items = new ArrayList<>();
+    while (fields.containsKey(path + name + items.size())) {
+      items.add(reader.apply(part(name + items.size())));
+    }
+    return List.copyOf(items);
+  }
+}

@@ -1,0 +1,23 @@
+package dev.keystamp.internal.engine.fleet;
+
+import java.util.List;
+
+/**
+ * What all managers are asked: how their caches fare or, given keys, what they remember of them.
+ *
+ * @param keys the keys' texts in Redis
+ */
+record Question(long id, String cache, List<String> keys) {
+  static Question parse(byte[] bytes) {
+    Message in = Message.parse(bytes);
+    return new Question(in.number("id"), in.text("cache"), in.all("key", key -> key.text("text")));
+  }
+
+  byte[] bytes() {
+    return new Message()
+        .put("id", id)
+        .put("cache", cache)
+        .putAll("key", keys, (out, key) -> out.put("text", key))
+        .bytes();
+  }
+}
