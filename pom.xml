@@ -31,6 +31,7 @@
     <module>src-examples/hibernate</module>
     <module>src-examples/following</module>
     <module>tck-runner</module>
+    <module>library-tests</module>
     <module>faults</module>
     <module>benchmarks</module>
   </modules>

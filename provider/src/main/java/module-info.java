@@ -15,6 +15,7 @@ module dev.keystamp {
   requires com.github.benmanes.caffeine;
   requires java.management;
   requires java.sql;
+  requires java.xml;
   requires org.lz4.java;
   requires org.objenesis;
   requires org.slf4j;

@@ -4,13 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.esotericsoftware.kryo.io.Input;
 import dev.keystamp.internal.codec.fault.Fault;
+import dev.keystamp.internal.codec.fault.Limits;
 import dev.keystamp.internal.codec.guard.ClassGuard;
 import dev.keystamp.internal.codec.value.Compression;
+import dev.keystamp.internal.codec.value.DeepStack;
 import dev.keystamp.internal.codec.value.Immutability;
+import dev.keystamp.internal.codec.value.Likeness;
 import dev.keystamp.internal.codec.value.SerializerChoice;
 import dev.keystamp.internal.codec.value.fields.Copier;
 import dev.keystamp.internal.codec.value.graph.KryoPool;
 import dev.keystamp.internal.codec.value.graph.Tag;
+import dev.keystamp.internal.codec.value.graph.ValueInput;
 import dev.keystamp.internal.codec.value.graph.ValueKryo;
 import dev.keystamp.internal.codec.value.graph.ValueOutput;
 import dev.keystamp.internal.codec.value.jdk.JdkType;
@@ -23,6 +27,8 @@ import java.util.Objects;
  * <p>A codec is thread-safe and re-entrant. It keeps no class that its loader does not keep anyway.
  */
 public final class ValueCodec {
+  private static final int STACK_GROWTH = 32;
+
   private final KryoPool kryos;
   private final Copier copier;
   private final int compressAbove;
@@ -42,12 +48,31 @@ public final class ValueCodec {
    *     field
    */
   public byte[] encode(Object value) {
+    try {
+      return encode(value, Limits.CALLER_DEPTH);
+    } catch (RuntimeException | StackOverflowError e) {
+      return encodeDeep(value, Fault.of(e), Limits.CALLER_DEPTH);
+    }
+  }
+
+  private byte[] encode(Object value, int depth) {
     try (ValueKryo kryo = kryos.borrow()) {
-      ValueOutput out = kryo.encode(value);
+      ValueOutput out = kryo.encode(value, depth);
       int length = out.position();
       return length > compressAbove ? Compression.shrink(out.getBuffer(), length) : out.toBytes();
-    } catch (RuntimeException | StackOverflowError e) {
-      throw Fault.of(e).refusal("value", value);
+    }
+  }
+
+  /** Starts again on a larger stack, if the one before was what stood in the way. */
+  private byte[] encodeDeep(Object value, Fault fault, int tried) {
+    if (!fault.isTooDeep() || tried == Limits.VALUE_DEPTH) {
+      throw fault.refusal("value", value);
+    }
+    int depth = Math.min(tried * STACK_GROWTH, Limits.VALUE_DEPTH);
+    try {
+      return DeepStack.run(depth, () -> encode(value, depth));
+    } catch (Fault again) {
+      return encodeDeep(value, again, depth);
     }
   }
 
@@ -58,15 +83,36 @@ public final class ValueCodec {
    */
   public Object decode(byte[] buffer, int offset, int length, Class<?> declaredType)
       throws UndecodableException {
-    try (ValueKryo kryo = kryos.borrow()) {
+    try {
       if (isCompressed(buffer, offset, length)) {
         byte[] plain = Compression.expand(buffer, offset, length);
-        return kryo.decode(plain, 0, plain.length, declaredType);
+        return decodePlain(plain, 0, plain.length, declaredType);
       }
-      return kryo.decode(buffer, offset, length, declaredType);
+      return decodePlain(buffer, offset, length, declaredType);
     } catch (RuntimeException | StackOverflowError e) {
       throw UndecodableException.of(e);
     }
+  }
+
+  private Object decodePlain(byte[] buffer, int offset, int length, Class<?> declaredType) {
+    int depth = ValueInput.depthOf(buffer, offset, length);
+    return depth > Limits.CALLER_DEPTH
+        ? DeepStack.run(depth, () -> decodeHere(buffer, offset, length, declaredType))
+        : decodeHere(buffer, offset, length, declaredType);
+  }
+
+  private Object decodeHere(byte[] buffer, int offset, int length, Class<?> declaredType) {
+    try (ValueKryo kryo = kryos.borrow()) {
+      return kryo.decode(buffer, offset, length, declaredType);
+    }
+  }
+
+  /**
+   * Whether two decoded values hold the same, whatever their {@code equals} looks at. The order of
+   * sets and maps does not count, nor which instances are shared. When in doubt, the answer is yes.
+   */
+  public static boolean sameContent(Object one, Object other) {
+    return Likeness.holds(one, other);
   }
 
   /** Whether a decoded value can be copied, given a second one from the same bytes. */
@@ -105,6 +151,13 @@ public final class ValueCodec {
               ? new Input(Compression.expand(buffer, offset, length))
               : new Input(buffer, offset, length);
       int tag = in.readVarInt(true);
+      if (tag == Tag.DEEP) {
+        in.skip(Integer.BYTES);
+        tag = in.readVarInt(true);
+      }
+      if (tag == Tag.CONSTANT) {
+        tag = in.readVarInt(true);
+      }
       if (tag == Tag.STAND_IN) {
         return nameAt(in, in.readVarInt(true) - Tag.TEXT_LATIN);
       }

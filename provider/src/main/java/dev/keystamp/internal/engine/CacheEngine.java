@@ -252,7 +252,6 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             id,
             storedSchema.orElse(EntryCodec.hashOf(definition.settings().schema())),
             definition.indexes().stream().map(EntryCodec::nameOf).toList(),
-            definition.purpose() != Purpose.GENERAL && storedSchema.isEmpty(),
             host.settings().connection().timeout(),
             host.settings().connection().database());
     HistoryPolicy policy =

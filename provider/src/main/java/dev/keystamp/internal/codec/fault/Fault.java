@@ -19,6 +19,7 @@ public final class Fault extends RuntimeException {
   public final Undecodable reason;
   private final StringBuilder path = new StringBuilder();
   private int fields;
+  private boolean tooDeep;
 
   public Fault(Undecodable reason, String message, @Nullable Throwable cause) {
     super(message, cause, false, false);
@@ -43,6 +44,17 @@ public final class Fault extends RuntimeException {
 
   public static Fault corrupt(String message) {
     return new Fault(Undecodable.CORRUPT, message, null);
+  }
+
+  public static Fault tooDeep(int limit) {
+    Fault fault = corrupt("it is nested more than " + limit + " objects deep");
+    fault.tooDeep = true;
+    return fault;
+  }
+
+  /** Whether a higher limit on nesting could help. */
+  public boolean isTooDeep() {
+    return tooDeep;
   }
 
   /** Explains whatever was thrown, by the codec or by the application's code that it called. */

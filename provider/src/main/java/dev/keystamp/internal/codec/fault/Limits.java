@@ -3,7 +3,10 @@ package dev.keystamp.internal.codec.fault;
 /** The sizes beyond which the codecs refuse. */
 public final class Limits {
   /** Objects nested in one value. */
-  public static final int VALUE_DEPTH = 500;
+  public static final int VALUE_DEPTH = 250_000;
+
+  /** Objects nested in a value that is written and read on the caller's own stack. */
+  public static final int CALLER_DEPTH = 500;
 
   /** Bytes in one value before compression. */
   public static final int VALUE_BYTES = 256 << 20;
@@ -18,10 +21,4 @@ public final class Limits {
   public static final int KEY_DIGITS = 4096;
 
   private Limits() {}
-
-  public static void checkValueDepth(int depth) {
-    if (depth > VALUE_DEPTH) {
-      throw Fault.corrupt("it is nested more than " + VALUE_DEPTH + " objects deep");
-    }
-  }
 }

@@ -49,7 +49,9 @@ public final class ClassGuard {
       admit(type.getComponentType());
       return;
     }
-    checkAncestry(type, type);
+    for (Class<?> ancestor : Classes.supertypes(type)) {
+      checkName(type.getName(), ancestor.getName());
+    }
     if (!Classes.isJdk(type)) {
       checkLists(type);
     }
@@ -75,7 +77,9 @@ public final class ClassGuard {
   private void checkLists(Class<?> type) {
     // A lambda has no name of its own that a list could hold.
     Class<?> named = type.isHidden() ? type.getNestHost() : type;
-    if (!allowed.isEmpty() && allowed.stream().noneMatch(p -> matches(p, named))) {
+    if (!allowed.isEmpty()
+        && !KnownClasses.ALWAYS_ALLOWED.includes(named)
+        && allowed.stream().noneMatch(p -> matches(p, named))) {
       throw Fault.refused(named, "is not listed in allowed-classes");
     }
     ObjectInputFilter filter = ObjectInputFilter.Config.getSerialFilter();
@@ -93,16 +97,6 @@ public final class ClassGuard {
       return type.getName().startsWith(pattern.substring(0, pattern.length() - 2));
     }
     return pattern.equals(type.getName()) || pattern.equals(type.getPackageName() + ".*");
-  }
-
-  private static void checkAncestry(Class<?> type, Class<?> ancestor) {
-    checkName(type.getName(), ancestor.getName());
-    if (ancestor.getSuperclass() != null) {
-      checkAncestry(type, ancestor.getSuperclass());
-    }
-    for (Class<?> implemented : ancestor.getInterfaces()) {
-      checkAncestry(type, implemented);
-    }
   }
 
   private static void checkName(String name, String ancestor) {

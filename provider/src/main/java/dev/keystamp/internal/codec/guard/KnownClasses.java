@@ -17,6 +17,11 @@ import org.jspecify.annotations.Nullable;
  */
 public enum KnownClasses {
   DENIED,
+  ALWAYS_ALLOWED,
+  BOUND_TO_IDENTITY,
+  BY_FIELDS,
+  FAITHFUL_STAND_IN,
+  COMPARES_ALL_FIELDS,
   DERIVED_HASH,
   HASHED_BY_ID,
   PROXY_STAND_IN,

@@ -3,6 +3,7 @@ package dev.keystamp.internal.codec.key;
 import dev.keystamp.KeyMapper;
 import dev.keystamp.internal.codec.fault.Fault;
 import dev.keystamp.internal.codec.guard.ClassGuard;
+import dev.keystamp.internal.codec.reflect.Constants;
 import dev.keystamp.internal.codec.reflect.DeclaredType;
 import java.lang.reflect.Array;
 import java.util.AbstractMap;
@@ -186,7 +187,11 @@ public final class KeyReader {
         }
       }
     }
-    throw Fault.changed(type);
+    Constants.Constant constant = Constants.of(type).named(name);
+    if (constant == null) {
+      throw Fault.changed(type);
+    }
+    return constant.value();
   }
 
   private String readWord() {

@@ -6,6 +6,7 @@ import dev.keystamp.internal.codec.fault.Fault;
 import dev.keystamp.internal.codec.guard.KnownClasses;
 import dev.keystamp.internal.codec.reflect.ClassCache;
 import dev.keystamp.internal.codec.reflect.Classes;
+import dev.keystamp.internal.codec.reflect.Constants;
 import dev.keystamp.internal.codec.reflect.DeclaredType;
 import dev.keystamp.internal.codec.reflect.SerialHooks;
 import java.lang.reflect.Array;
@@ -13,13 +14,10 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -54,15 +52,10 @@ final class KeyShape {
   /**
    * What has to be written of one key.
    *
-   * @param comparesArrays whether the key compares the arrays in its fields by content
    * @param unexplainedHash a field that holds the hash code and could not be left out
    */
   @SuppressWarnings("ArrayRecordComponent")
-  record Essence(
-      KeyShape shape,
-      @Nullable Object[] values,
-      boolean comparesArrays,
-      @Nullable Field unexplainedHash) {}
+  record Essence(KeyShape shape, @Nullable Object[] values, @Nullable Field unexplainedHash) {}
 
   final Class<?> type;
 
@@ -75,7 +68,11 @@ final class KeyShape {
   private final List<Part> inProbingOrder;
 
   private final Class<?> equalsOwner;
-  private final boolean generatedEquals;
+
+  /** Whether it is known without probing, as of a record's generated {@code equals}. */
+  private final boolean comparesAllFields;
+
+  private final Equivalents equivalents;
   private final @Nullable Method resolver;
   private final @Nullable Constructor<?> canonical;
   private final ObjectInstantiator<?> allocator;
@@ -99,9 +96,12 @@ final class KeyShape {
     }
     byName = parts.stream().sorted(Comparator.comparing(Part::name)).toList();
     inProbingOrder = byName.stream().sorted(Comparator.comparingInt(KeyShape::rank)).toList();
-    Method equals = equalsOf(type);
+    Method equals = Classes.equalsOf(type);
     equalsOwner = equals.getDeclaringClass();
-    generatedEquals = type.isRecord() && Modifier.isFinal(equals.getModifiers());
+    comparesAllFields =
+        (type.isRecord() && Modifier.isFinal(equals.getModifiers()))
+            || KnownClasses.COMPARES_ALL_FIELDS.includes(type);
+    equivalents = new Equivalents(type, equalsOwner);
     resolver = SerialHooks.readResolve(type);
     canonical = type.isRecord() ? Classes.canonicalConstructor(type) : null;
     allocator = Classes.allocator(type);
@@ -114,12 +114,23 @@ final class KeyShape {
     return SHAPES.get(type);
   }
 
-  private static Method equalsOf(Class<?> type) {
-    try {
-      return type.getMethod("equals", Object.class);
-    } catch (NoSuchMethodException e) {
-      throw Fault.of(e);
+  /**
+   * The constant that a key without an {@code equals} is, or null. One that can be changed does not
+   * count, since its name would then stand for different things.
+   */
+  static Constants.@Nullable Constant constantOf(Object key) {
+    Class<?> type = key.getClass();
+    if (Classes.hasOwnEquals(type) || type.isHidden() || SerialHooks.readResolve(type) != null) {
+      return null;
     }
+    Constants.Constant constant = Constants.of(type).holding(key);
+    boolean fixed =
+        constant != null
+            && (constant.isSingleton()
+                || (Classes.isOpen(type)
+                    && Classes.allFields(type).stream()
+                        .allMatch(field -> Modifier.isFinal(field.getModifiers()))));
+    return fixed ? constant : null;
   }
 
   private static int rank(Part part) {
@@ -146,9 +157,14 @@ final class KeyShape {
   }
 
   Essence essenceOf(Object key) throws ReflectiveOperationException {
-    if (generatedEquals) {
-      return new Essence(this, valuesOf(key), false, null);
+    if (comparesAllFields) {
+      return new Essence(this, withoutTransients(valuesOf(key)), null);
     }
+    Object plain = equivalents.plainest(key);
+    return (plain.getClass() == type ? this : of(plain.getClass())).essenceOfPlain(plain);
+  }
+
+  private Essence essenceOfPlain(Object key) throws ReflectiveOperationException {
     if (equalsOwner != type
         && !Classes.isJdk(equalsOwner)
         && !Modifier.isAbstract(equalsOwner.getModifiers())) {
@@ -179,23 +195,33 @@ final class KeyShape {
         simplify(key, values, part);
       }
     }
-    return new Essence(this, values, true, unexplained);
+    for (Part part : parts) {
+      Object content = values[part.index()];
+      if (content != null && content.getClass().isArray()) {
+        dropSlack(key, values, part, content);
+      }
+    }
+    return new Essence(this, values, unexplained);
   }
 
   private Essence singleton(Object key, @Nullable Object[] values)
       throws ReflectiveOperationException {
+    if (resolver == null || !key.equals(restore(withoutTransients(values)))) {
+      throw Fault.refused(
+          type,
+          "does not equal a copy of itself; a key needs equals and hashCode that compare content,"
+              + " or a KeyMapper");
+    }
+    return new Essence(this, values, null);
+  }
+
+  private @Nullable Object[] withoutTransients(@Nullable Object[] values) {
     for (Part part : parts) {
       if (Classes.isTransient(part.field())) {
         values[part.index()] = null;
       }
     }
-    if (resolver == null || !key.equals(restore(values))) {
-      throw Fault.refused(
-          type,
-          "does not equal a copy of itself; a key needs equals and hashCode that compare content,"
-              + " including that of arrays");
-    }
-    return new Essence(this, values, true, null);
+    return values;
   }
 
   private boolean omitHash(Object key, @Nullable Object[] values, Part part, boolean isHash)
@@ -214,19 +240,40 @@ final class KeyShape {
     return true;
   }
 
-  /** Tries the usual ways in which {@code equals} overlooks how something is written. */
   private void simplify(Object key, @Nullable Object[] values, Part part) {
-    Object content = values[part.index()];
-    if (content instanceof String text) {
-      // A record's constructor may refuse null in a component that its equals ignores.
-      if (canonical == null || !substitute(key, values, part, "")) {
-        String folded = text.toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT);
-        if (!folded.equals(text) && !substitute(key, values, part, folded)) {
-          substitute(key, values, part, text.toLowerCase(Locale.ROOT));
+    Object content = requireNonNull(values[part.index()]);
+    // A record's constructor may refuse null in a component that its equals ignores.
+    if (canonical == null || !(content instanceof String) || !substitute(key, values, part, "")) {
+      Spellings.offer(
+          content, part.field().getType(), plain -> substitute(key, values, part, plain));
+    }
+  }
+
+  /**
+   * Cuts a buffer down to the length that another field gives. What is still ignored then is a part
+   * of somebody else's buffer, which equal keys would not share.
+   */
+  private void dropSlack(Object key, @Nullable Object[] values, Part part, Object array) {
+    int length = Array.getLength(array);
+    boolean sized = false;
+    for (Part other : parts) {
+      if (other.field().getType() == int.class && !other.mayCacheHash()) {
+        int used = values[other.index()] instanceof Integer count ? count : 0;
+        sized = true;
+        if (used >= 0
+            && used < length
+            && substitute(key, values, part, Spellings.head(array, used))) {
+          length = used;
         }
       }
-    } else if (content instanceof BigDecimal decimal) {
-      substitute(key, values, part, decimal.stripTrailingZeros());
+    }
+    Object kept = requireNonNull(values[part.index()]);
+    for (int index : sized && length > 0 ? new int[] {0, length - 1} : new int[0]) {
+      Object altered = Spellings.altered(kept, index);
+      if (altered != null && substitute(key, values, part, altered)) {
+        throw Fault.refused(type, "compares only a part of an array; copy it, or add a KeyMapper")
+            .in(part.field());
+      }
     }
   }
 
@@ -249,27 +296,12 @@ final class KeyShape {
     }
   }
 
-  /** The key's fields, with copies of its arrays so that comparing them by identity shows. */
   @Nullable Object[] valuesOf(Object key) throws IllegalAccessException {
     @Nullable Object[] values = omitted();
     for (Part part : parts) {
-      values[part.index()] = copyArrays(part.field().get(key), 0);
+      values[part.index()] = part.field().get(key);
     }
     return values;
-  }
-
-  private static @Nullable Object copyArrays(@Nullable Object value, int depth) {
-    if (value == null || !value.getClass().isArray()) {
-      return value;
-    }
-    KeyWriter.checkDepth(depth);
-    int length = Array.getLength(value);
-    Object copy = Array.newInstance(value.getClass().getComponentType(), length);
-    System.arraycopy(value, 0, copy, 0, length);
-    if (copy instanceof Object[] elements) {
-      Arrays.setAll(elements, i -> copyArrays(elements[i], depth + 1));
-    }
-    return copy;
   }
 
   /** An instance with exactly these fields; null stands for a field's zero. */

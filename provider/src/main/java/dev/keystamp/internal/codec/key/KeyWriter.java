@@ -5,6 +5,7 @@ import dev.keystamp.internal.codec.fault.Fault;
 import dev.keystamp.internal.codec.fault.Limits;
 import dev.keystamp.internal.codec.guard.ClassGuard;
 import dev.keystamp.internal.codec.reflect.Classes;
+import dev.keystamp.internal.codec.reflect.Constants;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.math.BigDecimal;
@@ -69,13 +70,11 @@ public final class KeyWriter {
   }
 
   public String textOf(Object key) throws ReflectiveOperationException {
-    write(key, false);
+    write(key);
     return out.toString();
   }
 
-  /** Writes a value; {@code arrayAllowed} says that its owner compares arrays by content. */
-  private void write(@Nullable Object value, boolean arrayAllowed)
-      throws ReflectiveOperationException {
+  private void write(@Nullable Object value) throws ReflectiveOperationException {
     checkLength(out.length());
     if (value == null) {
       out.append('~');
@@ -85,13 +84,10 @@ public final class KeyWriter {
       if (mapper != null) {
         out.append(mapper.type().getName());
         quote(mapper.toText(value));
-      } else if (!value.getClass().isArray()) {
-        writeComposite(value);
-      } else if (arrayAllowed) {
+      } else if (value.getClass().isArray()) {
         writeArray(value);
       } else {
-        throw Fault.refused(
-            value.getClass(), "is compared by identity; use a List, or a ByteBuffer for bytes");
+        writeComposite(value);
       }
       depth--;
     }
@@ -128,7 +124,7 @@ public final class KeyWriter {
   private void writeComposite(Object value) throws ReflectiveOperationException {
     boolean jdk = Classes.isJdk(value.getClass());
     if (value instanceof List<?> list && (jdk || followsContract(list, new ArrayList<>(list)))) {
-      writeAll("", list, false);
+      writeAll("", list);
     } else if (value instanceof Set<?> set && followsContract(set, new HashSet<>(set))) {
       writeSorted("set", set, false);
     } else if (value instanceof Map<?, ?> map
@@ -137,9 +133,9 @@ public final class KeyWriter {
       writeSorted("map", map.entrySet(), true);
     } else if (value instanceof Map.Entry<?, ?> entry
         && (jdk || followsContract(entry, new AbstractMap.SimpleEntry<>(entry)))) {
-      writeAll("entry", Arrays.asList(entry.getKey(), entry.getValue()), false);
+      writeAll("entry", Arrays.asList(entry.getKey(), entry.getValue()));
     } else if (value instanceof Optional<?> optional) {
-      writeAll("optional", optional.stream().toList(), false);
+      writeAll("optional", optional.stream().toList());
     } else if (jdk) {
       writeText(value);
     } else {
@@ -162,6 +158,12 @@ public final class KeyWriter {
 
   private void writeObject(Object value) throws ReflectiveOperationException {
     guard.admit(value.getClass());
+    Constants.Constant constant = KeyShape.constantOf(value);
+    if (constant != null) {
+      identityHashed++;
+      writeName(value.getClass()).append(':').append(constant.name());
+      return;
+    }
     KeyShape.Essence essence = KeyShape.of(value.getClass()).essenceOf(value);
     int identityHashedBefore = identityHashed;
     writeName(essence.shape().type).append('(');
@@ -173,7 +175,7 @@ public final class KeyWriter {
       }
       out.append(out.length() > start ? "," : "").append(part.name()).append('=');
       try {
-        write(content, essence.comparesArrays());
+        write(content);
       } catch (Fault fault) {
         throw fault.in(part.field());
       }
@@ -195,21 +197,20 @@ public final class KeyWriter {
       quote(HexFormat.of().formatHex(bytes));
     } else if (array instanceof Object[] objects) {
       // Arrays.equals and deepEquals ignore the component type of object arrays.
-      writeAll("array", Arrays.asList(objects), true);
+      writeAll("array", Arrays.asList(objects));
     } else {
       Object[] boxes = new Object[Array.getLength(array)];
       Arrays.setAll(boxes, i -> Array.get(array, i));
-      writeAll(array.getClass().getComponentType().getName(), Arrays.asList(boxes), false);
+      writeAll(array.getClass().getComponentType().getName(), Arrays.asList(boxes));
     }
   }
 
-  private void writeAll(String label, List<?> elements, boolean arraysAllowed)
-      throws ReflectiveOperationException {
+  private void writeAll(String label, List<?> elements) throws ReflectiveOperationException {
     out.append(label).append('[');
     int start = out.length();
     for (Object element : elements) {
       out.append(out.length() > start ? "," : "");
-      write(element, arraysAllowed);
+      write(element);
     }
     out.append(']');
   }
@@ -221,11 +222,11 @@ public final class KeyWriter {
     for (Object element : elements) {
       int from = out.length();
       if (asPairs && element instanceof Map.Entry<?, ?> entry) {
-        write(entry.getKey(), false);
+        write(entry.getKey());
         out.append('=');
-        write(entry.getValue(), false);
+        write(entry.getValue());
       } else {
-        write(element, false);
+        write(element);
       }
       texts.add(out.substring(from));
     }

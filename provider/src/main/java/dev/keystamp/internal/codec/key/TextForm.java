@@ -35,6 +35,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.TimeZone;
+import javax.xml.namespace.QName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,7 +70,9 @@ public enum TextForm {
   PATH("path", Path.class),
   CHARSET("charset", Charset.class),
   BIT_SET("bits", BitSet.class),
-  BYTE_BUFFER("buffer", ByteBuffer.class);
+  BYTE_BUFFER("buffer", ByteBuffer.class),
+  TIME_ZONE("timezone", TimeZone.class),
+  QUALIFIED_NAME("qname", QName.class);
 
   private static final List<TextForm> ALL = List.of(values());
 
@@ -107,7 +110,8 @@ public enum TextForm {
       case CALENDAR -> verified(value, printCalendar((GregorianCalendar) value));
       case LOCALE -> verified(value, printLocale((Locale) value));
       case INTERNET_ADDRESS -> HexFormat.of().formatHex(((InetAddress) value).getAddress());
-      case PATH -> verified(value, value.toString());
+      case PATH, QUALIFIED_NAME -> verified(value, value.toString());
+      case TIME_ZONE -> verified(value, ((TimeZone) value).getID());
       case BIT_SET -> HexFormat.of().formatHex(((BitSet) value).toByteArray());
       case BYTE_BUFFER -> {
         byte[] remaining = new byte[((ByteBuffer) value).remaining()];
@@ -144,6 +148,8 @@ public enum TextForm {
       case INTERNET_ADDRESS -> parseAddress(text);
       case FILE -> new File(text);
       case PATH -> Path.of(text);
+      case TIME_ZONE -> TimeZone.getTimeZone(text);
+      case QUALIFIED_NAME -> QName.valueOf(text);
       case CHARSET -> Charset.forName(text);
       case BIT_SET -> BitSet.valueOf(HexFormat.of().parseHex(text));
       case BYTE_BUFFER -> ByteBuffer.wrap(HexFormat.of().parseHex(text));
@@ -157,7 +163,8 @@ public enum TextForm {
     return text;
   }
 
-  private static String fewDigits(String number) {
+  /** Refuses text whose digits would take too long to parse. */
+  public static String fewDigits(String number) {
     if (number.length() > Limits.KEY_DIGITS) {
       throw Fault.corrupt("a number has more than " + Limits.KEY_DIGITS + " digits");
     }

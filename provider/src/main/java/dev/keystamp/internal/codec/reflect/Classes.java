@@ -7,6 +7,7 @@ import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
 import java.util.AbstractList;
@@ -14,8 +15,10 @@ import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.objenesis.instantiator.ObjectInstantiator;
@@ -25,6 +28,9 @@ import org.objenesis.strategy.StdInstantiatorStrategy;
 public final class Classes {
   /** The class under which every serializable lambda is stored. */
   public static final Class<?> LAMBDA = java.lang.invoke.SerializedLambda.class;
+
+  private static final ClassCache<Boolean> OWN_EQUALS =
+      new ClassCache<>(type -> equalsOf(type).getDeclaringClass() != Object.class);
 
   private Classes() {}
 
@@ -51,6 +57,31 @@ public final class Classes {
       levels.add(0, level);
     }
     return levels;
+  }
+
+  /** The class, and every class and interface that it extends. */
+  public static Set<Class<?>> supertypes(Class<?> type) {
+    Set<Class<?>> all = new LinkedHashSet<>(List.of(type));
+    if (type.getSuperclass() != null) {
+      all.addAll(supertypes(type.getSuperclass()));
+    }
+    for (Class<?> implemented : type.getInterfaces()) {
+      all.addAll(supertypes(implemented));
+    }
+    return all;
+  }
+
+  /** The {@code equals} that instances of the class run. */
+  public static Method equalsOf(Class<?> type) {
+    try {
+      return type.getMethod("equals", Object.class);
+    } catch (NoSuchMethodException e) {
+      throw Fault.of(e);
+    }
+  }
+
+  public static boolean hasOwnEquals(Class<?> type) {
+    return OWN_EQUALS.get(type);
   }
 
   /** The instance fields that one class declares, in its own order. */

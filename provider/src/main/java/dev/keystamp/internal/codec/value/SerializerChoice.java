@@ -13,9 +13,11 @@ import dev.keystamp.internal.codec.value.graph.StoredSerializers;
 import dev.keystamp.internal.codec.value.graph.Tag;
 import dev.keystamp.internal.codec.value.hooks.HookedSerializer;
 import dev.keystamp.internal.codec.value.jdk.ArraySerializer;
+import dev.keystamp.internal.codec.value.jdk.EncodedSerializer;
 import dev.keystamp.internal.codec.value.jdk.JavaStreamSerializer;
 import dev.keystamp.internal.codec.value.jdk.JdkType;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the serializer for a class, or says why there is none. */
 public final class SerializerChoice extends StoredSerializers {
@@ -30,6 +32,16 @@ public final class SerializerChoice extends StoredSerializers {
   @Override
   public StoredSerializer withTag(int tag) {
     return JdkType.serializerOf(tag);
+  }
+
+  @Override
+  public boolean isImmutable(Object value) {
+    return Immutability.holds(value);
+  }
+
+  @Override
+  public boolean sameContent(@Nullable Object one, @Nullable Object other) {
+    return Likeness.holds(one, other);
   }
 
   private static StoredSerializer choose(Class<?> type) {
@@ -50,11 +62,19 @@ public final class SerializerChoice extends StoredSerializers {
       return CHOSEN.get(Classes.LAMBDA);
     }
     if (Classes.isJdk(type)) {
+      StoredSerializer encoded = EncodedSerializer.of(type);
+      if (encoded != null) {
+        return encoded;
+      }
       if (!JavaStreamSerializer.isValueType(type)) {
         throw Fault.refused(
             type, "is not one of the JDK's value types; make its field transient or drop it");
       }
       return new JavaStreamSerializer(type);
+    }
+    if (KnownClasses.BOUND_TO_IDENTITY.includes(type)) {
+      throw Fault.refused(
+          type, "is compared by identity, so a copy of what holds it is unequal; cache its bytes");
     }
     if (Classes.isOpen(type)) {
       if (type.isRecord()) {
@@ -65,6 +85,9 @@ public final class SerializerChoice extends StoredSerializers {
       return KnownClasses.NAMED_CONSTANTS.includes(type)
           ? new NamedConstantSerializer(byFields)
           : byFields;
+    }
+    if (KnownClasses.BY_FIELDS.includes(type)) {
+      throw Fault.refused(type, "is in a package that its module does not open to Keystamp");
     }
     if (!Serializable.class.isAssignableFrom(type)) {
       throw Fault.refused(

@@ -2,6 +2,7 @@ package dev.keystamp.internal.engine.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keystamp.internal.codec.ValueCodec;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
@@ -19,7 +20,6 @@ import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.store.op.WriteOps;
 import dev.keystamp.internal.store.op.WriteOps.WriteIf;
 import java.lang.reflect.Method;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -109,7 +109,7 @@ public final class Verifier<K, V> {
   /** The loaded value goes through the codec first, as the cached one has. */
   private boolean same(V cached, V loaded) {
     V stored = requireNonNull(codec.decode(codec.encode(loaded).payload()));
-    return Arrays.equals(codec.encode(cached).body().bytes(), codec.encode(stored).body().bytes());
+    return ValueCodec.sameContent(cached, stored);
   }
 
   private void suspect(RedisKey redisKey, long version, Object loader) {

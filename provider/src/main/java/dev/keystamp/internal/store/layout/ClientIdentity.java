@@ -9,14 +9,8 @@ import java.util.List;
  * @param id tells it from all others, in any JVM; never 0
  * @param schema the hash of its schema, or 0
  * @param indexes the indexes that it maintains
- * @param journalled whether its partitions keep a journal for good
  * @param timeout after how long it gives up on a call
  * @param database the number of its Redis database
  */
 public record ClientIdentity(
-    long id,
-    int schema,
-    List<IndexName> indexes,
-    boolean journalled,
-    Duration timeout,
-    int database) {}
+    long id, int schema, List<IndexName> indexes, Duration timeout, int database) {}

@@ -65,7 +65,7 @@ class CountingTest {
             new Layout("p", "c"),
             0,
             1,
-            new ClientIdentity(1, 0, List.of(), false, Duration.ZERO, 0),
+            new ClientIdentity(1, 0, List.of(), Duration.ZERO, 0),
             null) {};
     HotKeys keys = new HotKeys();
     RedisKey hot = partition.entry(Bytes.of("hot"));

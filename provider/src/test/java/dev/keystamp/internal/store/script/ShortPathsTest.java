@@ -76,7 +76,7 @@ class ShortPathsTest {
           new Layout("p", "c"),
           0,
           1,
-          new ClientIdentity(1, 0, List.of(), false, Duration.ofDays(36_500), 0),
+          new ClientIdentity(1, 0, List.of(), Duration.ofDays(36_500), 0),
           new CacheHistory(
               new Histories(unused, MonotonicClock.SYSTEM), HistoryPolicy.IGNORE, () -> {}),
           null);

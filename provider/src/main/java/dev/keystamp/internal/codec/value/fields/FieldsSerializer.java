@@ -30,6 +30,7 @@ public final class FieldsSerializer extends ObjectSerializer {
   /** A field that may cache the hash code, which an enum makes different in each JVM. */
   private final @Nullable Field hash;
 
+  private final @Nullable TransientState transients;
   private final FieldCompiler.Lazy filler;
   private final FieldCompiler.Lazy copier;
   private final boolean plain;
@@ -49,6 +50,7 @@ public final class FieldsSerializer extends ObjectSerializer {
     boolean provided =
         initialiser != null || resolves() || Serializable.class.isAssignableFrom(type);
     unrestorable = provided ? new Field[0] : fixed.toArray(new Field[0]);
+    transients = TransientState.of(type, this::blank, resolves());
     Field suspect = null;
     for (StoredField stored : fields) {
       suspect = CachedHash.mayBe(stored.field()) ? stored.field() : suspect;
@@ -88,6 +90,9 @@ public final class FieldsSerializer extends ObjectSerializer {
             .in(field);
       }
     }
+    if (transients != null) {
+      transients.check(out, value, number);
+    }
     out.born(number);
     writeFields(out, value);
     if (hash != null) {
@@ -97,7 +102,7 @@ public final class FieldsSerializer extends ObjectSerializer {
 
   @Override
   public @Nullable Object read(ValueInput in, DeclaredType declared, int number) throws Throwable {
-    Object instance = initialiser == null ? allocator.newInstance() : initialiser.newInstance();
+    Object instance = blank();
     in.born(number, instance);
     MethodHandle compiled = filler.use();
     if (compiled != null) {
@@ -114,6 +119,10 @@ public final class FieldsSerializer extends ObjectSerializer {
       rehash(derived, instance);
     }
     return resolve(in, instance);
+  }
+
+  private Object blank() throws ReflectiveOperationException {
+    return initialiser == null ? allocator.newInstance() : initialiser.newInstance();
   }
 
   private static void rehash(Field hash, Object instance) {

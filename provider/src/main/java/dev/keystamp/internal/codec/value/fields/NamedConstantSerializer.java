@@ -40,6 +40,11 @@ public final class NamedConstantSerializer extends StoredSerializer {
   }
 
   @Override
+  protected boolean keepsOwnConstants() {
+    return true;
+  }
+
+  @Override
   @SuppressWarnings("ReferenceEquality")
   public void write(ValueOutput out, Object value, DeclaredType declared, int number)
       throws Throwable {

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.codec.value.fields;
 
+import dev.keystamp.internal.codec.guard.KnownClasses;
 import dev.keystamp.internal.codec.reflect.Classes;
 import dev.keystamp.internal.codec.reflect.SerialHooks;
 import dev.keystamp.internal.codec.value.graph.StoredSerializer;
@@ -26,9 +27,19 @@ public abstract class ObjectSerializer extends StoredSerializer {
       all.addAll(StoredField.declaredBy(level));
     }
     fields = all;
-    replacer = SerialHooks.writeReplace(type);
+    replacer = passesOverHooks(type) ? null : SerialHooks.writeReplace(type);
     resolver = SerialHooks.readResolve(type);
     writer = new FieldCompiler.Lazy(all.size(), () -> FieldCompiler.writer(all));
+  }
+
+  /** Whether the class is stored by its fields, because its own serial form loses something. */
+  public static boolean passesOverHooks(Class<?> type) {
+    return KnownClasses.BY_FIELDS.includes(type) && SerialHooks.writeReplace(type) != null;
+  }
+
+  @Override
+  protected final boolean keepsOwnConstants() {
+    return replacer != null || resolver != null;
   }
 
   @Override

@@ -2,17 +2,22 @@ package dev.keystamp.internal.codec.value.graph;
 
 import dev.keystamp.internal.codec.fault.Fault;
 import dev.keystamp.internal.codec.guard.KnownClasses;
+import dev.keystamp.internal.codec.reflect.ClassCache;
 import dev.keystamp.internal.codec.reflect.Classes;
 import dev.keystamp.internal.codec.reflect.DeclaredType;
 import dev.keystamp.internal.codec.reflect.SerialHooks;
 import java.lang.reflect.Method;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Stores what a class's {@code writeReplace} returns in place of its objects. */
-final class StandIns {
+public final class StandIns {
+  private static final ClassCache<Optional<Method>> RESOLVERS =
+      new ClassCache<>(type -> Optional.ofNullable(SerialHooks.readResolve(type)));
+
   private final ValueOutput out;
   private final IdentityHashMap<Object, @Nullable Object> replacements = new IdentityHashMap<>();
 
@@ -22,7 +27,9 @@ final class StandIns {
 
   void write(Object value, StoredSerializer own, DeclaredType declared) throws Throwable {
     if (!replacements.containsKey(value)) {
-      replacements.put(value, replace(value));
+      Object replacement = replace(value);
+      checkFaithful(value, replacement);
+      replacements.put(value, replacement);
     }
     Object replacement = replacements.get(value);
     if (replacement == null) {
@@ -59,6 +66,41 @@ final class StandIns {
     Method replacer = out.kryo.classes.serializerFor(value.getClass()).replacer();
     Object next = replacer == null ? value : replacer.invoke(value);
     return next == null || next.getClass() == value.getClass() ? next : replace(next);
+  }
+
+  /** Refuses an object that Java serialization would replace by one that has lost something. */
+  public static void checkFaithful(Object value) throws ReflectiveOperationException {
+    Method replacer = SerialHooks.writeReplace(value.getClass());
+    if (replacer != null) {
+      checkFaithful(value, replacer.invoke(value));
+    }
+  }
+
+  /**
+   * Resolves the stand-in at once, and asks {@code equals}. The result holds the value's own parts,
+   * so parts that have no {@code equals} of their own make no difference.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  private static void checkFaithful(Object value, @Nullable Object standIn) {
+    if (standIn == value
+        || standIn == null
+        || KnownClasses.FAITHFUL_STAND_IN.includes(standIn.getClass())
+        || !Classes.hasOwnEquals(value.getClass())) {
+      return;
+    }
+    Method resolver = RESOLVERS.get(standIn.getClass()).orElse(null);
+    try {
+      Object back = resolver == null ? standIn : resolver.invoke(standIn);
+      if (back == null || value.equals(back) || back.equals(value)) {
+        return;
+      }
+    } catch (ReflectiveOperationException | RuntimeException e) {
+      return; // Some stand-ins can only be resolved once they have been read.
+    }
+    throw Fault.refused(
+        value.getClass(),
+        "would come back unequal, because its writeReplace loses something; give it a Kryo"
+            + " serializer");
   }
 
   static @Nullable Object read(ValueInput in, Class<?> holder) throws Throwable {

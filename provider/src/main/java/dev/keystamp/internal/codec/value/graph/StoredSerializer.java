@@ -25,6 +25,9 @@ public abstract class StoredSerializer extends TaggedSerializer {
   /** Whether hashing an object visits all that it refers to. An entity's seldom does. */
   final boolean hashesContents;
 
+  /** Made when first needed. A race only makes a second, equal one, whose fields are final. */
+  private @Nullable ConstantSerializer constants;
+
   /** A class that the payload names. */
   protected StoredSerializer(Class<?> type, boolean tracked) {
     this(type, Tag.NAMED, tracked, Fingerprints.of(type));
@@ -52,6 +55,20 @@ public abstract class StoredSerializer extends TaggedSerializer {
   /** The class's {@code writeReplace}, if the writer has to call it. */
   public @Nullable Method replacer() {
     return null;
+  }
+
+  /** Whether the class, or this serializer, already decides which instance reading returns. */
+  protected boolean keepsOwnConstants() {
+    return false;
+  }
+
+  final ConstantSerializer constants(StoredSerializers rules) {
+    ConstantSerializer known = constants;
+    if (known == null) {
+      known = new ConstantSerializer(this, rules);
+      constants = known;
+    }
+    return known;
   }
 
   /** Whether reading may end in an object of another class. */

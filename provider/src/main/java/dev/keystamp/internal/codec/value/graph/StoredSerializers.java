@@ -4,6 +4,7 @@ import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.SerializerFactory;
 import dev.keystamp.internal.codec.fault.Fault;
+import org.jspecify.annotations.Nullable;
 
 /** The factory of the serializers for all classes for which the user has none. */
 public abstract class StoredSerializers
@@ -13,6 +14,12 @@ public abstract class StoredSerializers
 
   /** Returns the serializer of a JDK type that has a tag of its own. */
   public abstract StoredSerializer withTag(int tag);
+
+  /** Whether nothing reachable from the object can change. */
+  public abstract boolean isImmutable(Object value);
+
+  /** Whether two objects hold the same, whatever their {@code equals} looks at. */
+  public abstract boolean sameContent(@Nullable Object one, @Nullable Object other);
 
   @Override
   @SuppressWarnings("rawtypes") // Kryo's own signature is raw.

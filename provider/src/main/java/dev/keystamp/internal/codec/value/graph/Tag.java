@@ -21,6 +21,12 @@ public final class Tag {
 
   public static final int STRING = 6;
 
+  /** Only in front of the root: a depth follows, which is more than a caller's stack bears. */
+  public static final int DEEP = 98;
+
+  /** A class's tag, then one of its constants. */
+  public static final int CONSTANT = 111;
+
   /** This and higher tags count the classes that the payload has already introduced. */
   public static final int FIRST_SEEN = 112;
 

@@ -11,6 +11,11 @@ final class UserSerializer extends StoredSerializer {
   }
 
   @Override
+  protected boolean keepsOwnConstants() {
+    return true;
+  }
+
+  @Override
   @SuppressWarnings("unchecked")
   public void write(ValueOutput out, Object value, DeclaredType declared, int number) {
     out.kryo.lend(

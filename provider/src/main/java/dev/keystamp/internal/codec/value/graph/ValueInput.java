@@ -7,6 +7,7 @@ import dev.keystamp.internal.codec.fault.Fault;
 import dev.keystamp.internal.codec.fault.Limits;
 import dev.keystamp.internal.codec.guard.ClassGuard;
 import dev.keystamp.internal.codec.reflect.DeclaredType;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * hashing it causes stay in proportion to the number of bytes.
  */
 public final class ValueInput extends Input {
+  /** {@link Tag#DEEP} and the depth. */
+  private static final int DEEP_HEADER = 1 + Integer.BYTES;
+
   private static final long HASHING_ALLOWANCE = 1 << 24;
   private static final long HASHING_PER_BYTE = 64;
 
@@ -41,13 +45,32 @@ public final class ValueInput extends Input {
   private long hashingLeft;
   private boolean cyclic;
   private @Nullable List<Runnable> finishers;
+  private final int deepestAllowed;
+  private final boolean rehearsed;
+  private boolean rehearsal;
+  private @Nullable Fault rehearsalFault;
 
-  ValueInput(ValueKryo kryo, byte[] bytes, int offset, int length) {
+  ValueInput(ValueKryo kryo, byte[] bytes, int offset, int length, boolean rehearsed) {
     super(bytes, offset, length);
+    this.rehearsed = rehearsed;
+    deepestAllowed = depthOf(bytes, offset, length);
+    position += deepestAllowed > Limits.CALLER_DEPTH ? DEEP_HEADER : 0;
     this.kryo = kryo;
     this.length = length;
     unclaimed = length;
     hashingLeft = HASHING_ALLOWANCE + HASHING_PER_BYTE * length;
+  }
+
+  /** How deeply a plain payload may nest objects. */
+  public static int depthOf(byte[] bytes, int offset, int length) {
+    if (length <= DEEP_HEADER || bytes[offset] != Tag.DEEP) {
+      return Limits.CALLER_DEPTH;
+    }
+    int depth = ByteBuffer.wrap(bytes).getInt(offset + 1);
+    if (depth <= Limits.CALLER_DEPTH || depth > Math.min(length, Limits.VALUE_DEPTH)) {
+      throw Fault.corrupt("the payload claims an impossible depth");
+    }
+    return depth;
   }
 
   static ValueInput of(Input input) {
@@ -104,7 +127,31 @@ public final class ValueInput extends Input {
     if (finishers != null) {
       finishers.forEach(Runnable::run);
     }
+    if (rehearsalFault != null) {
+      throw rehearsalFault;
+    }
     return root;
+  }
+
+  /**
+   * Turns a first reading into a rehearsal, and says whether this is one. Its result is dropped, so
+   * the caller may return a harmless double, and see what the value does with it.
+   */
+  public boolean rehearses() {
+    rehearsal = !rehearsed;
+    return rehearsal;
+  }
+
+  public void failRehearsal(Fault fault) {
+    rehearsalFault = fault;
+  }
+
+  boolean wasRehearsal() {
+    return rehearsal;
+  }
+
+  @Nullable Object numbered(int number) {
+    return objects[number];
   }
 
   public void born(int number, Object instance) {
@@ -223,7 +270,9 @@ public final class ValueInput extends Input {
     if (!serializer.tracked) {
       return serializer.read(this, declared, Tag.UNNUMBERED);
     }
-    Limits.checkValueDepth(++depth);
+    if (++depth > deepestAllowed) {
+      throw Fault.tooDeep(deepestAllowed);
+    }
     int number = track();
     long before = weight;
     Object value = serializer.read(this, declared, number);

@@ -12,6 +12,7 @@ import dev.keystamp.internal.codec.fault.Limits;
 import dev.keystamp.internal.codec.guard.ClassGuard;
 import dev.keystamp.internal.codec.reflect.Classes;
 import dev.keystamp.internal.codec.reflect.DeclaredType;
+import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,7 @@ public final class ValueKryo extends Kryo implements AutoCloseable {
   private final AtomicBoolean borrowed = new AtomicBoolean(true);
   private volatile boolean spoiled;
   private boolean lent;
+  private int others;
   private byte[] buffer = new byte[256];
 
   ValueKryo(KryoPool pool) {
@@ -46,7 +48,7 @@ public final class ValueKryo extends Kryo implements AutoCloseable {
     guard = pool.guard;
     setClassLoader(pool.loader);
     setRegistrationRequired(false);
-    setMaxDepth(Limits.VALUE_DEPTH);
+    setMaxDepth(Limits.CALLER_DEPTH);
     setInstantiatorStrategy(new DefaultInstantiatorStrategy(new StdInstantiatorStrategy()));
     setDefaultSerializer(pool.serializers);
     pool.customizers.forEach(customizer -> customizer.customize(this));
@@ -55,14 +57,25 @@ public final class ValueKryo extends Kryo implements AutoCloseable {
     setReferences(false);
   }
 
-  /** Returns a stream that holds the value, and is valid until this Kryo is closed. */
-  public ValueOutput encode(Object value) {
-    ValueOutput out = new ValueOutput(this, buffer);
-    writeClassAndObject(out, value);
+  /**
+   * Returns a stream that holds the value, and is valid until this Kryo is closed.
+   *
+   * @param depth how deeply this thread's stack can nest objects
+   */
+  public ValueOutput encode(Object value, int depth) {
+    ValueOutput out = new ValueOutput(this, buffer, depth);
+    if (depth > Limits.CALLER_DEPTH) {
+      out.writeByte(Tag.DEEP);
+      out.writeInt(0);
+      writeClassAndObject(out, value);
+      ByteBuffer.wrap(out.getBuffer()).putInt(1, out.deepest());
+    } else {
+      writeClassAndObject(out, value);
+    }
     if (out.needsTrial()) {
       Class<?> type = value.getClass();
       Class<?> holder = guard.mayRetain(type) || type.isHidden() ? Object.class : type;
-      decode(out.getBuffer(), 0, out.position(), holder);
+      decode(out.getBuffer(), 0, out.position(), holder, out);
     }
     if (out.getBuffer() != buffer && out.getBuffer().length <= LARGEST_BUFFER_KEPT) {
       buffer = out.getBuffer();
@@ -72,8 +85,21 @@ public final class ValueKryo extends Kryo implements AutoCloseable {
 
   /** Returns the one value, of the declared type, that the bytes hold. */
   public Object decode(byte[] bytes, int offset, int length, Class<?> declaredType) {
-    ValueInput in = new ValueInput(this, bytes, offset, length);
-    return in.complete(read(in, new DeclaredType(Classes.boxed(declaredType), null, null)));
+    return decode(bytes, offset, length, declaredType, null);
+  }
+
+  private Object decode(
+      byte[] bytes, int offset, int length, Class<?> declaredType, @Nullable ValueOutput onTrial) {
+    DeclaredType declared = new DeclaredType(Classes.boxed(declaredType), null, null);
+    ValueInput in = new ValueInput(this, bytes, offset, length, false);
+    Object value = in.complete(read(in, declared));
+    if (onTrial != null) {
+      onTrial.inspect(in);
+    } else if (in.wasRehearsal()) {
+      ValueInput again = new ValueInput(this, bytes, offset, length, true);
+      return again.complete(read(again, declared));
+    }
+    return value;
   }
 
   @Override
@@ -135,9 +161,17 @@ public final class ValueKryo extends Kryo implements AutoCloseable {
       classes.writeTag(out, serializer, holder);
       serializer.write(out, value, declared, Tag.UNNUMBERED);
     } else if (!out.writeReference(value)) {
+      StoredSerializer chosen = serializer;
+      if (serializer.tag == Tag.NAMED && !standIn) {
+        ConstantSerializer constants = serializer.constants(pool.serializers);
+        if (constants.keeps(value)) {
+          out.writeByte(Tag.CONSTANT);
+          chosen = constants;
+        }
+      }
       classes.writeTag(out, serializer, holder);
       int number = out.enter(value);
-      serializer.write(out, value, declared, standIn ? Tag.UNNUMBERED : number);
+      chosen.write(out, value, declared, standIn ? Tag.UNNUMBERED : number);
       out.leave(number);
     }
   }
@@ -153,6 +187,7 @@ public final class ValueKryo extends Kryo implements AutoCloseable {
             case Tag.STRING -> in.readText();
             case Tag.REFERENCE -> in.readReference();
             case Tag.STAND_IN -> StandIns.read(in, holder);
+            case Tag.CONSTANT -> readConstant(in, declared);
             default -> in.readContents(classes.readTagged(in, tag, holder), declared);
           };
     } catch (Throwable e) {
@@ -164,14 +199,26 @@ public final class ValueKryo extends Kryo implements AutoCloseable {
     return value;
   }
 
+  private @Nullable Object readConstant(ValueInput in, DeclaredType declared) throws Throwable {
+    StoredSerializer serializer = classes.readTagged(in, in.readUnsigned(), declared.raw());
+    return in.readContents(serializer.constants(pool.serializers), declared);
+  }
+
   /**
    * Runs a user's serializer. Kryo keeps generics and a context for one graph at a time, so another
    * such serializer further down in the same value gets another Kryo.
    */
   @Nullable Object lend(Function<Kryo, @Nullable Object> serializer) {
     if (lent) {
+      if (others == Limits.CALLER_DEPTH) {
+        throw Fault.corrupt(
+            "it nests more than " + others + " objects that have a Kryo serializer");
+      }
+      others++;
       try (ValueKryo other = pool.borrow()) {
         return other.lend(serializer);
+      } finally {
+        others--;
       }
     }
     lent = true;

@@ -5,8 +5,11 @@ import dev.keystamp.internal.codec.fault.Fault;
 import dev.keystamp.internal.codec.fault.Limits;
 import dev.keystamp.internal.codec.reflect.DeclaredType;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The stream of one value. It numbers the objects, so that each is written once. */
@@ -22,6 +25,8 @@ public final class ValueOutput extends Output {
   private static final Object[] NO_OBJECTS = {};
   private static final byte[] NO_STATES = {};
 
+  private record Inspection(int number, Consumer<Object> check) {}
+
   public final ValueKryo kryo;
   final ClassTable classes = new ClassTable();
 
@@ -30,13 +35,17 @@ public final class ValueOutput extends Output {
   private int objectCount;
   private @Nullable IdentityHashMap<Object, Integer> numbers;
   private @Nullable StandIns standIns;
+  private final int deepestAllowed;
+  private @Nullable List<Inspection> inspections;
   private int depth;
+  private int deepest;
   private boolean cyclic;
   private boolean hashedOnce;
   private boolean doubtful;
 
-  ValueOutput(ValueKryo kryo, byte[] buffer) {
+  ValueOutput(ValueKryo kryo, byte[] buffer, int deepestAllowed) {
     super(buffer, Limits.VALUE_BYTES);
+    this.deepestAllowed = deepestAllowed;
     this.kryo = kryo;
   }
 
@@ -54,6 +63,32 @@ public final class ValueOutput extends Output {
 
   public void requestTrial() {
     doubtful = true;
+  }
+
+  /** Has the trial's copy of the object with this number checked. */
+  public void requestTrial(int number, Consumer<Object> check) {
+    if (number != Tag.UNNUMBERED) {
+      doubtful = true;
+      if (inspections == null) {
+        inspections = new ArrayList<>();
+      }
+      inspections.add(new Inspection(number, check));
+    }
+  }
+
+  void inspect(ValueInput trial) {
+    if (inspections != null) {
+      for (Inspection inspection : inspections) {
+        Object copy = trial.numbered(inspection.number());
+        if (copy != null) {
+          inspection.check().accept(copy);
+        }
+      }
+    }
+  }
+
+  int deepest() {
+    return deepest;
   }
 
   /** Notes a set or map that cannot be filled again once a cycle is complete. */
@@ -154,7 +189,12 @@ public final class ValueOutput extends Output {
 
   /** Gives the next number to an object whose contents follow. */
   int enter(Object value) {
-    Limits.checkValueDepth(++depth);
+    if (++depth > deepest) {
+      deepest = depth;
+      if (depth > deepestAllowed) {
+        throw Fault.tooDeep(deepestAllowed);
+      }
+    }
     return track(value);
   }
 

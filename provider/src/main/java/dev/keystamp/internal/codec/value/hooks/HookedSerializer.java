@@ -6,6 +6,7 @@ import dev.keystamp.internal.codec.reflect.DeclaredType;
 import dev.keystamp.internal.codec.reflect.SerialHooks;
 import dev.keystamp.internal.codec.value.fields.ObjectSerializer;
 import dev.keystamp.internal.codec.value.fields.StoredField;
+import dev.keystamp.internal.codec.value.fields.TransientState;
 import dev.keystamp.internal.codec.value.graph.ValueInput;
 import dev.keystamp.internal.codec.value.graph.ValueOutput;
 import java.io.Externalizable;
@@ -48,10 +49,12 @@ public final class HookedSerializer extends ObjectSerializer {
   private final List<Level> levels = new ArrayList<>();
   private final ObjectInstantiator<?> allocator;
   private final @Nullable Constructor<?> externalConstructor;
+  private final @Nullable TransientState transients;
 
   public HookedSerializer(Class<?> type) {
     super(type);
     allocator = allocator();
+    transients = TransientState.of(type, allocator::newInstance, true);
     if (Externalizable.class.isAssignableFrom(type)) {
       externalConstructor = Classes.noArgumentConstructor(type);
       levels.add(new Level(type, List.of(), null, null));
@@ -64,6 +67,9 @@ public final class HookedSerializer extends ObjectSerializer {
   }
 
   public static boolean isNeeded(Class<?> type) {
+    if (passesOverHooks(type)) {
+      return false;
+    }
     for (Class<?> level : Classes.hierarchy(type)) {
       if (SerialHooks.writeObject(level) != null || SerialHooks.readObject(level) != null) {
         return true;
@@ -75,6 +81,9 @@ public final class HookedSerializer extends ObjectSerializer {
   @Override
   public void write(ValueOutput out, Object value, DeclaredType declared, int number)
       throws Exception {
+    if (transients != null) {
+      transients.check(out, value, number);
+    }
     out.born(number);
     for (Level level : levels) {
       try (HookOutput stream = new HookOutput(out, level, value)) {

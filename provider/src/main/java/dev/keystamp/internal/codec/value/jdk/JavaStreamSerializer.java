@@ -2,9 +2,12 @@ package dev.keystamp.internal.codec.value.jdk;
 
 import dev.keystamp.internal.codec.fault.Fault;
 import dev.keystamp.internal.codec.guard.ClassGuard;
+import dev.keystamp.internal.codec.reflect.ClassCache;
 import dev.keystamp.internal.codec.reflect.Classes;
 import dev.keystamp.internal.codec.reflect.DeclaredType;
 import dev.keystamp.internal.codec.reflect.Fingerprints;
+import dev.keystamp.internal.codec.reflect.SerialHooks;
+import dev.keystamp.internal.codec.value.graph.StandIns;
 import dev.keystamp.internal.codec.value.graph.StoredSerializer;
 import dev.keystamp.internal.codec.value.graph.ValueInput;
 import dev.keystamp.internal.codec.value.graph.ValueOutput;
@@ -20,7 +23,10 @@ import java.io.OutputStream;
 import java.io.Serializable;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +61,9 @@ public final class JavaStreamSerializer extends StoredSerializer {
           "java\\.(lang|math|util|util\\.concurrent(\\.locks)?|time(\\.[a-z]+)?)\\.[^.]+"
               + "|java\\.net\\.InetAddress|java\\.sql\\.(Date|Time|Timestamp)|java\\.io\\.File");
 
+  private static final ClassCache<Boolean> RESOLVES =
+      new ClassCache<>(type -> Classes.isOpen(type) && SerialHooks.readResolve(type) != null);
+
   /** Takes the place of an object that the codec stores. */
   private record Outside(int index) implements Serializable {
     /** What stored streams call this class. */
@@ -78,13 +87,16 @@ public final class JavaStreamSerializer extends StoredSerializer {
 
   @Override
   public void write(ValueOutput out, Object value, DeclaredType declared, int number)
-      throws IOException {
+      throws IOException, ReflectiveOperationException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     List<Object> outside = new ArrayList<>();
     try (Splitter stream = new Splitter(bytes, outside)) {
       stream.writeObject(value);
     } catch (NotSerializableException e) {
       throw Fault.refused(value.getClass(), "holds a " + e.getMessage() + ", which is not stored");
+    }
+    if (outside.stream().anyMatch(part -> RESOLVES.get(part.getClass()))) {
+      checkStandIns(value);
     }
     out.writeCount(outside.size());
     for (Object part : outside) {
@@ -96,6 +108,27 @@ public final class JavaStreamSerializer extends StoredSerializer {
     }
     out.writeBlock(bytes.toByteArray());
     out.requestTrial();
+  }
+
+  /** The stream calls its parts' {@code writeReplace} before the codec gets to see them. */
+  private static void checkStandIns(Object owner) throws ReflectiveOperationException {
+    List<@Nullable Object> parts = new ArrayList<>();
+    for (Field field : Classes.allFields(owner.getClass())) {
+      parts.add(!Classes.isTransient(field) && field.trySetAccessible() ? field.get(owner) : null);
+    }
+    if (owner instanceof Map<?, ?> map) {
+      parts.addAll(map.keySet());
+      parts.addAll(map.values());
+    } else if (owner instanceof Collection<?> collection) {
+      parts.addAll(collection);
+    } else if (owner instanceof AtomicReference<?> reference) {
+      parts.add(reference.get());
+    }
+    for (Object part : parts) {
+      if (part != null && Classes.isOpen(part.getClass())) {
+        StandIns.checkFaithful(part);
+      }
+    }
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -128,7 +161,11 @@ public final class JavaStreamSerializer extends StoredSerializer {
   }
 
   private static boolean hasStoredForm(Class<?> type) {
-    return !Classes.isJdk(type) || type.isEnum() || JdkType.of(type) != null || isValueType(type);
+    return !Classes.isJdk(type)
+        || type.isEnum()
+        || JdkType.of(type) != null
+        || isValueType(type)
+        || EncodedSerializer.of(type) != null;
   }
 
   private static boolean hasShape(Class<?> type) {
