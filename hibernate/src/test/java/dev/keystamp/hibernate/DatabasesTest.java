@@ -32,7 +32,7 @@ class DatabasesTest {
   }
 
   private static void cacheARow(App app, int stock) {
-    app.jdbc("insert into Item (id, stock) values (1, " + stock + ")");
+    app.write(session -> session.persist(new Item(1, stock)));
     assertThat(READS.stream().map(app::warm)).containsOnly(stock);
   }
 

@@ -188,7 +188,7 @@ class OutageTest {
       app.afterCommit.once(
           () -> redis.get().call(jedis -> jedis.aclSetUser("default", "-@scripting")));
       app.setStock(id, 2);
-      assertThatThrownBy(() -> app.read(App.stock(id))).hasMessageContaining("NOPERM");
+      assertThat(app.read(App.stock(id))).isEqualTo(2);
 
       redis.get().call(jedis -> jedis.aclSetUser("default", "+@all"));
       assertThat(app.warm(App.stock(id))).isEqualTo(2);

@@ -9,6 +9,7 @@ import dev.keystamp.hibernate.Model.Visit;
 import dev.keystamp.testkit.Dbms;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
+import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Inheritance;
@@ -23,6 +24,10 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.hibernate.Session;
 import org.hibernate.StatelessSession;
+import org.hibernate.annotations.Cache;
+import org.hibernate.annotations.CacheConcurrencyStrategy;
+import org.hibernate.annotations.NaturalId;
+import org.hibernate.annotations.NaturalIdCache;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
@@ -59,14 +64,36 @@ class StatelessSessionsTest {
     int axles = 1;
   }
 
+  @Entity(name = "Critic")
+  @Cache(usage = CacheConcurrencyStrategy.READ_WRITE)
+  @NaturalIdCache
+  static class Critic {
+    @Id long id;
+
+    @NaturalId(mutable = true)
+    String email;
+
+    @ElementCollection
+    @Cache(usage = CacheConcurrencyStrategy.READ_WRITE)
+    Set<String> tags = Set.of("poet");
+  }
+
   @BeforeParameterizedClassInvocation
   static void start(Dbms dbms) {
     database = App.newDatabase(dbms);
     List<Class<?>> entities =
-        List.of(Item.class, Visit.class, Author.class, Book.class, Vehicle.class, Truck.class);
+        List.of(
+            Item.class,
+            Visit.class,
+            Author.class,
+            Book.class,
+            Vehicle.class,
+            Truck.class,
+            Critic.class);
     Map<String, Object> properties = Adapter.KEYSTAMP.properties(redis.url());
     b = new App(database, properties, entities);
     properties.put("hibernate.connection.autocommit", "true");
+    properties.put("hibernate.jdbc.batch_size", "0");
     properties.put("hibernate.allow_update_outside_transaction", "true");
     properties.put("hibernate.auto_evict_collection_cache", "true");
     a = new App(database, properties, entities);
@@ -139,26 +166,33 @@ class StatelessSessionsTest {
 
   @Test
   void collectionsAndNaturalIds() {
-    Author author = new Author(id);
-    b.write(session -> session.persist(new Author(id)));
+    Critic critic = new Critic();
+    critic.id = id;
+    critic.email = id + "@example.org";
+    b.write(session -> session.persist(critic));
+    critic.tags = Set.of("critic");
 
-    author.tags = Set.of("critic");
     assertFollows(
-        session -> Set.copyOf(session.find(Author.class, id).tags),
-        session -> session.update(author),
+        session -> Set.copyOf(session.find(Critic.class, id).tags),
+        session -> session.update(critic),
         Set.of("critic"));
     assertFollows(
         session ->
-            App.single(session, "select length(t) from Author a join a.tags t where a.id = ?1", id),
+            App.single(session, "select length(t) from Critic c join c.tags t where c.id = ?1", id),
         session -> {
-          author.tags = Set.of("biographer");
-          session.update(author);
+          critic.tags = Set.of("biographer");
+          session.update(critic);
         },
         10);
-    author.email = "moved" + author.email;
+    critic.email = "moved" + critic.email;
     assertFollows(
-        App.byEmail(id + "@example.org").andThen(found -> found == null ? null : found.id),
-        session -> session.update(author),
+        session ->
+            session
+                .bySimpleNaturalId(Critic.class)
+                .loadOptional(id + "@example.org")
+                .map(found -> found.id)
+                .orElse(null),
+        session -> session.update(critic),
         null);
   }
 
@@ -209,13 +243,12 @@ class StatelessSessionsTest {
     b.write(
         session -> {
           Author author = new Author(id);
-          author.edited.add(new Book(id, null));
-          session.persist(author.edited.iterator().next());
           session.persist(author);
+          session.persist(new Book(id, author));
         });
-    Function<Session, Integer> edited = session -> session.find(Author.class, id).edited.size();
-    assertThat(b.warm(edited)).isOne();
-    a.afterCommit.once(() -> seen = b.read(edited));
+    Function<Session, Integer> written = session -> session.find(Author.class, id).written.size();
+    assertThat(b.warm(written)).isOne();
+    a.afterCommit.once(() -> seen = b.read(written));
     a.write(session -> session.remove(session.find(Book.class, id)));
 
     assertThat(seen).isEqualTo(0);

@@ -275,6 +275,10 @@ public final class CacheEngine<K, V> implements AutoCloseable {
     sweeper.request();
   }
 
+  void renewHolds() {
+    holds.renewAll();
+  }
+
   public String name() {
     return definition.name();
   }

@@ -85,7 +85,6 @@ public final class ManagerRuntime implements AutoCloseable {
     this.fleetMember =
         new FleetMember(
             new AnsweringManager(this), new Inquiries(transport, settings.prefix()), scheduler);
-    roster.whenAttending(fleetMember::start);
     this.asyncThreads = new AsyncThreads(scheduler.executor(Lane.CALLS), settings.asyncMaxBytes());
     this.histories = new Histories(transport, scheduler.clock());
     this.roster =
@@ -96,6 +95,8 @@ public final class ManagerRuntime implements AutoCloseable {
             histories,
             scheduler,
             settings.connection().timeout());
+    roster.whenAttending(fleetMember::start);
+    roster.afterTrouble(() -> engines.all().forEach(CacheEngine::renewHolds));
   }
 
   /** Tells this manager from all others, in any JVM; never 0. */

@@ -343,7 +343,7 @@ public final class Store {
   public String exportedScript() {
     List<Partition> all = partitions();
     all.get(0).requirePlaced();
-    return ExportedScript.of(all, caller.database(), serverCheck.spelling());
+    return ExportedScript.of(all, caller.database());
   }
 
   /** Walks over the keys of these partitions' records, live or not. */

@@ -18,6 +18,11 @@ public interface Batcher<Q, R> {
   /** Whether running the command twice does no harm, as with a read. */
   boolean repeatable();
 
+  /** Whether these writes may run in any order, so that all their commands can leave together. */
+  default boolean commute(List<Q> items) {
+    return false;
+  }
+
   /** The most items that one command may carry. */
   int maxItems();
 

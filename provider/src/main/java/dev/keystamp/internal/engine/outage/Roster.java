@@ -249,7 +249,7 @@ public final class Roster {
 
   private State callRoll() {
     long moment = clock.nanos();
-    if (troubledSince(lastCall.moment)) {
+    if (attending && troubledSince(lastCall.moment)) {
       afterTrouble.forEach(Runnable::run);
     }
     writeFailed = false;

@@ -5,6 +5,7 @@ import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.concurrent.PeriodicTask;
 import dev.keystamp.internal.concurrent.Scheduler;
+import dev.keystamp.internal.concurrent.Waits;
 import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.Expiry;
@@ -34,6 +35,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -126,7 +128,12 @@ public final class Holds<K, V> {
       all = List.copyOf(active);
     }
     for (Changes<K, V> changes : all) {
-      changes.talking.lock();
+      // The roster calls this under its own lock, for which a transaction's first call may wait.
+      if (!Waits.until(
+          System.nanoTime() + store.timeout().toNanos(),
+          nanos -> changes.talking.tryLock(nanos, TimeUnit.NANOSECONDS))) {
+        continue;
+      }
       try {
         long now = clock.nanos();
         if (!changes.released && now - changes.heldAt >= age.toNanos()) {

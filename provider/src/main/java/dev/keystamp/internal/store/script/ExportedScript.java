@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Partition;
-import dev.keystamp.internal.store.layout.Spelling;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Routine;
 import dev.keystamp.internal.store.op.WriteOps.Write;
@@ -25,10 +24,9 @@ public final class ExportedScript {
   private ExportedScript() {}
 
   /** Takes all partitions of one cache. */
-  public static String of(List<Partition> partitions, int database, Spelling spelling) {
+  public static String of(List<Partition> partitions, int database) {
     Partition first = partitions.get(0);
-    ClientIdentity caller =
-        new ClientIdentity(CALLER, 0, List.of(), false, Duration.ZERO, database);
+    ClientIdentity caller = new ClientIdentity(CALLER, 0, List.of(), Duration.ZERO, database);
     Op removal = Write.removal(first.entry(new byte[] {'*'}));
     List<byte[]> sideKeys = new ArrayList<>();
     SideKeys.ofWrites(first, List.of(removal), sideKeys);
@@ -43,7 +41,7 @@ public final class ExportedScript {
                 ((ScriptedPartition) first)
                     .writesOf(caller, partitions.size())
                     .timelessPlan(removal)),
-            quote(spelling.spell(0, new byte[] {'}'})),
+            quote(first.dialect().spelling().spell(0, new byte[] {'}'})),
             code("inspect", List.of()),
             code("write", List.of(removal.routine().part())));
   }

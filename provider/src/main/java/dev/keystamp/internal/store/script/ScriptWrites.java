@@ -6,6 +6,7 @@ import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Format;
+import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.op.Content;
 import dev.keystamp.internal.store.op.HistoryOps.Reconciling;
@@ -24,8 +25,10 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +77,20 @@ final class ScriptWrites implements Batcher<Op, Reply> {
   @Override
   public boolean repeatable() {
     return false;
+  }
+
+  @Override
+  public boolean commute(List<Op> ops) {
+    Set<Bytes> touched = new HashSet<>();
+    return ops.stream()
+        .allMatch(
+            op ->
+                op instanceof Op.OnKey onKey
+                    && touched.add(onKey.key().bytes())
+                    && op.content().indexKeys().stream()
+                        .filter(IndexName::isUnique)
+                        .map(Bytes::new)
+                        .allMatch(touched::add));
   }
 
   @Override

@@ -37,9 +37,22 @@ final class CallGroup<Q, R> {
     for (List<Call<?, ?>> list : inOrder) {
       @SuppressWarnings("unchecked") // Calls of one batcher have the same types.
       List<Call<Object, Object>> typed = (List<Call<Object, Object>>) (List<?>) list;
-      groups.add(new CallGroup<>(typed, deadline));
+      int step = stepFor(typed);
+      for (int from = 0; from < typed.size(); from += step) {
+        groups.add(
+            new CallGroup<>(typed.subList(from, Math.min(from + step, typed.size())), deadline));
+      }
     }
     return groups;
+  }
+
+  /** One request's commands take a round trip each, so writes that need no order are cut up. */
+  private static <Q, R> int stepFor(List<Call<Q, R>> calls) {
+    Batcher<Q, R> batcher = calls.get(0).batcher();
+    int most = batcher.maxItems();
+    return calls.size() > most && batcher.commute(calls.stream().map(Call::item).toList())
+        ? most
+        : calls.size();
   }
 
   /** Copies the outcomes of the finished request into the calls. */
