@@ -163,4 +163,22 @@ class TwoJvmsTest extends Contract {
       assertThat(application.awaitExit()).isZero();
     }
   }
+
+  @Test
+  void aWriterThatDiesAfterItsCommitLeavesNoOldRow() {
+    KeystampCache<Long, User> cache = open(User.indexed());
+    cache.put(7L, OLD);
+    try (ChildJvm doomed = ChildJvm.start(Worker.class)) {
+      openIn(doomed, "lease.time=200ms");
+      assertThat(doomed.ask("change-slowly")).isEqualTo("stopped");
+      assertThat(cache.getOrLoad(7L, id -> OLD)).isEqualTo(OLD);
+      doomed.kill();
+    }
+    await(
+        "the hold to run out",
+        () -> {
+          assertThat(cache.getOrLoad(7L, id -> NEW)).isEqualTo(NEW);
+          return cache.containsKey(7L);
+        });
+  }
 }

@@ -4,6 +4,7 @@ import static dev.keystamp.contract.Threads.inParallel;
 import static dev.keystamp.contract.User.BY_EMAIL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.keystamp.Change;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
 import java.io.BufferedReader;
@@ -141,6 +142,11 @@ final class Worker {
       case "load-slowly" -> users.getOrLoad(7L, id -> stop(Contract.OLD));
       case "load-by-email-slowly" ->
           users.getOrLoadBy(BY_EMAIL, Contract.OLD.email(), email -> stop(Contract.OLD), User::id);
+      case "change-slowly" -> {
+        try (Change change = users.changing(7L)) {
+          yield stop("changed");
+        }
+      }
       case "stampede" -> Set.copyOf(inParallel(32, i -> users.getOrLoad(7L, id -> Contract.NEW)));
       case "fill" -> {
         users.putAll(User.many(200));

@@ -1,0 +1,73 @@
+package dev.keystamp.contract;
+
+import static dev.keystamp.contract.Threads.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.keystamp.KeystampCache;
+import dev.keystamp.spi.observe.CacheObserver;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Every hit is loaded again and compared. */
+class VerifyTest extends Contract {
+  private final BlockingQueue<Boolean> differed = new LinkedBlockingQueue<>();
+  private KeystampCache<Long, User> cache;
+  private KeystampCache<Long, User> writer;
+
+  @BeforeEach
+  void cacheARow() {
+    cache = open(User.plain("verify=100%", "lease.time=1s"));
+    writer = open(User.plain());
+    Observers.on(
+        cache,
+        new CacheObserver() {
+          @Override
+          public void verified(boolean different) {
+            differed.add(different);
+          }
+        });
+    writer.put(7L, OLD);
+  }
+
+  private boolean verdict() {
+    await("a verdict", () -> !differed.isEmpty());
+    return differed.remove();
+  }
+
+  @Test
+  void aForgottenInvalidationIsFoundAndMadeGood() {
+    cache.getOrLoad(7L, id -> OLD);
+    assertThat(verdict()).isFalse();
+    assertThat(writer.get(7L)).isEqualTo(OLD);
+
+    cache.getOrLoad(7L, id -> NEW);
+    assertThat(verdict()).isTrue();
+    assertThat(writer.get(7L)).isNull();
+  }
+
+  @Test
+  void aDifferenceThatAWriteExplainsDoesNotCount() {
+    cache.getOrLoad(
+        7L,
+        id -> {
+          writer.put(7L, NEW);
+          return NEW;
+        });
+
+    assertThat(verdict()).isFalse();
+    assertThat(writer.get(7L)).isEqualTo(NEW);
+  }
+
+  @Test
+  void aLoaderThatFailsLeavesTheHitAHit() {
+    assertThat(
+            cache.getOrLoad(
+                7L,
+                id -> {
+                  throw new IllegalStateException("The database is away");
+                }))
+        .isEqualTo(OLD);
+  }
+}
