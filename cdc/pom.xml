@@ -48,6 +48,10 @@
           <artifactId>*</artifactId>
         </exclusion>
         <exclusion>
+          <groupId>com.fasterxml.jackson.jaxrs</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
           <groupId>jakarta.ws.rs</groupId>
           <artifactId>*</artifactId>
         </exclusion>

@@ -1,5 +1,6 @@
 package dev.keystamp.cdc.internal;
 
+import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.cdc.internal.db.Obstacle;
 import dev.keystamp.cdc.internal.db.Server;
 import dev.keystamp.cdc.internal.db.Tables;
@@ -57,11 +58,11 @@ public final class LogFollower implements Follower {
   private static void serve(Feed feed, Lead lead, Patience patience) throws InterruptedException {
     try (Server server = Server.connect(feed)) {
       new Term(feed, lead, server, patience).run();
-    } catch (CacheException e) {
+    } catch (RedisUnavailableException e) {
       throw e;
     } catch (SQLException | RuntimeException | LinkageError e) {
       LOG.debug("The follower failed", e);
-      if (!Thread.currentThread().isInterrupted()) {
+      if (lead.held() && !Thread.currentThread().isInterrupted()) {
         lead.publish(lead.progress().with(Obstacle.findingsOf(e)));
       }
     }

@@ -1,10 +1,12 @@
 package dev.keystamp.hibernate.internal;
 
 import dev.keystamp.spi.CacheAccess;
+import dev.keystamp.spi.follow.Dependency;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.hibernate.cache.cfg.spi.DomainDataCachingConfig;
 import org.hibernate.cache.cfg.spi.DomainDataRegionConfig;
 import org.hibernate.cache.spi.DomainDataRegion;
@@ -29,20 +31,29 @@ final class DomainRegion extends NamedRegion implements DomainDataRegion {
   DomainRegion(FactoryCaches caches, DomainDataRegionConfig config) {
     super(caches, config.getRegionName());
     for (DomainDataCachingConfig role : config.getEntityCaching()) {
-      entities.put(role.getNavigableRole(), new EntityAccess(this, role, open(role, "")));
+      entities.put(
+          role.getNavigableRole(),
+          new EntityAccess(this, role, open(role, "", ModelTables::ofEntity)));
     }
     for (DomainDataCachingConfig role : config.getNaturalIdCaching()) {
       naturalIds.put(
-          role.getNavigableRole(), new NaturalIdAccess(this, role, open(role, NATURAL_ID)));
+          role.getNavigableRole(),
+          new NaturalIdAccess(this, role, open(role, NATURAL_ID, ModelTables::ofNaturalId)));
     }
     for (DomainDataCachingConfig role : config.getCollectionCaching()) {
-      collections.put(role.getNavigableRole(), new CollectionAccess(this, role, open(role, "")));
+      collections.put(
+          role.getNavigableRole(),
+          new CollectionAccess(this, role, open(role, "", ModelTables::ofCollection)));
     }
   }
 
-  private CacheAccess<Object, Object> open(DomainDataCachingConfig config, String suffix) {
+  private CacheAccess<Object, Object> open(
+      DomainDataCachingConfig config,
+      String suffix,
+      BiFunction<ModelTables, String, List<Dependency>> tables) {
     String role = config.getNavigableRole().getFullPath();
     String name = getName().equals(role + suffix) ? getName() : getName() + "/" + role + suffix;
+    caches.describe(name, model -> tables.apply(model, role));
     CacheAccess<Object, Object> cache =
         caches.open(getName(), name, caches.fingerprints().ofRole(role), false);
     roles.add(cache);

@@ -6,10 +6,13 @@ import dev.keystamp.spi.ManagerAccess;
 import dev.keystamp.spi.NewEntry;
 import dev.keystamp.spi.Transaction;
 import dev.keystamp.spi.Transaction.Outcome;
+import dev.keystamp.spi.follow.Dependency;
+import dev.keystamp.spi.follow.Following;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.hibernate.boot.spi.SessionFactoryOptions;
 import org.hibernate.cache.CacheException;
 import org.hibernate.cache.RegionFactory;
@@ -22,7 +25,8 @@ final class FactoryCaches {
   private static final String UNMAPPED =
       "Keystamp has not been shown the mapping. Its region factory must not be wrapped, and a merged jar must keep META-INF/services/org.hibernate.integrator.spi.Integrator.";
 
-  private record Mapping(SessionFactoryImplementor factory, Fingerprints fingerprints) {}
+  private record Mapping(
+      SessionFactoryImplementor factory, Fingerprints fingerprints, ModelTables tables) {}
 
   private final RegionFactory regionFactory;
   private final SessionFactoryOptions options;
@@ -68,13 +72,15 @@ final class FactoryCaches {
   }
 
   TableChanges openTables(String region) {
+    Following.of(source.manager())
+        .describeAsTables(qualify(region), space -> mapping().tables.isTable(space));
     TableChanges changes = new TableChanges(this, region, open(region, region, "", true));
     tables = changes;
     return changes;
   }
 
-  void mapped(SessionFactoryImplementor factory, Fingerprints fingerprints) {
-    mapping = new Mapping(factory, fingerprints);
+  void mapped(SessionFactoryImplementor factory, Fingerprints fingerprints, ModelTables tables) {
+    mapping = new Mapping(factory, fingerprints, tables);
     whenMapped.forEach(Runnable::run);
     whenMapped.clear();
   }
@@ -128,6 +134,14 @@ final class FactoryCaches {
   /** Returns null for a miss, and for another database's entry. */
   @Nullable Object unwrap(@Nullable Object stored) {
     return Sourced.open(stored, database);
+  }
+
+  /** Says which tables a cache is made from, if the database is followed. */
+  void describe(String name, Function<ModelTables, List<Dependency>> tables) {
+    Following following = Following.of(source.manager());
+    if (following.enabled()) {
+      following.describe(qualify(name), tables.apply(mapping().tables));
+    }
   }
 
   /** Opens a cache with the settings of the region that it belongs to. */

@@ -36,7 +36,10 @@ public final class MappingIntegrator implements Integrator {
             regions.stop(factory.getSessionFactoryOptions());
           }
         });
-    caches.mapped(factory, new Fingerprints(metadata, factory.getSessionFactoryOptions()));
+    caches.mapped(
+        factory,
+        new Fingerprints(metadata, factory.getSessionFactoryOptions()),
+        new ModelTables(metadata, factory::getSqlStringGenerationContext));
     caches.rowWrites().listenTo(events);
   }
 

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Results of queries. Each carries a time, which Hibernate checks against its tables' changes. */
 final class QueryResults extends NamedRegion implements QueryResultsRegion {
+  /** The start of the name under which a region counts as a table. */
+  static final String AS_TABLE = "#region ";
+
   private static final PrivateField ROWS = new PrivateField("results");
 
   private record Opened(CacheAccess<Object, Object> cache, long nanos) {}
@@ -80,7 +83,7 @@ final class QueryResults extends NamedRegion implements QueryResultsRegion {
   }
 
   private String asTable() {
-    return "#region " + getName();
+    return AS_TABLE + getName();
   }
 
   private static List<?> rowsOf(Object result) {

@@ -94,7 +94,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
 
   /**
    * For a tool that stores no values. It has read from Redis whether the cache is on one clock, and
-   * any other is spread, whatever the settings.
+   * any other is spread, whatever the settings, unless it is the follower's.
    *
    * @param storedSchema the hash in the records that it is to see as entries, whatever the settings
    */
@@ -266,7 +266,8 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             host.histories(), storedSchema.isPresent() ? HistoryPolicy.IGNORE : policy, sweep),
         definition.purpose() == Purpose.TRANSACTIONS_ON_ONE_CLOCK
             ? Store.Spreading.NEVER
-            : host.settings().shardedProxy() || storedSchema.isPresent()
+            : host.settings().shardedProxy()
+                    || (storedSchema.isPresent() && definition.purpose() == Purpose.GENERAL)
                 ? Store.Spreading.ALWAYS
                 : Store.Spreading.ON_A_CLUSTER);
   }
@@ -313,7 +314,8 @@ public final class CacheEngine<K, V> implements AutoCloseable {
 
   /** Whether this is a framework's cache, or a JCache whose settings turn its statistics on. */
   public boolean countsCalls() {
-    return definition.purpose() != Purpose.GENERAL || definition.settings().statistics();
+    return (definition.purpose() != Purpose.GENERAL && definition.purpose() != Purpose.FOLLOWER)
+        || definition.settings().statistics();
   }
 
   public Statistics statistics() {

@@ -36,7 +36,7 @@ record EngineTarget(CacheEngine<Object, Object> engine) implements Target {
                 new EternalExpiryPolicy(),
                 null,
                 null,
-                cache.oneClock() ? Purpose.TRANSACTIONS_ON_ONE_CLOCK : Purpose.GENERAL),
+                cache.oneClock() ? Purpose.TRANSACTIONS_ON_ONE_CLOCK : Purpose.FOLLOWER),
             OptionalInt.of(0)));
   }
 

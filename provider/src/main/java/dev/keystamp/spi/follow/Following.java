@@ -3,6 +3,7 @@ package dev.keystamp.spi.follow;
 import dev.keystamp.spi.inspect.Finding;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import javax.cache.CacheManager;
 
 /** One manager's part in following a database. It is safe for any number of threads. */
@@ -26,9 +27,11 @@ public interface Following {
   void describe(String cache, List<Dependency> dependencies);
 
   /**
-   * Like {@link #describe}, for a cache in which each key is the name of the table it stands for.
+   * Like {@link #describe}, for a cache whose keys are the names of the tables they stand for.
+   *
+   * @param isTable false for a key that no change in the database concerns
    */
-  void describeAsTables(String cache);
+  void describeAsTables(String cache, Predicate<String> isTable);
 
   /** What this JVM knows of the feed, without a call to Redis; empty if it follows no cache. */
   Optional<FeedStatus> status();

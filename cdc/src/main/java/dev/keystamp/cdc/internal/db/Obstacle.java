@@ -4,6 +4,7 @@ import dev.keystamp.spi.inspect.Finding;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import javax.cache.CacheException;
 
 /** Something that the user has to mend before the database, or one cache, can be followed. */
 public final class Obstacle extends RuntimeException {
@@ -33,6 +34,19 @@ public final class Obstacle extends RuntimeException {
   public static List<Finding> findingsOf(Throwable failure) {
     if (failure instanceof Obstacle obstacle) {
       return obstacle.findings;
+    }
+    if (failure instanceof CacheException) {
+      return List.of(
+          Finding.fail(
+              CHECK,
+              "The follower cannot invalidate: " + wordsOf(failure),
+              "Give it the applications' settings for Redis."));
+    } else if (failure instanceof LinkageError) {
+      return List.of(
+          Finding.fail(
+              CHECK,
+              "The connector cannot run: " + failure + ".",
+              "Use one version of all of Debezium's jars, and one of Kafka's."));
     }
     Throwable cause = failure;
     while (!(cause instanceof SQLException) && cause.getCause() != null) {

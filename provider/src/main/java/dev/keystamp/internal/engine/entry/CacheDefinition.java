@@ -28,6 +28,8 @@ public record CacheDefinition<K, V>(
   /** What the cache is used for. */
   public enum Purpose {
     GENERAL,
+    /** Only the follower's invalidations, for a cache that other JVMs have opened. */
+    FOLLOWER,
     /** It is filled by transactions, so it always keeps a journal. */
     TRANSACTIONS,
     /** The same, on one node, so that the times of all its keys come from one clock. */

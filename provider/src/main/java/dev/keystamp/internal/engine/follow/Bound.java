@@ -33,6 +33,11 @@ final class Bound {
     return until - nanos > 0;
   }
 
+  /** Whether it misses, and not only because the cache has just been opened. */
+  boolean isOverdue(long nanos) {
+    return !holds(nanos) && nanos - openedAt > maxLag.toNanos();
+  }
+
   /** Takes a proof for the moment at which the monotonic clock read this. */
   void prove(Progress progress, long provenAt) {
     boolean named = progress.caches().containsKey(cache) && progress.patterns().containsAll(needed);

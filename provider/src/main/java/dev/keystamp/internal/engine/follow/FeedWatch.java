@@ -97,6 +97,7 @@ final class FeedWatch {
             new FeedStatus(
                 Duration.ofNanos(now - provenAt),
                 namesOf(bounds.stream().filter(bound -> !bound.holds(now)).toList()),
+                bounds.stream().anyMatch(bound -> bound.isOverdue(now)),
                 progress.findings()));
   }
 
@@ -180,7 +181,7 @@ final class FeedWatch {
     List<Bound> stopped = new ArrayList<>();
     List<Bound> resumed = new ArrayList<>();
     for (Bound bound : bounds) {
-      boolean misses = !bound.holds(now) && now - bound.openedAt > bound.maxLag.toNanos();
+      boolean misses = bound.isOverdue(now);
       if (misses != bound.warned) {
         bound.warned = misses;
         (misses ? stopped : resumed).add(bound);

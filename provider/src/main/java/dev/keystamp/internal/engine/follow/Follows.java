@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +48,7 @@ public final class Follows implements Following, AutoCloseable {
   private final FeedWatch watch;
   private final Feed feed;
   private final Map<String, List<Dependency>> described = new ConcurrentHashMap<>();
-  private final Set<String> ofTables = ConcurrentHashMap.newKeySet();
+  private final Map<String, Predicate<String>> ofTables = new ConcurrentHashMap<>();
   private @Nullable Thread following;
   private boolean closed;
 
@@ -79,7 +80,8 @@ public final class Follows implements Following, AutoCloseable {
   public Gate gateOf(CacheDefinition<?, ?> cache, KeyCodec keys) {
     FollowSettings own = cache.settings().follow();
     List<Dependency> model = described.getOrDefault(cache.name(), List.of());
-    boolean tables = ofTables.contains(cache.name());
+    Predicate<String> isTable = ofTables.get(cache.name());
+    boolean tables = isTable != null;
     List<Dependency> dependencies = new ArrayList<>(model);
     dependencies.addAll(own.off() ? List.of() : namedBy(own, cache));
     if (own.off() || (dependencies.isEmpty() && !tables)) {
@@ -94,8 +96,8 @@ public final class Follows implements Following, AutoCloseable {
                 requireNonNullElse(cache.settings().secondInvalidation(), Duration.ZERO),
                 some);
     Gate gate =
-        tables
-            ? new TableGate(watch, one -> followed.apply(List.of(one)), keys, own.maxLag())
+        isTable != null
+            ? new TableGate(watch, isTable, one -> followed.apply(List.of(one)), keys, own.maxLag())
             : new RowGate(watch, followed.apply(dependencies), cache.keyType(), own.maxLag());
     start();
     return gate;
@@ -143,9 +145,9 @@ public final class Follows implements Following, AutoCloseable {
   }
 
   @Override
-  public void describeAsTables(String cache) {
+  public void describeAsTables(String cache, Predicate<String> isTable) {
     if (enabled()) {
-      ofTables.add(cache);
+      ofTables.put(cache, isTable);
     }
   }
 

@@ -9,9 +9,11 @@ import dev.keystamp.spi.follow.FollowedCache;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * The gate of a cache whose keys are the names of tables. Each table is followed by itself from the
@@ -19,18 +21,25 @@ import java.util.function.Function;
  */
 final class TableGate implements Gate {
   private final FeedWatch watch;
-  private final Function<RedisKey, Bound> follow;
-  private final Map<RedisKey, Bound> tables = new ConcurrentHashMap<>();
+  private final Function<RedisKey, Optional<Bound>> follow;
+  private final Map<RedisKey, Optional<Bound>> tables = new ConcurrentHashMap<>();
 
   TableGate(
-      FeedWatch watch, Function<Dependency, FollowedCache> cache, KeyCodec keys, Duration maxLag) {
+      FeedWatch watch,
+      Predicate<String> isTable,
+      Function<Dependency, FollowedCache> cache,
+      KeyCodec keys,
+      Duration maxLag) {
     this.watch = watch;
     this.follow =
         key -> {
           String table = tableOf(key, keys);
+          if (!isTable.test(table)) {
+            return Optional.empty();
+          }
           Dependency dependency =
               new Dependency(table, Dependency.Effect.ONE_KEY, table, List.of());
-          return watch.add(cache.apply(dependency), maxLag, Set.of());
+          return Optional.of(watch.add(cache.apply(dependency), maxLag, Set.of()));
         };
   }
 
@@ -44,7 +53,7 @@ final class TableGate implements Gate {
 
   @Override
   public boolean serves(RedisKey key, long nanos) {
-    return tables.computeIfAbsent(key, follow).holds(nanos);
+    return tables.computeIfAbsent(key, follow).map(bound -> bound.holds(nanos)).orElse(true);
   }
 
   @Override
@@ -54,6 +63,6 @@ final class TableGate implements Gate {
 
   @Override
   public void close() {
-    tables.values().forEach(watch::remove);
+    tables.values().forEach(bound -> bound.ifPresent(watch::remove));
   }
 }
