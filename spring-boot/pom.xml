@@ -210,6 +210,18 @@
       <version>8.21.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.keystamp</groupId>
+      <artifactId>keystamp-cdc</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-postgres</artifactId>
+      <version>${debezium.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -248,7 +260,7 @@
                 <exclude>org.antlr:*</exclude>
                 <exclude>org.glassfish.jaxb:*</exclude>
                 <exclude>net.bytebuddy:*</exclude>
-                <exclude>com.fasterxml.*:*</exclude>
+                <exclude>com.fasterxml:*</exclude>
                 <exclude>com.zaxxer:*</exclude>
                 <exclude>ch.qos.logback:*</exclude>
                 <exclude>org.yaml:*</exclude>

@@ -3,6 +3,7 @@ package dev.keystamp.micrometer;
 import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.KeystampCacheManager;
+import dev.keystamp.spi.follow.Following;
 import dev.keystamp.spi.observe.Monitor;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
@@ -24,6 +25,7 @@ import java.util.Map;
  */
 public final class KeystampMetrics implements MeterBinder, AutoCloseable {
   private final Monitor monitor;
+  private final Following following;
   private final Tags tags;
   private final LoadObservations observations;
   private final Map<MeterRegistry, ManagerMeters> bound = new HashMap<>();
@@ -45,6 +47,7 @@ public final class KeystampMetrics implements MeterBinder, AutoCloseable {
   public KeystampMetrics(
       KeystampCacheManager manager, ObservationRegistry observations, Iterable<Tag> tags) {
     this.monitor = Monitor.of(requireNonNull(manager, "manager"));
+    this.following = Following.of(manager);
     this.tags = Tags.of(requireNonNull(tags, "tags"));
     this.observations =
         new LoadObservations(requireNonNull(observations, "observations"), this.tags);
@@ -54,7 +57,7 @@ public final class KeystampMetrics implements MeterBinder, AutoCloseable {
   @Override
   public synchronized void bindTo(MeterRegistry registry) {
     if (!bound.containsKey(requireNonNull(registry, "registry"))) {
-      ManagerMeters meters = new ManagerMeters(registry, tags, monitor);
+      ManagerMeters meters = new ManagerMeters(registry, tags, monitor, following);
       bound.put(registry, meters);
       monitor.observe(observations);
       monitor.observe(meters);

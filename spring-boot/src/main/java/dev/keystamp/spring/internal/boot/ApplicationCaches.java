@@ -77,6 +77,7 @@ public final class ApplicationCaches {
     Predicate<String> isSet =
         key -> isSet(key) || former.layers().stream().anyMatch(layer -> layer.sets(key));
     BootConnection.read(context, isSet).ifPresent(found -> layers.add(found.layer()));
+    FollowedDataSource.read(context, isSet).ifPresent(layers::add);
     layers.addAll(former.layers());
     layers.addAll(own);
     KeystampCacheManager manager = Managers.create(MANAGER_URI, loader, layers);
