@@ -44,7 +44,6 @@ public final class Follows implements Following, AutoCloseable {
   private final Settings settings;
   private final ClassLoader loader;
   private final FeedRecords records;
-  private final Scheduler scheduler;
   private final FeedWatch watch;
   private final Feed feed;
   private final Map<String, List<Dependency>> described = new ConcurrentHashMap<>();
@@ -63,7 +62,6 @@ public final class Follows implements Following, AutoCloseable {
     this.settings = settings;
     this.loader = loader;
     this.records = records;
-    this.scheduler = scheduler;
     this.watch = new FeedWatch(records, scheduler, complaints);
     this.feed =
         new RedisFeed(
