@@ -43,6 +43,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 abstract class FollowingContract {
   @RegisterExtension static final RedisExtension<RedisServer> redis = RedisExtension.server();
 
+  enum Colour {
+    RED,
+    BLUE
+  }
+
   record Sku(long itemNumber, String region) {}
 
   final Dbms dbms;
@@ -122,6 +127,8 @@ abstract class FollowingContract {
         "create table " + odd + " (code varchar(20) primary key, n int)",
         "create table stock (region char(4), item_number int, n int, primary key (region, item_number))",
         "create table token (id uuid primary key, n int)",
+        "create table lamp (lit boolean, colour varchar(9), n int, primary key (lit, colour))",
+        "insert into lamp values (true, 'RED', 1), (false, 'RED', 2)",
         "create table raw (id %s primary key, n int)"
             .formatted(dbms == Dbms.POSTGRESQL ? "bytea" : "binary(16)"),
         "insert into raw values (%s, 1)"
@@ -159,6 +166,12 @@ abstract class FollowingContract {
             Case.of(
                 manager,
                 Object.class,
+                "lamp",
+                List.of(true, Colour.RED),
+                List.of(false, Colour.RED)),
+            Case.of(
+                manager,
+                Object.class,
                 "rate",
                 List.of(day, new BigDecimal("1.50")),
                 List.of(day, new BigDecimal("2.00"))));
@@ -166,7 +179,7 @@ abstract class FollowingContract {
     cases.forEach(each -> fill(each.cache(), each.changed(), each.kept()));
 
     database.execute("update price set cents = 0 where id = 1");
-    Stream.of(odd, "stock", "token", "raw", "rate")
+    Stream.of(odd, "stock", "token", "raw", "lamp", "rate")
         .forEach(table -> database.execute("update " + table + " set n = 0 where n = 1"));
     catchUp(manager);
 

@@ -2,6 +2,7 @@ package dev.keystamp.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.spring.annotation.CacheTags;
 import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.Database;
 import dev.keystamp.testkit.DatabaseServer;
@@ -49,6 +50,13 @@ class FollowingTest {
           "select cents from price where id = ? and region = ?", Integer.class, id, region);
     }
 
+    @Cacheable("totals")
+    @CacheTags("#p0")
+    public int total(long id) {
+      queries++;
+      return jdbc.queryForObject("select sum(cents) from price where id = ?", Integer.class, id);
+    }
+
     public int queries() {
       return queries;
     }
@@ -71,22 +79,25 @@ class FollowingTest {
               "spring.datasource.password=" + Database.PASSWORD,
               "spring.jpa.hibernate.ddl-auto=create",
               "keystamp.follow.enabled=true",
+              "keystamp.cache.totals.index-columns=tag=price.id",
               "keystamp.cache.prices.table=price",
               "keystamp.cache.prices.max-lag=2s")) {
         Prices prices = app.getBean(Prices.class);
         Await.until(
-            "two hits",
+            "only hits",
             () -> {
               int before = prices.queries();
               return prices.cents(1, "eu") + prices.cents(2, "eu") == 300
+                  && prices.total(1) + prices.total(2) == 300
                   && prices.queries() == before;
             });
 
         int before = prices.queries();
         database.execute("update price set cents = 101 where id = 1");
-        Await.until("the change", () -> prices.cents(1, "eu") == 101);
+        Await.until("the change", () -> prices.cents(1, "eu") == 101 && prices.total(1) == 101);
+        assertThat(prices.total(2)).isEqualTo(200);
         assertThat(prices.cents(2, "eu")).isEqualTo(200);
-        assertThat(prices.queries()).isEqualTo(before + 1);
+        assertThat(prices.queries()).isEqualTo(before + 2);
         assertThat(health(app)).startsWith("UP").contains("lagMillis");
 
         server.kill();

@@ -3,8 +3,8 @@ package dev.keystamp.cdc.internal.plan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.keystamp.cdc.internal.db.Column.Type;
-import dev.keystamp.spi.follow.KeyPattern.Kind;
+import dev.keystamp.cdc.internal.db.Column;
+import dev.keystamp.spi.follow.KeyPattern;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
@@ -25,20 +25,20 @@ final class KeyValues {
 
   private KeyValues() {}
 
-  static boolean converts(Type type, Kind kind) {
-    boolean number = type == Type.INTEGER || type == Type.DECIMAL;
-    boolean text = type == Type.TEXT || type == Type.PADDED_TEXT;
-    boolean uuid = type == Type.UUID || type == Type.TRIMMED_UUID;
+  static boolean converts(Column.Type type, KeyPattern.Kind kind) {
+    boolean number = type == Column.Type.INTEGER || type == Column.Type.DECIMAL;
+    boolean text = type == Column.Type.TEXT || type == Column.Type.PADDED_TEXT;
+    boolean uuid = type == Column.Type.UUID || type == Column.Type.TRIMMED_UUID;
     return switch (kind) {
       case INTEGER, DECIMAL -> number;
-      case STRING -> text || type == Type.INTEGER || uuid || type == Type.DATE;
+      case STRING -> text || type == Column.Type.INTEGER || uuid || type == Column.Type.DATE;
       case DIGITS -> text || number;
       case UUID_STRING -> text || uuid;
-      case WORDS -> text || type == Type.DATE;
-      case UUID -> text || uuid || type == Type.BYTES;
-      case BOOLEAN -> type == Type.BOOLEAN || type == Type.INTEGER;
-      case DAY -> type == Type.DATE;
-      case BYTES -> type == Type.BYTES;
+      case WORDS -> text || type == Column.Type.DATE;
+      case UUID -> text || uuid || type == Column.Type.BYTES;
+      case BOOLEAN -> type == Column.Type.BOOLEAN || type == Column.Type.INTEGER;
+      case DAY -> type == Column.Type.DATE;
+      case BYTES -> type == Column.Type.BYTES;
       case OTHER -> false;
     };
   }
@@ -48,7 +48,7 @@ final class KeyValues {
    *
    * @throws IllegalArgumentException if the value is not of the column's type
    */
-  static List<String> texts(Object value, Type type, Kind kind) {
+  static List<String> texts(Object value, Column.Type type, KeyPattern.Kind kind) {
     String text = textOf(value, type);
     List<String> spellings =
         switch (type) {
@@ -60,7 +60,7 @@ final class KeyValues {
     for (String spelling : spellings) {
       String converted =
           switch (kind) {
-            case INTEGER, DIGITS -> type == Type.DECIMAL ? whole(spelling) : spelling;
+            case INTEGER, DIGITS -> type == Column.Type.DECIMAL ? whole(spelling) : spelling;
             case UUID -> uuid(spelling);
             case BOOLEAN -> Boolean.toString(!spelling.equals("0"));
             default -> spelling;
@@ -86,7 +86,7 @@ final class KeyValues {
     return candidates;
   }
 
-  private static String textOf(Object value, Type type) {
+  private static String textOf(Object value, Column.Type type) {
     if (value instanceof Boolean flag) {
       return flag ? "1" : "0";
     } else if (value instanceof ByteBuffer buffer) {
@@ -94,7 +94,7 @@ final class KeyValues {
       buffer.duplicate().get(bytes);
       return textOf(bytes, type);
     } else if (value instanceof byte[] bytes) {
-      return type == Type.BYTES ? HexFormat.of().formatHex(bytes) : new String(bytes, UTF_8);
+      return type == Column.Type.BYTES ? HexFormat.of().formatHex(bytes) : new String(bytes, UTF_8);
     }
     String text = value.toString();
     return switch (type) {
