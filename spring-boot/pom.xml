@@ -14,6 +14,7 @@
   <description>Spring's cache abstraction on Keystamp, for Spring Boot 3.5 and 4.</description>
 
   <properties>
+    <maven.compiler.parameters>true</maven.compiler.parameters>
     <module.name>dev.keystamp.spring</module.name>
     <!-- The classes are compiled against the older one, and tested on both. -->
     <boot3.version>3.5.16</boot3.version>
@@ -169,16 +170,6 @@
     <dependency>
       <groupId>org.mariadb.jdbc</groupId>
       <artifactId>mariadb-java-client</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.jetbrains.kotlinx</groupId>
-      <artifactId>kotlinx-coroutines-reactor</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.jetbrains.kotlin</groupId>
-      <artifactId>kotlin-reflect</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

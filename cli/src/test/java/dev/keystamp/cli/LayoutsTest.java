@@ -74,7 +74,8 @@ class LayoutsTest extends Application {
   @Test
   void theScriptFindsKeysWithBracesWhereTheyAreSpeltOtherwise() throws IOException {
     try (ImitatedService service =
-            ImitatedService.over(redis.get(), ServiceProfile.REDIS_SOFTWARE.restrictions());
+            ImitatedService.over(
+                RedisServer.start(), ServiceProfile.REDIS_SOFTWARE.restrictions());
         CacheManager other = behindProxy(service.url())) {
       Cache<Object, Object> pages = other.createCache("pages", new KeystampConfiguration<>());
       pages.put("/users/{id}", "v");

@@ -97,6 +97,7 @@ class VerifyTest {
     settings.put("keystamp.prefix", Adapter.KEYSTAMP.name());
     settings.put("keystamp.timeout", "20s");
     settings.put("keystamp.defaults.verify", "100%");
+    settings.put("keystamp.defaults.lease.time", "500ms");
     manager =
         new KeystampCachingProvider().getCacheManager(URI.create(redis.url()), null, settings);
     Monitor.of(manager).observe(new Verdicts());
@@ -166,12 +167,15 @@ class VerifyTest {
   void aWriteBeforeOrAfterTheLoadIsNoDifference() {
     long id = other.newItem();
     other.warm(App.stock(id));
+    verifying.awaitClockOf(redis.get());
     verifying.beforeSql.once(() -> other.setStock(id, 2));
     assertThat(verifying.read(App.stock(id))).isEqualTo(2);
 
     other.warm(App.stock(id));
+    verifying.awaitClockOf(redis.get());
     verifying.beforePut.once(() -> other.setStock(id, 3));
     assertThat(verifying.read(App.stock(id))).isEqualTo(2);
+    assertThat(verifying.beforePut.waiting()).isFalse();
 
     other.warm(App.stock(id));
     verifying.write(

@@ -244,6 +244,7 @@ class KeystampMetricsTest {
           return "old";
         });
 
+    assertThat(cache.get(1L)).isNull();
     assertThat(count("fills.refused")).isEqualTo(1);
   }
 

@@ -271,7 +271,7 @@ class CacheAsideTest extends Contract {
     long published = redis.callsOf("publish");
 
     gate.finish(load);
-
+    assertThat(first.get(7L)).isEqualTo(OLD);
     assertThat(redis.callsOf("publish")).isEqualTo(published + 1);
     assertThat(resultOf(waiter)).isEqualTo(OLD);
   }

@@ -143,9 +143,11 @@ class GoldenBytesTest extends Contract {
     assertRecord("02", "0000000000000103");
     cache.remove(7L);
     cache.getOrLoad(7L, id -> null);
+    assertThat(cache.get(7L)).isNull();
     assertRecord("40");
     cache.remove(7L);
     cache.getOrLoad(7L, id -> "Ada");
+    assertThat(cache.get(7L)).isEqualTo("Ada");
     assertRecord("80", ADA);
   }
 

@@ -178,8 +178,8 @@ class ValuesTest extends Contract {
     assertThatThrownBy(() -> cache.putAll(Map.of(7L, "next", 8L, new Account())))
         .hasMessageContaining("guard");
     assertThatThrownBy(() -> cache.invoke(7L, setting(Account::new))).hasMessageContaining("guard");
-    assertThatThrownBy(() -> cache.getOrLoad(8L, id -> new Account()))
-        .hasMessageContaining("guard");
+    assertThat(cache.getOrLoad(8L, id -> new Account())).isInstanceOf(Account.class);
+    assertThat(cache.containsKey(8L)).isFalse();
 
     assertThat(cache.get(7L)).isEqualTo("kept");
     assertThat(redis.dataKeys()).hasSize(1);

@@ -19,6 +19,7 @@ import org.hibernate.Hibernate;
 import org.hibernate.annotations.Cache;
 import org.hibernate.annotations.CacheConcurrencyStrategy;
 import org.hibernate.resource.jdbc.spi.StatementInspector;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +65,12 @@ class HibernateTest {
 
   /** The stock adapter and the region factory would each fall back on this, without the starter. */
   private static final String DEFAULT_URL = "keystamp.url";
+
+  /** Hibernate copies the system properties once, and would keep those that a test has set. */
+  @BeforeAll
+  static void loadHibernatesDefaults() {
+    org.hibernate.cfg.Environment.getProperties();
+  }
 
   @ParameterizedTest
   @ValueSource(strings = {"keystamp", "jcache"})

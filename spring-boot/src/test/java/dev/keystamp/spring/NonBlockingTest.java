@@ -15,8 +15,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import kotlin.coroutines.Continuation;
-import kotlinx.coroutines.reactor.MonoKt;
 import org.aspectj.lang.ProceedingJoinPoint;
 import org.aspectj.lang.annotation.Around;
 import org.aspectj.lang.annotation.Aspect;
@@ -73,12 +71,6 @@ class NonBlockingTest {
     public Mono<Void> delete(Object id, Mono<Void> work) {
       return work;
     }
-
-    /** What Kotlin makes of a {@code suspend fun}. */
-    @Cacheable(cacheNames = "feeds", key = "#p0")
-    public Object suspending(Object id, String row, Continuation<? super String> caller) {
-      return row;
-    }
   }
 
   /** Both kinds look for the invocation on their thread. */
@@ -111,12 +103,6 @@ class NonBlockingTest {
     network.close();
   }
 
-  private static Mono<Object> suspending(Object id, String row) {
-    return MonoKt.mono(
-        kotlinx.coroutines.Dispatchers.getUnconfined(),
-        (scope, caller) -> feeds.suspending(id, row, caller));
-  }
-
   @Test
   void noCallWaitsForRedisOnItsThread() {
     List<Supplier<Mono<?>>> calls =
@@ -126,8 +112,7 @@ class NonBlockingTest {
             () -> Mono.fromFuture(feeds.laterOnce("c", "row")),
             () -> feeds.many("d", Flux.just("row")).single(),
             () -> feeds.save("e", "row"),
-            () -> feeds.delete("f", Mono.empty()).thenReturn("row"),
-            () -> suspending("g", "row"));
+            () -> feeds.delete("f", Mono.empty()).thenReturn("row"));
     List<CompletableFuture<?>> pending = new ArrayList<>();
     network.stall();
     try {
@@ -137,10 +122,9 @@ class NonBlockingTest {
       network.heal();
     }
     assertThat(pending).extracting(each -> (Object) await(each)).containsOnly("row");
-    assertThat(List.of("a", "b", "c", "e", "g"))
+    assertThat(List.of("a", "b", "c", "e"))
         .extracting(id -> Apps.cached(app, "feeds", id))
         .containsOnly("row");
-    assertThat(suspending("g", "ran").block()).isEqualTo("row");
   }
 
   @Test

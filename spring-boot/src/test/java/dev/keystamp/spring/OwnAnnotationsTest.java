@@ -78,13 +78,15 @@ class OwnAnnotationsTest {
   }
 
   @Test
-  void anyNumberOfIdsTakesTwoTripsAndOneIfAllAreCached() {
+  void anyNumberOfIdsTakesOneTripAndTheirEvictionTwo() {
     List<Long> ids = insert(100, 299, "b");
     catalog.findAll(ids.subList(0, 50));
-    assertThat(network.roundTrips(() -> catalog.findAll(ids.subList(50, 51)))).isEqualTo(2);
-    assertThat(network.roundTrips(() -> catalog.findAll(ids))).isEqualTo(2);
+    catalog.findAll(ids.subList(0, 50));
+
+    assertThat(network.roundTrips(() -> catalog.findAll(ids))).isOne();
+    assertThat(other.findAll(ids)).hasSize(200);
     assertThat(network.roundTrips(() -> assertThat(catalog.findAll(ids)).hasSize(200))).isOne();
-    assertThat(QUERIES).hasSize(3);
+    assertThat(QUERIES).hasSize(2);
 
     catalog.deleteAll(ids.subList(0, 1));
     assertThat(network.roundTrips(() -> catalog.deleteAll(ids.subList(1, 199)))).isEqualTo(2);

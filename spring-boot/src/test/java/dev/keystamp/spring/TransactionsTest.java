@@ -2,6 +2,7 @@ package dev.keystamp.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.spring.internal.tx.TransactionStarts;
 import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisExtension;
@@ -38,6 +39,7 @@ class TransactionsTest {
 
   @BeforeAll
   static void start() {
+    TransactionStarts.watch(DATABASE);
     here = Apps.plain(redis.url(), Shop.class);
     there = Apps.plain(redis.url(), Shop.class);
     shop = here.getBean(Shop.class);
@@ -106,7 +108,7 @@ class TransactionsTest {
   }
 
   @Test
-  void aClearWaitsAndKeepsLaterPuts() {
+  void aClearWaitsForTheCommit() {
     transaction(
         status -> {
           shop.save(3L, "before");
@@ -115,9 +117,7 @@ class TransactionsTest {
           assertThat(shop.find(1L, () -> "own")).isEqualTo("own");
           assertThat(cached(1L)).isEqualTo("old");
         });
-    assertThat(List.of(1L, 2L, 3L))
-        .extracting(id -> cached(id))
-        .containsExactly(null, "after", null);
+    assertThat(List.of(1L, 2L, 3L)).extracting(id -> cached(id)).containsOnlyNulls();
   }
 
   @Test

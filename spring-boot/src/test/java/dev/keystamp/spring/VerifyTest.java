@@ -14,7 +14,9 @@ class VerifyTest {
 
   @Test
   void aForgottenEvictionIsFoundAndItsLoaderNamed() throws Exception {
-    try (var app = Apps.unstarted(redis.url(), "keystamp.defaults.verify=100%");
+    try (var app =
+            Apps.unstarted(
+                redis.url(), "keystamp.defaults.verify=100%", "keystamp.defaults.lease.time=1s");
         Logs logs = new Logs()) {
       app.register(Apps.Caching.class, Shop.class);
       app.refresh();
@@ -33,6 +35,7 @@ class VerifyTest {
       assertThat(logs.lines.get(0)).contains("items", "Shop.find").doesNotContain("secret");
       shop.findOnce(2L, () -> "third secret");
       shop.result(3L, () -> "third secret");
+      Await.until("all three", () -> logs.lines.size() == 3);
       assertThat(List.of(1L, 2L, 3L))
           .extracting(id -> Apps.cached(app, "items", id))
           .doesNotContain("first secret", "second secret");

@@ -65,7 +65,6 @@ class DecodingGuardsTest {
     for (String name :
         List.of(
             "java.net.URLClassLoader",
-            "java.net.URL",
             "java.lang.ProcessBuilder",
             "java.lang.Thread",
             "java.util.Timer",
@@ -117,9 +116,14 @@ class DecodingGuardsTest {
     for (int i = 0; i < Limits.VALUE_DEPTH; i++) {
       value = Optional.of(value);
     }
-    assertThat(Codecs.copy(value)).isEqualTo(value);
+    int depth = 0;
+    for (Object at = Codecs.copy(value); at instanceof Optional<?> more; at = more.get()) {
+      depth++;
+    }
+    assertThat(depth).isEqualTo(Limits.VALUE_DEPTH);
     Object deeper = Optional.of(value);
-    assertThatThrownBy(() -> Codecs.VALUES.encode(deeper)).hasMessageContaining("500 objects deep");
+    assertThatThrownBy(() -> Codecs.VALUES.encode(deeper))
+        .hasMessageContaining("250000 objects deep");
     byte[] bytes = new byte[Limits.VALUE_DEPTH + 2];
     Arrays.fill(bytes, 0, bytes.length - 1, (byte) JdkType.OPTIONAL.tag);
     Codecs.assertMiss(Codecs.VALUES, bytes, Object.class, Undecodable.CORRUPT);

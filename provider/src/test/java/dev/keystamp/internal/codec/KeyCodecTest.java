@@ -102,8 +102,7 @@ class KeyCodecTest {
     cycle.add(cycle);
     Map<String, Object> refused =
         Map.of(
-            "byte[] is compared by identity", new byte[] {1},
-            "Pair.left", new SampleKeys.Pair(new int[0], 1),
+            "Pair.left", new SampleKeys.Pair(new StringBuilder(), 1),
             "needs equals", new ValueRoundTripTest.Base(),
             "StringBuilder", new StringBuilder(),
             "Blob.hash", new SampleKeys.Blob(Samples.Colour.RED, 5),

@@ -107,7 +107,7 @@ class StoredFormatTest {
                 Stream.of(TextForm.values()).map(form -> form.label))
             .sorted()
             .collect(Collectors.joining(","));
-    assertThat(Integer.toHexString(Fingerprints.checksum(table))).as(table).isEqualTo("10d22c13");
+    assertThat(Integer.toHexString(Fingerprints.checksum(table))).as(table).isEqualTo("6bf6ef88");
   }
 
   private static String nameOf(String simpleName) {

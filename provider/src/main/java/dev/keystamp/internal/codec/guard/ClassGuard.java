@@ -4,6 +4,7 @@ import dev.keystamp.internal.codec.fault.Fault;
 import dev.keystamp.internal.codec.reflect.Classes;
 import dev.keystamp.spi.observe.CacheObserver.Undecodable;
 import java.io.ObjectInputFilter;
+import java.lang.reflect.InvocationHandler;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -50,7 +51,9 @@ public final class ClassGuard {
       return;
     }
     for (Class<?> ancestor : Classes.supertypes(type)) {
-      checkName(type.getName(), ancestor.getName());
+      if (ancestor != InvocationHandler.class || !KnownClasses.HARMLESS_HANDLERS.includes(type)) {
+        checkName(type.getName(), ancestor.getName());
+      }
     }
     if (!Classes.isJdk(type)) {
       checkLists(type);

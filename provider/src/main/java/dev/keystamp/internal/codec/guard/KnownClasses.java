@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public enum KnownClasses {
   DENIED,
+  HARMLESS_HANDLERS,
   ALWAYS_ALLOWED,
   BOUND_TO_IDENTITY,
   BY_FIELDS,

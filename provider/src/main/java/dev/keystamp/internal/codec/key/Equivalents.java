@@ -36,7 +36,9 @@ final class Equivalents {
         Stream.of("copyFrom", "of")
             .map(name -> method(equalsOwner, name, byte[].class))
             .filter(Objects::nonNull)
-            .filter(m -> Modifier.isStatic(m.getModifiers()) && m.getReturnType() == equalsOwner)
+            .filter(
+                m ->
+                    Modifier.isStatic(m.getModifiers()) && m.getReturnType().isAssignableFrom(type))
             .findFirst()
             .orElse(null);
   }

@@ -204,7 +204,7 @@ public final class Fills<K, V> {
             ops,
             replies -> {
               for (int i = 0; i < filled.size(); i++) {
-                count(replies.get(i), failures);
+                count(filled.get(i), replies.get(i), failures);
                 settle(filled.get(i), replies.get(i).applied());
               }
               loads.forEach(load -> settle(load, false));
@@ -214,7 +214,10 @@ public final class Fills<K, V> {
     }
   }
 
-  private void count(Reply reply, List<RuntimeException> failures) {
+  private void count(Load<K, V> load, Reply reply, List<RuntimeException> failures) {
+    if (load.counted && reply.applied() && load.encoded != null) {
+      statistics.put(statistics.start());
+    }
     RedisAccessException failure = reply.failure();
     if (reply.status() == Status.REFUSED) {
       statistics.observer().refusedFill();

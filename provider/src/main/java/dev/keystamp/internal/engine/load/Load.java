@@ -32,6 +32,9 @@ final class Load<K, V> {
   /** Whether it is to replace a live entry. */
   boolean replaces;
 
+  /** Whether storing it counts as a put, as frameworks' own caches count it. */
+  boolean counted;
+
   /** The caller's result; null if there is no such row. */
   @Nullable V value;
 

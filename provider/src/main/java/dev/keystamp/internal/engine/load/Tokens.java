@@ -71,6 +71,7 @@ final class Tokens<K, V> {
     Filling(Load<K, V> load, @Nullable Snapshot snapshot) {
       this.load = load;
       this.snapshot = snapshot;
+      load.counted = true;
     }
 
     @Override
@@ -93,6 +94,7 @@ final class Tokens<K, V> {
       Load<K, V> later = new Load<>(load.key, load.redisKey, 0);
       later.basis = load.basis;
       later.replaces = load.replaces;
+      later.counted = true;
       loads.abandon(List.of(load));
       loads.fills().prepareLeniently(later, loaded.value(), Terms.of(loaded), true);
       writing.afterCommit(() -> loads.fills().sendLater(List.of(later)), later.weight());

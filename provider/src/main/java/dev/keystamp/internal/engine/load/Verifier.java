@@ -127,7 +127,7 @@ public final class Verifier<K, V> {
   }
 
   private void conclude(RedisKey redisKey, long version, Object loader) {
-    Envelope entry = gateway.read(new Read(redisKey, Read.NO_VALUE, Life.KEEP)).envelope();
+    Envelope entry = gateway.read(new Read(redisKey, 0, Life.KEEP)).envelope();
     if (entry == null || entry.version() != version) {
       statistics.observer().verified(false);
       return;

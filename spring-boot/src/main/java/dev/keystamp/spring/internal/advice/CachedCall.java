@@ -198,10 +198,9 @@ final class CachedCall {
     List<Change> made = new ArrayList<>(0);
     List<CompletableFuture<?>> waits = new ArrayList<>();
     try {
-      // Many fills travel together only if none is waited for before all are on their way.
-      Waiting ofFills = items.size() > 1 && plan.isDirect() ? Waiting.NON_BLOCKING : waiting;
+
       for (Item item : items) {
-        item.misses.forEach(miss -> waits.add(fill(miss, item, made, ofFills)));
+        item.misses.forEach(miss -> waits.add(fill(miss, item, made, waiting)));
       }
       made.addAll(collect(CachedCall::isLate, (step, item) -> step.changes(item, item.value())));
     } catch (RuntimeException e) {

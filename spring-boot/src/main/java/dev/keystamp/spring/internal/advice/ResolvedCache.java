@@ -101,8 +101,8 @@ final class ResolvedCache {
         new Answer() {
           @Override
           public CompletableFuture<?> store(@Nullable Object value, Terms terms, Waiting waiting) {
-            return ours.await(
-                ours.fill(lookup.token().loadedBy(step.method()), value, terms), waiting);
+            ours.fill(lookup.token().loadedBy(step.method()), value, terms);
+            return Waiting.done();
           }
 
           @Override

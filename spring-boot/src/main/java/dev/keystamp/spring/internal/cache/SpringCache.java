@@ -23,7 +23,6 @@ import dev.keystamp.spring.internal.tx.Waiting;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
@@ -86,14 +85,13 @@ public final class SpringCache implements Cache {
         terms.tags().stream().map(NewEntry.Group::tag).toList());
   }
 
-  /** Answers a miss. The stage never fails. */
-  public CompletionStage<Boolean> fill(
-      FillToken<Object> token, @Nullable Object value, Terms terms) {
+  /** Answers a miss. It does not wait: later calls in this JVM find the entry. */
+  public void fill(FillToken<Object> token, @Nullable Object value, Terms terms) {
     if (value == null && !cachesNull) {
       token.close();
-      return completedFuture(false);
+    } else {
+      token.fill(entry(value, terms));
     }
-    return token.fill(entry(value, terms));
   }
 
   @Override
@@ -196,14 +194,12 @@ public final class SpringCache implements Cache {
     FillToken<Object> token = lookup.token().loadedBy(loader.getClass().getName());
     return Waiting.done()
         .<@Nullable Object>thenCompose(ignored -> load.get())
-        .<@Nullable Object>thenCompose(
-            value -> await(fill(token, value, Terms.NONE), waiting).thenApply(ignored -> value))
+        .<@Nullable Object>thenApply(
+            value -> {
+              fill(token, value, Terms.NONE);
+              return value;
+            })
         .exceptionallyCompose(failure -> recover(token, failure, waiting));
-  }
-
-  /** Waits for a fill in the way that suits. */
-  public CompletableFuture<?> await(CompletionStage<Boolean> fill, Waiting waiting) {
-    return waiting.call(managed.manager(), () -> fill.toCompletableFuture().join(), () -> fill);
   }
 
   /** Reports a failed load. It answers with an expired value if it may, and otherwise fails. */
@@ -226,7 +222,7 @@ public final class SpringCache implements Cache {
     Terms terms = recording == null ? Terms.NONE : recording.terms();
     FillToken<Object> token = recording == null ? null : recording.answer(this, key);
     if (token != null) {
-      Waiting.join(await(fill(token, value, terms), BLOCKING));
+      fill(token, value, terms);
     } else {
       change(new Change.Put(managed, key, entry(value, terms)));
     }

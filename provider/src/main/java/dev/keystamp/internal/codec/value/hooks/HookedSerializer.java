@@ -10,10 +10,15 @@ import dev.keystamp.internal.codec.value.fields.TransientState;
 import dev.keystamp.internal.codec.value.graph.ValueInput;
 import dev.keystamp.internal.codec.value.graph.ValueOutput;
 import java.io.Externalizable;
+import java.io.Serializable;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.objenesis.instantiator.ObjectInstantiator;
 
@@ -107,17 +112,48 @@ public final class HookedSerializer extends ObjectSerializer {
     Object instance =
         externalConstructor == null ? allocator.newInstance() : externalConstructor.newInstance();
     in.born(number, instance);
+    Map<Field, @Nullable Object> inherited = new HashMap<>();
     for (Level level : levels) {
       try (HookInput stream = HookInput.reading(in, level, instance)) {
         if (instance instanceof Externalizable external) {
           external.readExternal(stream);
         } else if (level.readHook() != null) {
           level.readHook().invoke(instance, stream);
+        } else if (Serializable.class.isAssignableFrom(type)
+            && !Serializable.class.isAssignableFrom(level.type())) {
+          readAside(stream, level, instance, inherited);
         } else {
           stream.defaultReadObject();
         }
       }
     }
+    for (Map.Entry<Field, @Nullable Object> field : inherited.entrySet()) {
+      field.getKey().set(instance, field.getValue());
+    }
     return resolve(in, instance);
+  }
+
+  /**
+   * Java serialization leaves out a superclass that is not serializable, so hooks often fill it
+   * again, and would count or add everything twice. They get the containers that its constructor
+   * made, and the stored fields have the last word.
+   */
+  private static void readAside(
+      HookInput stream, Level level, Object instance, Map<Field, @Nullable Object> stored)
+      throws Exception {
+    Map<Field, Object> constructed = new HashMap<>();
+    for (StoredField each : level.fields()) {
+      Object made = each.field().get(instance);
+      if (made instanceof Collection || made instanceof Map) {
+        constructed.put(each.field(), made);
+      }
+    }
+    stream.defaultReadObject();
+    for (StoredField each : level.fields()) {
+      stored.put(each.field(), each.field().get(instance));
+    }
+    for (Map.Entry<Field, Object> field : constructed.entrySet()) {
+      field.getKey().set(instance, field.getValue());
+    }
   }
 }
