@@ -7,11 +7,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 
-/** Holds a loader and a processor in place, so that a pause of the JVM finds them with leases. */
+/** Holds some calls in place, so that a pause or a kill of the JVM finds them with leases. */
 final class Ambush {
   enum Prey {
     LOADER,
-    PROCESSOR
+    PROCESSOR,
+    /** One that has committed, and not yet told the cache so. */
+    WRITER
   }
 
   private static final long CATCH_MILLIS = 700;
@@ -21,7 +23,7 @@ final class Ambush {
   private final Set<Prey> wanted = ConcurrentHashMap.newKeySet();
   private final Semaphore caught = new Semaphore(0);
 
-  /** Returns when both are held, or after a while. */
+  /** Returns when all are held, or after a while. */
   void lay() throws InterruptedException {
     caught.drainPermits();
     wanted.addAll(Set.of(Prey.values()));

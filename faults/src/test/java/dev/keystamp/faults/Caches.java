@@ -6,11 +6,16 @@ import dev.keystamp.KeystampConfiguration;
 import java.time.Duration;
 import java.util.List;
 
-/** A client's caches, one for each {@link Call.Space}. */
+/**
+ * A client's caches, one for each {@link Call.Space}.
+ *
+ * @param changed the loaded cache in a manager whose changes throw unless Redis has heard of them
+ */
 record Caches(
     KeystampCache<Integer, Row> plain,
     KeystampCache<Integer, Row> indexed,
     KeystampCache<Integer, Row> loaded,
+    KeystampCache<Integer, Row> changed,
     KeystampCache<Integer, Count> counters) {
 
   /** Longer than any run. It lets {@code volatile-ttl} evict the entries. */
@@ -19,11 +24,14 @@ record Caches(
   /** A counter. One that is found missing starts again at 1, in a new lineage. */
   record Count(long lineage, long count) {}
 
-  static Caches open(KeystampCacheManager manager) {
+  static Caches open(KeystampCacheManager manager, KeystampCacheManager writers) {
     return new Caches(
         manager.createCache("plain", rows()),
         manager.createCache("indexed", rows().addIndex(Row.BY_EMAIL).addIndex(Row.BY_TEAM)),
         manager.createCache("loaded", rows().addIndex(Row.BY_EMAIL).addIndex(Row.BY_TEAM)),
+        writers.createCache(
+            "loaded",
+            rows().addIndex(Row.BY_EMAIL).addIndex(Row.BY_TEAM).set("on-outage", "throw")),
         manager.createCache(
             "counters",
             new KeystampConfiguration<Integer, Count>().setTypes(Integer.class, Count.class)));
@@ -34,6 +42,6 @@ record Caches(
   }
 
   List<KeystampCache<Integer, ?>> all() {
-    return List.of(plain, indexed, loaded, counters);
+    return List.of(plain, indexed, loaded, changed, counters);
   }
 }

@@ -35,6 +35,8 @@ record Call(
     LOAD,
     /** Any way to drop a row once the database has the revision in the value. */
     INVALIDATE,
+    /** From the opening of a {@code changing} to the commit of the revision in the value. */
+    COMMIT,
     /** The value is the new count, and the detail names the lineage that it belongs to. */
     INCREMENT,
     /** An increment by compare-and-set. Its value is nothing if it lost the race. */

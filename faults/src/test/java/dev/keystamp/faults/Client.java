@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.keystamp.KeystampCacheManager;
+import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.faults.Call.Op;
 import dev.keystamp.faults.Call.Outcome;
 import dev.keystamp.faults.Call.Space;
@@ -15,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.locks.LockSupport;
-import javax.cache.Caching;
 
 /** A client JVM. It works until {@link Fleet} tells it to stop or goes away. */
 final class Client {
@@ -52,13 +52,9 @@ final class Client {
     // Looking for a resource that is nowhere opens every jar, which is no leak.
     Client.class.getResource("nowhere");
     Usage before = Usage.now();
-    Properties settings = Limits.settings(seat > 0);
-    settings.setProperty("keystamp.url", url);
-    KeystampCacheManager manager =
-        Caching.getCachingProvider()
-            .getCacheManager(null, null, settings)
-            .unwrap(KeystampCacheManager.class);
-    Caches caches = Caches.open(manager);
+    KeystampCacheManager manager = manager(url, seat > 0);
+    KeystampCacheManager writers = manager(url, false);
+    Caches caches = Caches.open(manager, writers);
     Probe probe = new Probe(manager, caches, seat);
     Recorder stalls = new Recorder(historyOf(directory, number, WORKERS));
     start(() -> recordStalls(stalls));
@@ -76,9 +72,16 @@ final class Client {
     for (Thread thread : threads) {
       thread.join(PARTING_MILLIS);
     }
+    writers.close();
     manager.close();
     System.out.println(Usage.now().line());
     obey(probe);
+  }
+
+  private static KeystampCacheManager manager(String url, boolean near) {
+    Properties settings = Limits.settings(near);
+    settings.setProperty("keystamp.url", url);
+    return new KeystampCachingProvider().getCacheManager(null, null, settings);
   }
 
   private void obey(Probe probe) throws IOException, InterruptedException {

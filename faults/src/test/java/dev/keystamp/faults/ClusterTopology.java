@@ -4,7 +4,6 @@ import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisOptions;
 import dev.keystamp.testkit.RedisServer;
 import dev.keystamp.testkit.SlotMove;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -57,42 +56,49 @@ final class ClusterTopology implements Topology {
     moves.forEach(SlotMove::finish);
   }
 
-  /** A running master hands over without losing a write, so none is excused. */
+  /** A running master hands over without losing a write, which clients cannot tell. */
   private void handOver(Run run) {
     RedisServer old = run.pick(redis.masters());
-    CommonFaults.replicatedUntil(old);
-    redis.failover(old);
+    CommonFaults.awaitReplica(old);
+    run.setBack(() -> redis.failover(old));
   }
 
   /** The old master takes writes, and loses them, until it hears of the election. */
   private void replaceRunning(Run run) {
     RedisServer old = run.pick(redis.masters());
-    long safe = CommonFaults.replicatedUntil(old);
-    redis.replicasOf(old).get(0).call(admin -> admin.clusterFailover(ClusterFailoverOption.FORCE));
-    Managers.await("the election", () -> !redis.masters().contains(old));
-    run.failover(safe, Duration.ZERO);
-    run.awaitRecovery();
+    CommonFaults.awaitReplica(old);
+    Runnable election =
+        () -> {
+          redis
+              .replicasOf(old)
+              .get(0)
+              .call(admin -> admin.clusterFailover(ClusterFailoverOption.FORCE));
+          Managers.await("the election", () -> !redis.masters().contains(old));
+        };
+    run.setBack(() -> run.depose(election));
     redis.awaitHealthy();
   }
 
   private void replaceKilled(Run run) {
     RedisServer old = run.pick(redis.masters());
-    long safe = CommonFaults.replicatedUntil(old);
-    old.kill();
-    run.failover(safe, Duration.ZERO);
-    redis.failover(old);
-    run.awaitRecovery();
+    RedisServer replica = redis.replicasOf(old).get(0);
+    run.setBack(
+        () -> {
+          CommonFaults.killAhead(run, old, replica);
+          redis.failover(old);
+        });
     old.restart();
     redis.awaitHealthy();
   }
 
   private void replaceFrozen(Run run) {
     RedisServer old = run.pick(redis.masters());
-    long safe = CommonFaults.replicatedUntil(old);
-    old.freeze();
-    run.failover(safe, Duration.ZERO);
-    redis.failover(old);
-    run.awaitRecovery();
+    CommonFaults.awaitReplica(old);
+    run.setBack(
+        () -> {
+          old.freeze();
+          redis.failover(old);
+        });
     old.thaw();
     redis.awaitHealthy();
   }

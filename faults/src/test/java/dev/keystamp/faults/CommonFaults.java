@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.args.ClientPauseMode;
 import redis.clients.jedis.args.ClientType;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisMovedDataException;
@@ -34,7 +35,9 @@ final class CommonFaults {
   static List<Fault> others(RedisDeployment redis) {
     List<Fault> faults = new ArrayList<>();
     faults.add(Fault.always("client pause", CommonFaults::pauseClient));
-    faults.add(Fault.always("client kill", run -> run.fleet.replaceLast()));
+    faults.add(Fault.always("client kill", CommonFaults::killClient));
+    faults.add(Fault.always("no replicas", run -> refuseWrites(run, run.pick(redis.masters()))));
+    faults.add(Fault.always("write pause", run -> pauseWrites(run, run.pick(redis.masters()))));
     faults.add(Fault.always("data flush", run -> run.repeat(() -> run.lose(redis::flushAll))));
     faults.add(
         Fault.always(
@@ -57,6 +60,34 @@ final class CommonFaults {
     jvm.pause();
     run.sleep(Limits.LEASE.plusMillis(500));
     jvm.resume();
+  }
+
+  /** A writer of it is between its commit and its release. */
+  private static void killClient(Run run) {
+    run.fleet.jvm(Fleet.SIZE - 1).ask("ambush");
+    run.fleet.replaceLast();
+  }
+
+  private static void refuseWrites(Run run, RedisServer server) {
+    server.call(admin -> admin.configSet("min-replicas-to-write", "9"));
+    run.sleep(Duration.ofMillis(500));
+    server.call(admin -> admin.configSet("min-replicas-to-write", "0"));
+  }
+
+  private static void pauseWrites(Run run, RedisServer server) {
+    Duration length = Limits.TIMEOUT.multipliedBy(2);
+    server.call(admin -> admin.clientPause(length.toMillis(), ClientPauseMode.WRITE));
+    run.sleep(length);
+  }
+
+  /** Kills a master whose replica has missed its latest writes. */
+  static void killAhead(Run run, RedisServer master, RedisServer replica) {
+    awaitReplica(master);
+    replica.freeze();
+    master.call(admin -> admin.clientKill(new ClientKillParams().type(ClientType.REPLICA)));
+    run.sleep(Duration.ofMillis(400));
+    master.kill();
+    replica.thaw();
   }
 
   private static void killConnections(RedisServer server) {
@@ -114,14 +145,14 @@ final class CommonFaults {
         .sum();
   }
 
-  /** Returns a time such that the master's replica has every write that returned before it. */
-  static long replicatedUntil(RedisServer master) {
+  /** Waits until the master has a replica that can take over. */
+  static void awaitReplica(RedisServer master) {
     try (Jedis admin = master.client()) {
-      long now = System.nanoTime();
+
       admin.set(tagServedBy(admin), "marker");
       for (int attempt = 0; attempt < Fleet.PATIENCE.toSeconds(); attempt++) {
         if (admin.waitReplicas(1, 1000) == 1) {
-          return now;
+          return;
         }
       }
       throw new IllegalStateException(master + " has no replica in step");

@@ -1,6 +1,5 @@
 package dev.keystamp.faults;
 
-import dev.keystamp.faults.Call.Op;
 import dev.keystamp.faults.Call.Space;
 import dev.keystamp.faults.Verdict.Violation;
 import java.util.HashMap;
@@ -42,7 +41,7 @@ final class CounterRules {
       if (call.value() > 1 && !attempted.contains(new Step(call.detail(), call.value() - 1))) {
         verdict.add(Violation.DOUBLED_INCREMENT, "No call made the count before this one", call);
       }
-      if (!call.ok() || call.span().touchesAny(history.failovers)) {
+      if (!call.ok() || call.span().touchesAny(history.twoMasters)) {
         continue;
       }
       Call twin = confirmed.putIfAbsent(Step.of(call), call);
@@ -50,40 +49,27 @@ final class CounterRules {
         verdict.add(Violation.LOST_INCREMENT, "Two calls made the same count", twin, call);
       }
     }
-    countLostInFailovers(confirmed);
     checkRestarts();
   }
 
-  private void countLostInFailovers(Map<Step, Call> confirmed) {
-    for (Call call : attempts) {
-      if (call.ok()
-          && call.span().touchesAny(history.failovers)
-          && confirmed.putIfAbsent(Step.of(call), call) != null) {
-        verdict.lostByReplication.add(call);
-      }
-    }
-  }
-
-  /** A failed swap removes its entry, so only processors are held to this. */
+  /** A call that failed removes nothing, so it is no cause. */
   private void checkRestarts() {
     Map<Integer, TreeMap<Long, Call>> byEnd = new HashMap<>();
     for (Call call : attempts) {
-      if (call.op() == Op.INCREMENT && call.ok()) {
+      if (call.ok()) {
         byEnd.computeIfAbsent(call.key(), key -> new TreeMap<>()).put(call.end(), call);
       }
     }
     for (Call call : attempts) {
       TreeMap<Long, Call> earlier = byEnd.get(call.key());
-      boolean restarts = call.op() == Op.INCREMENT && call.value() == 1 && earlier != null;
+      boolean restarts = call.ok() && call.value() == 1 && earlier != null;
       Map.Entry<Long, Call> last = restarts ? earlier.lowerEntry(call.start()) : null;
       if (last == null) {
         continue;
       }
       Span between = new Span(last.getValue().start(), call.end());
-      if (between.touchesAny(history.dataLosses)) {
-        verdict.countersLostByRedis += call.ok() ? 1 : 0;
-      } else if (between.touchesAny(history.failovers)) {
-        verdict.lostByReplication.add(last.getValue());
+      if (between.touchesAny(history.dataLosses) || between.touchesAny(history.setbacks)) {
+        verdict.countersLostByRedis++;
       } else {
         verdict.add(Violation.LOST_INCREMENT, "A counter vanished", last.getValue(), call);
       }

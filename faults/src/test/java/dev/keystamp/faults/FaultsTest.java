@@ -33,7 +33,8 @@ class FaultsTest {
 
     assertThat(verdict.violations).as("violations; logs are in target/faults").isEmpty();
     // Clients that only miss and fail would break no rule.
-    for (Op op : List.of(Op.PUT, Op.READ, Op.LOAD, Op.INVALIDATE, Op.INCREMENT, Op.SWAP)) {
+    for (Op op :
+        List.of(Op.PUT, Op.READ, Op.LOAD, Op.INVALIDATE, Op.COMMIT, Op.INCREMENT, Op.SWAP)) {
       assertThat(count(history, call -> call.op() == op && call.ok() && call.value() > 1))
           .as("useful calls of " + op)
           .isPositive();
@@ -52,7 +53,7 @@ class FaultsTest {
           values read and checked          %,d
           increments confirmed             %,d
           kinds of violation               %,d
-          writes lost by replication       %,d
+          stale reads beside two masters   %,d
           counters lost with Redis's data  %,d
           longest call, ms                 %,d
           longest recovery, ms             %,d
@@ -73,7 +74,7 @@ class FaultsTest {
                 history,
                 call -> call.space() == Call.Space.COUNTERS && call.ok() && call.value() > 0),
             verdict.violations.size(),
-            verdict.lostByReplication.size(),
+            verdict.staleBesideTwoMasters,
             verdict.countersLostByRedis,
             verdict.longestCall / 1_000_000,
             verdict.longestRecovery / 1_000_000,

@@ -15,11 +15,14 @@ final class History {
   /** The faults, by the time at which each began. */
   final TreeMap<Long, String> faults = new TreeMap<>();
 
-  /** When Redis was losing keys: to a flush, a restart or a lack of memory. */
+  /** When Redis was losing keys: to a flush, an empty restart or a lack of memory. */
   final List<Span> dataLosses = new ArrayList<>();
 
-  /** When a write may have gone to a master that was replaced before it had passed it on. */
-  final List<Span> failovers = new ArrayList<>();
+  /** When Redis went back to an older state, by a restart or a failover. */
+  final List<Span> setbacks = new ArrayList<>();
+
+  /** When a replaced master still ran, and a client may not have noticed. */
+  final List<Span> twoMasters = new ArrayList<>();
 
   final List<Recovery> recoveries = new ArrayList<>();
   final Map<Integer, List<Usage>> usage = new TreeMap<>();

@@ -10,6 +10,10 @@ final class Limits {
   static final Duration NEAR_LEASE = Duration.ofSeconds(1);
   static final Duration LEASE = Duration.ofSeconds(1);
   static final Duration WAIT = Duration.ofMillis(1500);
+
+  /** How long a client may still use a master that has been replaced. */
+  static final Duration NOTICE = Duration.ofSeconds(1);
+
   static final Duration RECOVERY = Duration.ofSeconds(5);
 
   /**

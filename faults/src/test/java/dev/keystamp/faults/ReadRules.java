@@ -18,6 +18,7 @@ import java.util.TreeMap;
  *
  * <p>A read is stale if a call that replaced its value had returned before the read began. A call
  * that failed binds only its own JVM, and a put that failed may take effect for one more time-out.
+ * A commit binds everybody, unless Redis lost keys, and so perhaps its hold, just before.
  */
 final class ReadRules {
   private static final int EVERYBODY = -1;
@@ -29,7 +30,7 @@ final class ReadRules {
   }
 
   /** Calls that replace the same entries for the same readers. */
-  private record Scope(Space space, Reach reach, int target, int reader, boolean inFailover) {}
+  private record Scope(Space space, Reach reach, int target, int reader) {}
 
   private record Name(Space space, int key, long number) {}
 
@@ -72,6 +73,11 @@ final class ReadRules {
     switch (call.op()) {
       case PUT, REMOVE -> replaces(call, Reach.KEY, call.key(), call.start());
       case INVALIDATE -> replaces(call, Reach.KEY, call.key(), call.value());
+      case COMMIT -> {
+        if (call.ok() && !call.span().touchesAny(history.dataLosses)) {
+          replaces(call, Reach.KEY, call.key(), call.value());
+        }
+      }
       case REMOVE_TEAM -> replaces(call, Reach.TEAM, call.key(), call.start());
       case CLEAR -> replaces(call, Reach.CACHE, NOTHING, call.start());
       default -> {}
@@ -81,10 +87,9 @@ final class ReadRules {
   /** A call replaces the values of a lower rank: older puts, or lower revisions of the database. */
   private void replaces(Call call, Reach reach, int target, long rank) {
     int reader = call.ok() ? EVERYBODY : call.client();
-    boolean inFailover = call.span().touchesAny(history.failovers);
+
     replacements
-        .computeIfAbsent(
-            new Scope(call.space(), reach, target, reader, inFailover), scope -> new TreeMap<>())
+        .computeIfAbsent(new Scope(call.space(), reach, target, reader), scope -> new TreeMap<>())
         .merge(rank, call, ReadRules::earlier);
   }
 
@@ -112,20 +117,17 @@ final class ReadRules {
     } else {
       rank = origin.end() + (origin.ok() ? 0 : Limits.TIMEOUT.toNanos());
     }
-    Call replacement = replacementBefore(read, rank, false);
-    if (replacement != null) {
+    Call replacement = replacementBefore(read, rank);
+    if (replacement != null && read.span().touchesAny(history.twoMasters)) {
+      verdict.staleBesideTwoMasters++;
+    } else if (replacement != null) {
       Call[] evidence =
           origin == null ? new Call[] {replacement, read} : new Call[] {origin, replacement, read};
       verdict.add(Violation.STALE_READ, "A replaced value was read", evidence);
-      return;
-    }
-    Call lost = replacementBefore(read, rank, true);
-    if (lost != null) {
-      verdict.lostByReplication.add(lost);
     }
   }
 
-  private Call replacementBefore(Call read, long rank, boolean inFailover) {
+  private Call replacementBefore(Call read, long rank) {
     Call first = null;
     for (int reader : new int[] {EVERYBODY, read.client()}) {
       for (Reach reach : Reach.values()) {
@@ -136,7 +138,7 @@ final class ReadRules {
               case CACHE -> NOTHING;
             };
         NavigableMap<Long, Call> byRank =
-            replacements.get(new Scope(read.space(), reach, target, reader, inFailover));
+            replacements.get(new Scope(read.space(), reach, target, reader));
         Map.Entry<Long, Call> higher = byRank == null ? null : byRank.higherEntry(rank);
         first = earlier(first, higher == null ? null : higher.getValue());
       }

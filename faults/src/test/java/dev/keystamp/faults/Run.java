@@ -83,9 +83,19 @@ final class Run {
     history.dataLosses.add(new Span(start, System.nanoTime()));
   }
 
-  /** Notes that writes may be lost from a time until this long from now. */
-  void failover(long since, Duration notice) {
-    history.failovers.add(new Span(since, System.nanoTime() + notice.toNanos()));
+  /** Runs something after which Redis has an older state, and waits for the clients. */
+  void setBack(Runnable harm) {
+    long start = System.nanoTime();
+    harm.run();
+    awaitRecovery();
+    history.setbacks.add(new Span(start, System.nanoTime()));
+  }
+
+  /** Runs the replacement of a master that goes on serving, which clients have to notice. */
+  void depose(Runnable replacement) {
+    long start = System.nanoTime();
+    replacement.run();
+    history.twoMasters.add(new Span(start, System.nanoTime() + Limits.NOTICE.toNanos()));
   }
 
   void repeat(Runnable harm) {

@@ -10,8 +10,6 @@ import java.util.List;
 
 /** A master, a replica and three sentinels. */
 final class SentinelTopology implements Topology {
-  /** How long a client may still use a master that all sentinels have replaced. */
-  private static final Duration NOTICE = Duration.ofMillis(700);
 
   private final RedisSentinels redis;
 
@@ -42,37 +40,40 @@ final class SentinelTopology implements Topology {
    */
   private void replaceRunning(Run run) {
     RedisServer old = redis.master();
-    long safe = CommonFaults.replicatedUntil(old);
+    CommonFaults.awaitReplica(old);
     ChildJvm sleeper = run.fleet.jvm(0);
-    sleeper.pause();
-    redis.failover();
-    run.failover(safe, NOTICE);
-    run.sleep(NOTICE.plusMillis(500));
-    sleeper.resume();
-    run.awaitRecovery();
+    run.setBack(
+        () -> {
+          sleeper.pause();
+          run.depose(redis::failover);
+          run.sleep(Limits.NOTICE.plusMillis(500));
+          sleeper.resume();
+        });
     rejoin(old);
   }
 
   private void replaceKilled(Run run) {
     RedisServer old = redis.master();
-    long safe = CommonFaults.replicatedUntil(old);
-    old.kill();
-    run.failover(safe, Duration.ZERO);
-    redis.failover();
-    run.awaitRecovery();
+    RedisServer replica = redis.replica();
+    run.setBack(
+        () -> {
+          CommonFaults.killAhead(run, old, replica);
+          redis.failover();
+        });
     old.restart();
     rejoin(old);
   }
 
   private void replaceFrozen(Run run) {
     RedisServer old = redis.master();
-    long safe = CommonFaults.replicatedUntil(old);
-    old.freeze();
-    run.failover(safe, Duration.ZERO);
-    redis.failover();
-    run.awaitRecovery();
+    CommonFaults.awaitReplica(old);
+    run.setBack(
+        () -> {
+          old.freeze();
+          redis.failover();
+        });
     old.thaw();
-    run.sleep(NOTICE);
+    run.sleep(Limits.NOTICE);
     rejoin(old);
   }
 

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import redis.clients.jedis.Jedis;
 
 /** One server, which each client reaches through a proxy of its own. */
 final class ServerTopology implements Topology {
@@ -33,6 +34,7 @@ final class ServerTopology implements Topology {
     List<Fault> faults = new ArrayList<>(CommonFaults.others(server));
     faults.add(CommonFaults.flushScripts(server));
     faults.add(Fault.always("server kill", this::kill));
+    faults.add(Fault.always("restart from a snapshot", this::restore));
     faults.add(Fault.always("server freeze", this::freeze));
     faults.add(network("cut", FaultProxy::cut, Duration.ofMillis(300)));
     faults.add(network("delay", proxy -> proxy.delay(Duration.ofMillis(40)), PAST_TIMEOUT));
@@ -45,10 +47,22 @@ final class ServerTopology implements Topology {
   private void kill(Run run) {
     run.lose(
         () -> {
-          server.kill();
-          run.sleep(Duration.ofMillis(run.pick(List.of(0, 300))));
-          server.restart();
+          server.call(Jedis::flushAll);
+          server.call(Jedis::save);
+          restart(run);
         });
+  }
+
+  private void restore(Run run) {
+    server.call(Jedis::save);
+    run.sleep(Duration.ofMillis(500));
+    run.setBack(() -> restart(run));
+  }
+
+  private void restart(Run run) {
+    server.kill();
+    run.sleep(Duration.ofMillis(run.pick(List.of(0, 300))));
+    server.restart();
   }
 
   /** Long enough for a call that waits it out to be past its deadline. */

@@ -3,10 +3,8 @@ package dev.keystamp.faults;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /** What the rules make of a history. */
@@ -27,8 +25,8 @@ final class Verdict {
   /** A few examples of each kind that was found. */
   final Map<Violation, List<String>> violations = new EnumMap<>(Violation.class);
 
-  /** Acknowledged writes that a failover undid, as far as a later call showed it. */
-  final Set<Call> lostByReplication = new HashSet<>();
+  /** Stale reads while a replaced master still ran, within the time to notice that. */
+  long staleBesideTwoMasters;
 
   long countersLostByRedis;
   long longestCall;

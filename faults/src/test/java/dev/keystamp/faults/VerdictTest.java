@@ -93,15 +93,26 @@ class VerdictTest {
   }
 
   @Test
-  void aWriteThatAFailoverLostIsCountedApartAndALaterOneIsNot() {
-    history.failovers.add(span(15, 35));
+  void aFailoverExcusesOnlyAReadWhileTheOldMasterStillRuns() {
+    history.setbacks.add(span(15, 100));
+    history.twoMasters.add(span(15, 65));
     ok(PUT, 1, 0, 10);
-    Call lost = ok(PUT, 2, 20, 30);
+    ok(PUT, 2, 20, 30);
     ok(READ, 1, 60, 70);
+    assertThat(expect().staleBesideTwoMasters).isOne();
+
     ok(READ, 1, 80, 90);
-    assertThat(expect().lostByReplication).containsExactly(lost);
-    ok(PUT, 3, 40, 50);
     expect(Violation.STALE_READ);
+  }
+
+  @Test
+  void aCommitBindsEverybodyUnlessItsHoldMayHaveBeenLost() {
+    ok(Op.COMMIT, 2, 0, 10);
+    add(7, LOAD, 1, 0, 11, 20, Outcome.OK);
+    expect(Violation.STALE_READ);
+
+    history.dataLosses.add(span(5, 6));
+    expect();
   }
 
   @Test
@@ -144,8 +155,8 @@ class VerdictTest {
     expect();
     ok(op, 2, 60, 70);
     expect(Violation.LOST_INCREMENT);
-    history.failovers.add(span(45, 55));
-    assertThat(expect().lostByReplication).hasSize(1);
+    history.twoMasters.add(span(45, 55));
+    expect();
   }
 
   @Test
@@ -235,7 +246,7 @@ class VerdictTest {
     Space space =
         op == INCREMENT || op == SWAP
             ? Space.COUNTERS
-            : op == LOAD || op == INVALIDATE ? Space.LOADED : Space.INDEXED;
+            : op == LOAD || op == INVALIDATE || op == Op.COMMIT ? Space.LOADED : Space.INDEXED;
     Span span = span(start, end);
     Call call =
         new Call(client, op, space, KEY, value, detail, span.start(), span.end(), outcome, false);

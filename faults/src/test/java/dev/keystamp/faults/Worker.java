@@ -2,6 +2,7 @@ package dev.keystamp.faults;
 
 import static dev.keystamp.faults.Call.NOTHING;
 
+import dev.keystamp.Change;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.Versioned;
 import dev.keystamp.faults.Caches.Count;
@@ -146,7 +147,10 @@ final class Worker {
     KeystampCache<Integer, Row> cache = caches.loaded();
     int dice = random.nextInt(100);
     int key = random.nextInt(LOADED_KEYS);
-    if (dice < 25) {
+    if (dice < 10) {
+      change(key);
+      return;
+    } else if (dice < 25) {
       long revision = database.update(Space.LOADED, key);
       call(Op.INVALIDATE, Space.LOADED, key, revision, () -> dropSomehow(key));
       return;
@@ -164,6 +168,23 @@ final class Worker {
           require(row != null, null, key);
           found(row, key, NOTHING);
         });
+  }
+
+  /** The history has the call end at its commit, from which on nobody may read the old row. */
+  private void change(int key) {
+    history.begin(Op.COMMIT, Space.LOADED, key, NOTHING, System.nanoTime());
+    Change change;
+    try {
+      change = caches.changed().changing(key);
+    } catch (CacheException e) {
+      history.end(Outcome.FAILED);
+      return;
+    }
+    try (change) {
+      history.note(database.update(Space.LOADED, key), NOTHING);
+      history.end(Outcome.OK);
+      ambush.pass(Ambush.Prey.WRITER);
+    }
   }
 
   private void dropSomehow(int key) {

@@ -8,7 +8,7 @@ import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.hibernate.Model.Item;
 import dev.keystamp.hibernate.Model.Kind;
 import dev.keystamp.hibernate.Model.Plan;
-import dev.keystamp.micrometer.KeystampMetrics;
+import dev.keystamp.micrometer.StandardCacheMetrics;
 import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisOptions;
@@ -174,7 +174,7 @@ class SettingsTest {
   @Test
   void regionsHaveMetersOfTheirHitsAndMisses() {
     try (KeystampCacheManager manager = manager();
-        KeystampMetrics metrics = new KeystampMetrics(manager);
+        StandardCacheMetrics metrics = new StandardCacheMetrics(manager);
         App app = start(Map.of(KeystampRegionFactory.MANAGER, manager))) {
       MeterRegistry registry = new SimpleMeterRegistry();
       metrics.bindTo(registry);

@@ -95,7 +95,7 @@ class StatelessSessionsTest {
     properties.put("hibernate.connection.autocommit", "true");
     properties.put("hibernate.jdbc.batch_size", "0");
     properties.put("hibernate.allow_update_outside_transaction", "true");
-    properties.put("hibernate.auto_evict_collection_cache", "true");
+    properties.put("hibernate.cache.auto_evict_collection_cache", "true");
     a = new App(database, properties, entities);
   }
 
@@ -243,11 +243,17 @@ class StatelessSessionsTest {
     b.write(
         session -> {
           Author author = new Author(id);
+          Book book = new Book(id, author);
+          author.edited.add(book);
           session.persist(author);
-          session.persist(new Book(id, author));
+          session.persist(book);
         });
-    Function<Session, Integer> written = session -> session.find(Author.class, id).written.size();
-    assertThat(b.warm(written)).isOne();
+    Function<Session, Integer> written =
+        session -> {
+          Author author = session.find(Author.class, id);
+          return author.written.size() + author.edited.size();
+        };
+    assertThat(b.warm(written)).isEqualTo(2);
     a.afterCommit.once(() -> seen = b.read(written));
     a.write(session -> session.remove(session.find(Book.class, id)));
 

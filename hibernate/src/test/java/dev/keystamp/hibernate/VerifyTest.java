@@ -126,6 +126,10 @@ class VerifyTest {
   private static boolean differs(Function<Session, ?> find) {
     verifying.awaitClockOf(redis.get());
     assertThat(verifying.sqlOf(() -> verifying.read(find))).hasSize(1);
+    return verdict();
+  }
+
+  private static boolean verdict() {
     Await.until("a verdict", () -> !differed.isEmpty());
     return differed.remove();
   }
@@ -170,12 +174,13 @@ class VerifyTest {
     verifying.awaitClockOf(redis.get());
     verifying.beforeSql.once(() -> other.setStock(id, 2));
     assertThat(verifying.read(App.stock(id))).isEqualTo(2);
+    assertThat(verdict()).isFalse();
 
     other.warm(App.stock(id));
     verifying.awaitClockOf(redis.get());
     verifying.beforePut.once(() -> other.setStock(id, 3));
     assertThat(verifying.read(App.stock(id))).isEqualTo(2);
-    assertThat(verifying.beforePut.waiting()).isFalse();
+    assertThat(verdict()).isFalse();
 
     other.warm(App.stock(id));
     verifying.write(
@@ -187,7 +192,6 @@ class VerifyTest {
         });
 
     assertThat(other.warm(App.stock(id))).isEqualTo(4);
-    assertThat(differs(App.stock(id))).isFalse();
     assertThat(differed).doesNotContain(true);
   }
 

@@ -44,7 +44,8 @@ class RoundTripsTest {
 
   /** The first run opens connections and loads scripts. */
   private int tripsOf(Consumer<List<Object>> work, int size) {
-    work.accept(IntStream.range(0, size).<Object>mapToObj(i -> "first" + i).toList());
+    network.roundTrips(
+        () -> work.accept(IntStream.range(0, size).<Object>mapToObj(i -> "first" + i).toList()));
     List<Object> keys = IntStream.range(0, size).<Object>mapToObj(i -> "second" + i).toList();
     return network.roundTrips(() -> work.accept(keys));
   }

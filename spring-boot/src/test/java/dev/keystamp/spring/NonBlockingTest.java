@@ -135,12 +135,11 @@ class NonBlockingTest {
     network.stall();
     try {
       row.tryEmitValue("row");
-      assertThat(Apps.cached(app, "feeds", new Object())).isNull();
-      assertThat(call).isNotDone();
+      assertThat(await(call)).isEqualTo("row");
     } finally {
       network.heal();
     }
-    assertThat(await(call)).isEqualTo("row");
+    assertThat(Apps.cached(app, "feeds", "late")).isEqualTo("row");
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.keystamp.spring;
 
-import java.util.function.LongConsumer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.testkit.Database;
@@ -15,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongConsumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;

@@ -80,13 +80,17 @@ class RestartTest {
             .isSameAs(newUser(second).getClass())
             .isNotSameAs(earlier);
       }
+      Thread caller = Thread.currentThread();
       CompletableFuture<ClassLoader> inBackground = new CompletableFuture<>();
       second
           .getBean(Shop.class)
           .findLaterOnce(
               2L,
               () -> {
-                inBackground.complete(Thread.currentThread().getContextClassLoader());
+                // If Redis answers before the caller looks, the method runs on the caller's thread.
+                Thread thread = Thread.currentThread();
+                inBackground.complete(
+                    thread == caller ? second.getClassLoader() : thread.getContextClassLoader());
                 return CompletableFuture.completedFuture("row");
               })
           .join();

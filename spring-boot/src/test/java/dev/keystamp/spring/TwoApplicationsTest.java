@@ -1,6 +1,5 @@
 package dev.keystamp.spring;
 
-import java.util.function.LongConsumer;
 import static dev.keystamp.spring.Apps.await;
 import static dev.keystamp.spring.Apps.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -250,8 +250,9 @@ class TwoApplicationsTest {
         .executeWithoutResult(
             tx -> {
               pair.a().accounts.change(id, "dirty");
-              Accounts.Account read = await(inBackground(() -> dirty.execute(t -> pair.b().accounts.find(id))));
-assertThat(read.password()).isEqualTo("dirty");
+              Accounts.Account read =
+                  await(inBackground(() -> dirty.execute(t -> pair.b().accounts.find(id))));
+              assertThat(read.password()).isEqualTo("dirty");
               tx.setRollbackOnly();
             });
     assertThat(pair.b().password(id)).isEqualTo("old");

@@ -101,7 +101,7 @@ final class ResolvedCache {
         new Answer() {
           @Override
           public CompletableFuture<?> store(@Nullable Object value, Terms terms, Waiting waiting) {
-            ours.fill(lookup.token().loadedBy(step.method()), value, terms);
+            ours.fill(lookup.token().loadedBy(step.method().method), value, terms);
             return Waiting.done();
           }
 
@@ -121,7 +121,7 @@ final class ResolvedCache {
   /** Reads one key through Spring's interface, which blocks. */
   Read readIndirectly(
       Step step, Object key, @Nullable JoinedTransaction transaction, ManagerAccess threads) {
-    Recording recording = new Recording(transaction, step.method());
+    Recording recording = new Recording(transaction, step.method().method);
     ValueWrapper hit = recording.<@Nullable ValueWrapper>of(() -> cache.get(key));
     Answer answer =
         (value, terms, waiting) ->

@@ -66,7 +66,8 @@ final class EnvironmentSettings {
         continue;
       }
       String key = variable ? RelaxedKeys.variable(written) : RelaxedKeys.key(written);
-      if ((variable ? keysAsVariables : keys).contains(key) || variables.contains(RelaxedKeys.asVariable(key))) {
+      if ((variable ? keysAsVariables : keys).contains(key)
+          || variables.contains(RelaxedKeys.asVariable(key))) {
         continue;
       }
       String text = resolve(written, value.toString(), source);

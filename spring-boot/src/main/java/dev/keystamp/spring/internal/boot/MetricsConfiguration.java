@@ -2,6 +2,8 @@ package dev.keystamp.spring.internal.boot;
 
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.micrometer.KeystampMetrics;
+import dev.keystamp.micrometer.StandardCacheMetrics;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.observation.ObservationRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -24,8 +26,10 @@ public final class MetricsConfiguration {
     return new KeystampMetrics(manager, observations.getIfUnique(() -> ObservationRegistry.NOOP));
   }
 
+  /** With the tags that Boot gives a JCache. Boot binds only the caches that exist at start-up. */
   @Bean
-  CacheCounts keystampCacheCounts(KeystampCacheManager manager) {
-    return new CacheCounts(manager);
+  StandardCacheMetrics keystampCacheCounts(KeystampCacheManager manager) {
+    return new StandardCacheMetrics(
+        manager, name -> Tags.of("name", name, "cache.manager", "cacheManager"));
   }
 }
