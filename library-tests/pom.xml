@@ -190,6 +190,12 @@
       <version>1.10.2</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <version>3.7.19</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

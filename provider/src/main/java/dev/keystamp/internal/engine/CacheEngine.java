@@ -8,15 +8,9 @@ import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.Expiry;
-import dev.keystamp.internal.engine.entry.Refusals;
 import dev.keystamp.internal.engine.event.Listeners;
-import dev.keystamp.internal.engine.event.ReportedWrites;
-import dev.keystamp.internal.engine.gateway.FillsInFlight;
-import dev.keystamp.internal.engine.gateway.Gate;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.engine.index.Indexes;
-import dev.keystamp.internal.engine.lease.Leases;
-import dev.keystamp.internal.engine.lease.WakeUps;
 import dev.keystamp.internal.engine.load.CacheAside;
 import dev.keystamp.internal.engine.load.Fills;
 import dev.keystamp.internal.engine.load.Loads;
@@ -24,16 +18,9 @@ import dev.keystamp.internal.engine.load.Lookups;
 import dev.keystamp.internal.engine.load.PutsAfterMisses;
 import dev.keystamp.internal.engine.load.ServerTimes;
 import dev.keystamp.internal.engine.load.Verifier;
-import dev.keystamp.internal.engine.near.Acknowledgements;
-import dev.keystamp.internal.engine.near.InvalidationClock;
-import dev.keystamp.internal.engine.near.NearCache;
-import dev.keystamp.internal.engine.outage.OutagePolicy;
-import dev.keystamp.internal.engine.outage.Roster;
 import dev.keystamp.internal.engine.read.Reads;
 import dev.keystamp.internal.engine.scan.EntryIterator;
-import dev.keystamp.internal.engine.scan.Patience;
 import dev.keystamp.internal.engine.scan.Removals;
-import dev.keystamp.internal.engine.scan.Sweeper;
 import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.engine.tx.EngineAccess;
 import dev.keystamp.internal.engine.tx.Holds;
@@ -41,45 +28,24 @@ import dev.keystamp.internal.engine.tx.LastChanges;
 import dev.keystamp.internal.engine.write.Commits;
 import dev.keystamp.internal.engine.write.Writes;
 import dev.keystamp.internal.store.Store;
-import dev.keystamp.internal.store.history.CacheHistory;
-import dev.keystamp.internal.store.history.HistoryPolicy;
-import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.spi.CacheAccess;
-import java.security.SecureRandom;
 import java.util.Iterator;
 import java.util.OptionalInt;
 import java.util.concurrent.Executor;
 import javax.cache.Cache;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Puts one cache's parts together, and takes them apart in the right order. */
 public final class CacheEngine<K, V> implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(CacheEngine.class);
-  private static final SecureRandom IDS = new SecureRandom();
 
   private final CacheDefinition<K, V> definition;
-  private final Store store;
-  private final Gate gate;
-  private final Gateway gateway;
-  private final OutagePolicy outages;
-  private final EntryCodec<K, V> codec;
-  private final Expiry expiry;
-  private final Statistics statistics;
-  private final @Nullable NearCache<V> near;
-  private final Patience patience;
-  private final Leases leases;
-  private final WakeUps wakeUps;
-  private final Sweeper sweeper;
-  private final Listeners<K, V> listeners;
+  private final Foundation<K, V> base;
   private final Reads<K, V> reads;
   private final Writes<K, V> writes;
   private final CacheAside<K, V> cacheAside;
   private final Indexes<K, V> indexes;
   private final Removals<K, V> removals;
   private final AsyncCalls<K, V> async;
-  private final Refusals refusals;
   private final Lookups<K, V> lookups;
   private final LastChanges<K, V> lastChanges;
   private final @Nullable PutsAfterMisses<K, V> putsAfterMisses;
@@ -102,133 +68,79 @@ public final class CacheEngine<K, V> implements AutoCloseable {
       ManagerRuntime host, CacheDefinition<K, V> definition, OptionalInt storedSchema) {
     CacheSettings settings = definition.settings();
     Scheduler scheduler = host.scheduler();
-    long id = IDS.nextLong() | 1;
     this.definition = definition;
-    statistics = new Statistics();
-    expiry = new Expiry(definition.policy(), settings);
-
-    boolean tool = storedSchema.isPresent();
-    gate = tool ? Gate.OPEN : host.follows().gateOf(definition, host.codecs(settings).keys());
-    store = openStore(host, definition, id, storedSchema, this::sweep);
-    codec = new EntryCodec<>(definition, store, host.codecs(settings), expiry.grace(), statistics);
-
-    near =
-        settings.nearMaxEntries() == 0
-            ? null
-            : new NearCache<>(
-                settings,
-                store,
-                id,
-                expiry.sliding(),
-                gate::serves,
-                host.nearLeases(),
-                host.departures(),
-                scheduler);
-    InvalidationClock copies = near == null ? new InvalidationClock() : near.copies();
-    Acknowledgements acknowledgements =
-        new Acknowledgements(
-            definition.name(), store, host.nearLeases(), statistics, scheduler.clock());
-    Roster roster = tool ? null : host.roster();
-    gateway =
-        new Gateway(store, gate, copies, acknowledgements, roster, host.ledgerBudget(), scheduler);
-    outages = new OutagePolicy(settings.onOutage());
-
-    leases = new Leases(store, settings.lease(), scheduler);
-    wakeUps = new WakeUps(store, scheduler);
-    patience = new Patience(settings.leaseWait(), scheduler.clock());
-    sweeper = new Sweeper(store, host.sweeps(), patience);
-    listeners =
-        new Listeners<>(definition, store, codec, statistics, host.departures(), scheduler, id);
+    base = new Foundation<>(host, definition, storedSchema);
+    Gateway gateway = base.gateway;
+    EntryCodec<K, V> codec = base.codec;
+    Statistics statistics = base.statistics;
+    Expiry expiry = base.expiry;
     Commits<K, V> commits =
-        new Commits<>(definition, gateway, outages, codec, expiry, statistics, leases, listeners);
-    FillsInFlight inFlight = new FillsInFlight(store);
-    ReportedWrites reported = new ReportedWrites(gateway, listeners);
-    refusals = new Refusals(definition.name());
-    Fills<K, V> fills =
-        new Fills<>(
+        new Commits<>(
             definition,
-            reported,
-            inFlight,
-            copies,
+            gateway,
+            base.outages,
             codec,
-            refusals,
             expiry,
             statistics,
-            leases,
-            scheduler);
+            base.leases,
+            base.listeners);
+    Fills<K, V> fills = newFills(scheduler);
     Loads<K, V> loads =
-        new Loads<>(settings, gateway, outages, codec, statistics, leases, wakeUps, fills);
+        new Loads<>(
+            settings, gateway, base.outages, codec, statistics, base.leases, base.wakeUps, fills);
     Verifier<K, V> verifier =
-        new Verifier<>(definition, gateway, reported, codec, statistics, scheduler);
-    reads = new Reads<>(gateway, inFlight, outages, codec, expiry, statistics, near);
+        new Verifier<>(definition, gateway, base.reported, codec, statistics, scheduler);
+    reads = new Reads<>(gateway, base.inFlight, base.outages, codec, expiry, statistics, base.near);
     writes =
         new Writes<>(
-            definition, gateway, inFlight, codec, expiry, statistics, leases, wakeUps, commits);
+            definition,
+            gateway,
+            base.inFlight,
+            codec,
+            expiry,
+            statistics,
+            base.leases,
+            base.wakeUps,
+            commits);
     cacheAside = new CacheAside<>(definition, codec, statistics, scheduler, loads, verifier);
 
-    lastChanges = new LastChanges<>(store, gateway, outages, reads, fills);
+    lastChanges = new LastChanges<>(base.store, gateway, base.outages, reads, fills);
     putsAfterMisses =
         settings.fillsAfterMiss()
                 && definition.readThrough() == null
                 && definition.writeThrough() == null
             ? new PutsAfterMisses<>(gateway, codec, statistics, loads, scheduler.clock())
             : null;
-    indexes =
-        new Indexes<>(
-            definition,
-            store,
-            gateway,
-            outages,
-            codec,
-            expiry,
-            statistics,
-            reads,
-            writes,
-            fills,
-            inFlight,
-            leases,
-            wakeUps,
-            sweeper);
+    indexes = newIndexes(fills);
     removals =
         new Removals<>(
             definition,
-            store,
+            base.store,
             gateway,
-            outages,
+            base.outages,
             codec,
             statistics,
             scheduler,
             writes,
-            listeners,
-            sweeper);
-    holds =
-        new Holds<>(
-            definition,
-            store,
-            reported,
-            new ServerTimes(gateway),
-            expiry,
-            statistics,
-            writes,
-            removals,
-            sweeper,
-            scheduler);
+            base.listeners,
+            base.sweeper);
+    holds = newHolds(scheduler);
     calls = scheduler.executor(Lane.CALLS);
     async =
         new AsyncCalls<>(
             definition,
-            store,
+            base.store,
             codec,
             scheduler,
             reads,
             writes,
             cacheAside,
-            listeners,
+            base.listeners,
             host.asyncThreads());
     lookups =
         new Lookups<>(
             codec,
-            refusals,
+            base.refusals,
             reads,
             keys -> async.read(keys, readings -> readings),
             loads,
@@ -236,44 +148,55 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             verifier,
             scheduler);
     siblings = host.engines();
-    if (!tool) {
+    if (storedSchema.isEmpty()) {
       siblings.add(this);
     }
   }
 
-  private static Store openStore(
-      ManagerRuntime host,
-      CacheDefinition<?, ?> definition,
-      long id,
-      OptionalInt storedSchema,
-      Runnable sweep) {
-    ClientIdentity caller =
-        new ClientIdentity(
-            id,
-            storedSchema.orElse(EntryCodec.hashOf(definition.settings().schema())),
-            definition.indexes().stream().map(EntryCodec::nameOf).toList(),
-            host.settings().connection().timeout(),
-            host.settings().connection().database());
-    HistoryPolicy policy =
-        definition.settings().keepsAfterFailover() ? HistoryPolicy.KEEP : HistoryPolicy.CLEAR;
-    return new Store(
-        host.transport(),
-        host.serverCheck(),
-        host.settings().prefix(),
-        definition.name(),
-        caller,
-        new CacheHistory(
-            host.histories(), storedSchema.isPresent() ? HistoryPolicy.IGNORE : policy, sweep),
-        definition.purpose() == Purpose.TRANSACTIONS_ON_ONE_CLOCK
-            ? Store.Spreading.NEVER
-            : host.settings().shardedProxy()
-                    || (storedSchema.isPresent() && definition.purpose() == Purpose.GENERAL)
-                ? Store.Spreading.ALWAYS
-                : Store.Spreading.ON_A_CLUSTER);
+  private Fills<K, V> newFills(Scheduler scheduler) {
+    return new Fills<>(
+        definition,
+        base.reported,
+        base.inFlight,
+        base.nearCopies,
+        base.codec,
+        base.refusals,
+        base.expiry,
+        base.statistics,
+        base.leases,
+        scheduler);
   }
 
-  private void sweep() {
-    sweeper.request();
+  private Indexes<K, V> newIndexes(Fills<K, V> fills) {
+    return new Indexes<>(
+        definition,
+        base.store,
+        base.gateway,
+        base.outages,
+        base.codec,
+        base.expiry,
+        base.statistics,
+        reads,
+        writes,
+        fills,
+        base.inFlight,
+        base.leases,
+        base.wakeUps,
+        base.sweeper);
+  }
+
+  private Holds<K, V> newHolds(Scheduler scheduler) {
+    return new Holds<>(
+        definition,
+        base.store,
+        base.reported,
+        new ServerTimes(base.gateway),
+        base.expiry,
+        base.statistics,
+        writes,
+        removals,
+        base.sweeper,
+        scheduler);
   }
 
   void renewHolds() {
@@ -305,7 +228,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
   }
 
   public Listeners<K, V> listeners() {
-    return listeners;
+    return base.listeners;
   }
 
   public AsyncCalls<K, V> async() {
@@ -319,15 +242,15 @@ public final class CacheEngine<K, V> implements AutoCloseable {
   }
 
   public Statistics statistics() {
-    return statistics;
+    return base.statistics;
   }
 
   /** The cache for integrations, whose {@code close} runs this. */
   public CacheAccess<K, V> access(Runnable onClose) {
     return new EngineAccess<>(
         definition,
-        codec,
-        refusals,
+        base.codec,
+        base.refusals,
         lookups,
         writes,
         indexes,
@@ -345,26 +268,34 @@ public final class CacheEngine<K, V> implements AutoCloseable {
 
   /** The cache's data as it is in Redis, for tools that inspect it. */
   public Store store() {
-    return store;
+    return base.store;
   }
 
   public Iterator<Cache.Entry<K, V>> iterator() {
-    return new EntryIterator<>(store, gateway, outages, codec, statistics, reads, writes, patience);
+    return new EntryIterator<>(
+        base.store,
+        base.gateway,
+        base.outages,
+        base.codec,
+        base.statistics,
+        reads,
+        writes,
+        base.patience);
   }
 
   /** How many invalidations wait for Redis to come back. */
   public int pendingInvalidations() {
-    return gateway.pendingCount();
+    return base.gateway.pendingCount();
   }
 
   /** How many entries the near cache holds. */
   public long nearSize() {
-    return near == null ? 0 : near.size();
+    return base.near == null ? 0 : base.near.size();
   }
 
   /** Whether the near cache may serve copies now. */
   public boolean nearLeaseHeld() {
-    return near != null && near.leased();
+    return base.near != null && base.near.leased();
   }
 
   /** Closes the engine and deletes the cache's data. */
@@ -387,25 +318,12 @@ public final class CacheEngine<K, V> implements AutoCloseable {
   private void stopServing() {
     cacheAside.close();
     removals.close();
-    listeners.close();
-    if (near != null) {
-      near.close();
-    }
+    base.stopServing();
   }
 
   private void disconnect() {
     siblings.remove(this);
-    gate.close();
-    sweeper.close();
     holds.close();
-    leases.close();
-    wakeUps.close();
-    int lost = gateway.close();
-    if (lost > 0) {
-      LOG.warn(
-          "Cache '{}' closed with {} invalidations that never reached Redis. Running JVMs will drop their loaded entries; entries that were put may be stale until they expire.",
-          definition.name(),
-          lost);
-    }
+    base.disconnect();
   }
 }

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends a plain command that may be repeated, and tells which server has answered. */
 public record Question(int slot) implements Batcher<List<byte[]>, Question.Answer> {
+  /** A reply, and who gave it. */
   public record Answer(@Nullable Object reply, ServerIdentity server) {
     /** The first value in the reply to {@code MGET}. */
     byte @Nullable [] first() {

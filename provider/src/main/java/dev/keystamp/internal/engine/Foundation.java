@@ -1,0 +1,157 @@
+package dev.keystamp.internal.engine;
+
+import dev.keystamp.internal.concurrent.Scheduler;
+import dev.keystamp.internal.config.CacheSettings;
+import dev.keystamp.internal.engine.entry.CacheDefinition;
+import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
+import dev.keystamp.internal.engine.entry.EntryCodec;
+import dev.keystamp.internal.engine.entry.Expiry;
+import dev.keystamp.internal.engine.entry.Refusals;
+import dev.keystamp.internal.engine.event.Listeners;
+import dev.keystamp.internal.engine.event.ReportedWrites;
+import dev.keystamp.internal.engine.gateway.FillsInFlight;
+import dev.keystamp.internal.engine.gateway.Gate;
+import dev.keystamp.internal.engine.gateway.Gateway;
+import dev.keystamp.internal.engine.lease.Leases;
+import dev.keystamp.internal.engine.lease.WakeUps;
+import dev.keystamp.internal.engine.near.Acknowledgements;
+import dev.keystamp.internal.engine.near.InvalidationClock;
+import dev.keystamp.internal.engine.near.NearCache;
+import dev.keystamp.internal.engine.outage.OutagePolicy;
+import dev.keystamp.internal.engine.outage.Roster;
+import dev.keystamp.internal.engine.scan.Patience;
+import dev.keystamp.internal.engine.scan.Sweeper;
+import dev.keystamp.internal.engine.stats.Statistics;
+import dev.keystamp.internal.store.Store;
+import dev.keystamp.internal.store.history.CacheHistory;
+import dev.keystamp.internal.store.history.HistoryPolicy;
+import dev.keystamp.internal.store.layout.ClientIdentity;
+import java.security.SecureRandom;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What all operations of one cache stand on: its way to Redis, its codec and its counts. */
+final class Foundation<K, V> {
+  private static final Logger LOG = LoggerFactory.getLogger(Foundation.class);
+  private static final SecureRandom IDS = new SecureRandom();
+
+  final Statistics statistics = new Statistics();
+  final Expiry expiry;
+  final Store store;
+  final EntryCodec<K, V> codec;
+  final Refusals refusals;
+  final @Nullable NearCache<V> near;
+  final InvalidationClock nearCopies;
+  final Gateway gateway;
+  final FillsInFlight inFlight;
+  final OutagePolicy outages;
+  final Leases leases;
+  final WakeUps wakeUps;
+  final Patience patience;
+  final Sweeper sweeper;
+  final Listeners<K, V> listeners;
+  final ReportedWrites reported;
+
+  private final String name;
+  private final Gate gate;
+
+  Foundation(ManagerRuntime host, CacheDefinition<K, V> definition, OptionalInt storedSchema) {
+    CacheSettings settings = definition.settings();
+    Scheduler scheduler = host.scheduler();
+    long id = IDS.nextLong() | 1;
+    boolean tool = storedSchema.isPresent();
+    name = definition.name();
+    expiry = new Expiry(definition.policy(), settings);
+    gate = tool ? Gate.OPEN : host.follows().gateOf(definition, host.codecs(settings).keys());
+    store = openStore(host, definition, id, storedSchema, this::sweep);
+    codec = new EntryCodec<>(definition, store, host.codecs(settings), expiry.grace(), statistics);
+    refusals = new Refusals(name);
+    near =
+        settings.nearMaxEntries() == 0
+            ? null
+            : new NearCache<>(
+                settings,
+                store,
+                id,
+                expiry.sliding(),
+                gate::serves,
+                host.nearLeases(),
+                host.departures(),
+                scheduler);
+    nearCopies = near == null ? new InvalidationClock() : near.copies();
+    Acknowledgements acknowledgements =
+        new Acknowledgements(name, store, host.nearLeases(), statistics, scheduler.clock());
+    Roster roster = tool ? null : host.roster();
+    gateway =
+        new Gateway(
+            store, gate, nearCopies, acknowledgements, roster, host.ledgerBudget(), scheduler);
+    inFlight = new FillsInFlight(store);
+    outages = new OutagePolicy(settings.onOutage());
+    leases = new Leases(store, settings.lease(), scheduler);
+    wakeUps = new WakeUps(store, scheduler);
+    patience = new Patience(settings.leaseWait(), scheduler.clock());
+    sweeper = new Sweeper(store, host.sweeps(), patience);
+    listeners =
+        new Listeners<>(definition, store, codec, statistics, host.departures(), scheduler, id);
+    reported = new ReportedWrites(gateway, listeners);
+  }
+
+  private static Store openStore(
+      ManagerRuntime host,
+      CacheDefinition<?, ?> definition,
+      long id,
+      OptionalInt storedSchema,
+      Runnable sweep) {
+    ClientIdentity caller =
+        new ClientIdentity(
+            id,
+            storedSchema.orElse(EntryCodec.hashOf(definition.settings().schema())),
+            definition.indexes().stream().map(EntryCodec::nameOf).toList(),
+            host.settings().connection().timeout(),
+            host.settings().connection().database());
+    HistoryPolicy policy =
+        definition.settings().keepsAfterFailover() ? HistoryPolicy.KEEP : HistoryPolicy.CLEAR;
+    return new Store(
+        host.transport(),
+        host.serverCheck(),
+        host.settings().prefix(),
+        definition.name(),
+        caller,
+        new CacheHistory(
+            host.histories(), storedSchema.isPresent() ? HistoryPolicy.IGNORE : policy, sweep),
+        definition.purpose() == Purpose.TRANSACTIONS_ON_ONE_CLOCK
+            ? Store.Spreading.NEVER
+            : host.settings().shardedProxy()
+                    || (storedSchema.isPresent() && definition.purpose() == Purpose.GENERAL)
+                ? Store.Spreading.ALWAYS
+                : Store.Spreading.ON_A_CLUSTER);
+  }
+
+  private void sweep() {
+    sweeper.request();
+  }
+
+  /** Ends events and near hits. Writes still work. */
+  void stopServing() {
+    listeners.close();
+    if (near != null) {
+      near.close();
+    }
+  }
+
+  void disconnect() {
+    gate.close();
+    sweeper.close();
+    leases.close();
+    wakeUps.close();
+    int lost = gateway.close();
+    if (lost > 0) {
+      LOG.warn(
+          "Cache '{}' closed with {} invalidations that never reached Redis. Running JVMs will drop their loaded entries; entries that were put may be stale until they expire.",
+          name,
+          lost);
+    }
+  }
+}
