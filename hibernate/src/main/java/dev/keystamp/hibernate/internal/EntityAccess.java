@@ -39,10 +39,9 @@ final class EntityAccess extends Access implements EntityDataAccess {
     return (CacheEntry) root().getCacheEntryStructure().destructure(cached, caches().factory());
   }
 
-  @SuppressWarnings("unchecked")
   boolean isOlder(Object cached, Object version) {
     Object known = entryOf(cached).getVersion();
-    Comparator<Object> order = (Comparator<Object>) root().getVersionJavaType().getComparator();
+    Comparator<Object> order = root().getVersionJavaType().getComparator();
     return known == null || order.compare(known, version) < 0;
   }
 

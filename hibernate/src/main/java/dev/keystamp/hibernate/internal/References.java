@@ -22,6 +22,7 @@ import org.hibernate.type.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the cached entities and collections that Hibernate loads when it assembles an entry. */
+@SuppressWarnings("removal") // Hibernate 7 still has these methods, and no others for a cached id.
 final class References {
   record Target(Access access, Object key) {}
 

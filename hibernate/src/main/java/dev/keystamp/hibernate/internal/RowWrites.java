@@ -112,6 +112,7 @@ final class RowWrites
     }
   }
 
+  @SuppressWarnings("removal") // Hibernate 7 still has it.
   private void evictRow(SharedSessionContractImplementor session, Row row, Changes changes) {
     for (Serializable table : row.persister.getQuerySpaces()) {
       changes.changeTable((String) table);

@@ -107,6 +107,7 @@ final class SameRow {
   }
 
   /** Returns null unless the value is a time. */
+  @SuppressWarnings("JavaUtilDate") // Entities have them.
   private static @Nullable BigDecimal seconds(Object value) {
     if (value instanceof Date date) {
       return BigDecimal.valueOf(date.getTime(), MILLI_DIGITS);

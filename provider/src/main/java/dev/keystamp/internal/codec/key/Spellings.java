@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,16 +17,21 @@ import org.jspecify.annotations.Nullable;
 final class Spellings {
   private Spellings() {}
 
+  /** Takes a spelling if the key stays equal with it, and tells whether it did. */
+  interface Taker {
+    boolean offer(Object spelling);
+  }
+
   /** Offers spellings, each plainer than the one that was last taken. */
-  static void offer(Object content, Class<?> declared, Predicate<Object> takes) {
+  static void offer(Object content, Class<?> declared, Taker takes) {
     if (content instanceof String text) {
       String trimmed = either(text, text.trim(), takes);
       String bare = either(trimmed, trimmed.strip(), takes);
       String folded = bare.toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT);
-      if (!folded.equals(bare) && !takes.test(folded)) {
+      if (!folded.equals(bare) && !takes.offer(folded)) {
         String lower = bare.toLowerCase(Locale.ROOT);
         if (!lower.equals(folded)) {
-          takes.test(lower);
+          takes.offer(lower);
         }
       }
     } else if (content instanceof Number number) {
@@ -39,25 +43,25 @@ final class Spellings {
     }
   }
 
-  private static String either(String current, String plainer, Predicate<Object> takes) {
-    return !plainer.equals(current) && takes.test(plainer) ? plainer : current;
+  private static String either(String current, String plainer, Taker takes) {
+    return !plainer.equals(current) && takes.offer(plainer) ? plainer : current;
   }
 
   /** A JSON tree's number, for one, equals that number in any other class. */
-  private static void offerNumber(Number number, Class<?> declared, Predicate<Object> takes) {
+  private static void offerNumber(Number number, Class<?> declared, Taker takes) {
     if (declared.isAssignableFrom(Number.class) && !(number instanceof Long)) {
       boolean whole = number.doubleValue() == (double) number.longValue();
-      if (whole ? takes.test(number.longValue()) : takes.test(number.doubleValue())) {
+      if (whole ? takes.offer(number.longValue()) : takes.offer(number.doubleValue())) {
         return;
       }
     }
     if (number instanceof BigDecimal decimal) {
-      takes.test(decimal.stripTrailingZeros());
+      takes.offer(decimal.stripTrailingZeros());
     }
   }
 
   /** A list may be compared without its order, and without its repeats. */
-  private static void offerList(List<?> list, Predicate<Object> takes) {
+  private static void offerList(List<?> list, Taker takes) {
     Object first = list.get(0);
     if (!(first instanceof Comparable)) {
       return;
@@ -67,8 +71,8 @@ final class Spellings {
       List<Object> sorted = new ArrayList<>(list);
       sorted.sort(null);
       List<Object> distinct = new ArrayList<>(new LinkedHashSet<>(sorted));
-      if (distinct.size() == sorted.size() || !takes.test(distinct)) {
-        takes.test(sorted);
+      if (distinct.size() == sorted.size() || !takes.offer(distinct)) {
+        takes.offer(sorted);
       }
     }
   }

@@ -65,7 +65,7 @@ public final class Likeness {
     List<?> others = contentsOf(other);
     if (contents != null && others != null) {
       boolean alike =
-          isOrdered(one) || one instanceof Map.Entry || one instanceof Optional
+          (isOrdered(one) || one instanceof Map.Entry || one instanceof Optional)
               ? inOrder(contents, others)
               : inAnyOrder(contents, others);
       // A library's container is its contents. A subclass of the JDK's adds fields to them.

@@ -146,7 +146,7 @@ final class Turn<K, V> implements AutoCloseable {
     return false;
   }
 
-  @SuppressWarnings("unchecked")
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
   private static <T extends Throwable> T asItIs(Throwable failure) throws T {
     throw (T) failure;
   }

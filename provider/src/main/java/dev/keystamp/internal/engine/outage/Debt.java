@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class Debt {
   /** About what a debt takes besides its key: its own objects, and its place in a map. */
-  private static final int OVERHEAD_BYTES = 200;
+  private static final long OVERHEAD_BYTES = 200;
 
   private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long LONGEST_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(1);

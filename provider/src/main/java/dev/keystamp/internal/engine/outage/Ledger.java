@@ -65,7 +65,7 @@ final class Ledger {
     debts.forEach(this::settle);
   }
 
-  private void account(long change) {
+  private synchronized void account(long change) {
     bytes = bytes + change;
     budget.account(this, change);
   }

@@ -39,6 +39,7 @@ public final class RecentChanges {
       long clearedAt,
       long restoredAt) {}
 
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Table(int[] hashes, long[] changedAt, long[] endsAt) {}
 
   private final int places;
