@@ -2,7 +2,6 @@ package dev.keystamp.hibernate.internal;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -92,9 +91,14 @@ final class BatchFetching {
     PersistenceContext context = session.getPersistenceContextInternal();
     CollectionEntry entry = context.getCollectionEntry(collection);
     CollectionPersister persister = entry == null ? null : entry.getLoadedPersister();
-    CollectionAccess access = persister == null ? null : CollectionAccess.of(persister);
+    Object owner = entry == null ? null : entry.getLoadedKey();
+    if (persister == null || owner == null) {
+      load.run();
+      return;
+    }
+    CollectionAccess access = CollectionAccess.of(persister);
     LoadQueryInfluencers influencers = session.getLoadQueryInfluencers();
-    int size = access == null ? 0 : influencers.effectiveBatchSize(persister);
+    int size = influencers.effectiveBatchSize(persister);
     if (access == null
         || size < 2
         || collection.wasInitialized()
@@ -103,7 +107,7 @@ final class BatchFetching {
       load.run();
       return;
     }
-    Object owner = Objects.requireNonNull(entry).getLoadedKey();
+
     loadBatch(
         session,
         access,
