@@ -5,7 +5,7 @@
 
   <groupId>dev.keystamp</groupId>
   <artifactId>keystamp-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Keystamp parent</name>
   <description>A JCache provider on Redis that never serves what you replaced.</description>

@@ -6,7 +6,7 @@
   <!-- No parent: importing this would otherwise also pin the versions that the build uses. -->
   <groupId>dev.keystamp</groupId>
   <artifactId>keystamp-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Keystamp BOM</name>
   <description>Keeps Keystamp's artifacts at one version.</description>
