@@ -65,7 +65,7 @@ final class FollowSuite {
           results.add(
               "| %s | %s | %s |".formatted(dbms, suite.latency(writer), suite.throughput()));
           if (dbms == Dbms.POSTGRESQL) {
-            suite.hits(new Table(redis), leader, other);
+            hits(new Table(redis), other);
           }
         } catch (SQLException e) {
           throw new IllegalStateException(e);
@@ -77,9 +77,16 @@ final class FollowSuite {
     results.forEach(System.out::println);
   }
 
-  private void hits(Table table, KeystampCacheManager one, KeystampCacheManager other) {
-    compare(table, "get, followed", remote, cache(one, "plain", "none", 0));
-    compare(table, "near get, followed", near, cache(other, "plain", "none", HOT_KEYS * 2));
+  private static void hits(Table table, KeystampCacheManager manager) {
+    // Caches of their own, since the one above has a near cache on one side, and a history.
+    for (int nearEntries : List.of(0, HOT_KEYS * 2)) {
+      KeystampCache<Long, String> followed =
+          cache(manager, "followed-" + nearEntries, "item", nearEntries);
+      KeystampCache<Long, String> plain =
+          cache(manager, "plain-" + nearEntries, "none", nearEntries);
+      Await.until("the follower", () -> isServed(manager));
+      compare(table, nearEntries == 0 ? "get, followed" : "near get, followed", followed, plain);
+    }
   }
 
   private static void compare(
