@@ -125,7 +125,7 @@ abstract class OtherLanguagesContract extends Application {
 
   @Test
   void theManualShowsTheCodeThatIsTested() throws IOException {
-    assertThat(Files.readString(Path.of("../docs/other-languages.md")))
+    assertThat(Files.readString(Path.of("../docs/reference/other-languages.md")))
         .contains(Files.readString(NodeService.EXAMPLE));
   }
 }

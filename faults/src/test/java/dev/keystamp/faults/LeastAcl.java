@@ -13,7 +13,7 @@ final class LeastAcl {
   static final String USER = "app";
   static final String PASSWORD = "secret";
 
-  private static final Path PAGE = Path.of("..", "docs", "deployment.md");
+  private static final Path PAGE = Path.of("..", "docs", "operations", "security.md");
 
   private LeastAcl() {}
 

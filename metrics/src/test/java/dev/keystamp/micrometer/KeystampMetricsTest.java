@@ -415,7 +415,7 @@ class KeystampMetricsTest {
 
     assertThat(
             Pattern.compile("(?m)^\\| `(keystamp\\.[a-z.]+)`")
-                .matcher(Files.readString(Path.of("../docs/metrics.md")))
+                .matcher(Files.readString(Path.of("../docs/operations/metrics.md")))
                 .results()
                 .map(row -> row.group(1)))
         .filteredOn(name -> !name.equals("keystamp.fleet.near.wait"))

@@ -40,7 +40,7 @@ class ReactorTest extends AsyncFixture {
 
   @Test
   void theManualQuotesThisFile() throws IOException {
-    String section = Files.readString(Path.of("../docs/async.md")).split("## Reactor")[1];
+    String section = Files.readString(Path.of("../docs/reference/async.md")).split("## Reactor")[1];
     String quoted = section.split("```java\n")[1].split("```")[0];
 
     assertThat(Files.readString(Path.of("src/test/java/dev/keystamp/async/ReactorTest.java")))

@@ -47,7 +47,7 @@ public final class TckSession implements LauncherSessionListener {
 
   /** The rules that the manual gives for the user {@code app}. */
   private static String[] leastAcl() {
-    try (Stream<String> lines = Files.lines(Path.of("..", "docs", "deployment.md"))) {
+    try (Stream<String> lines = Files.lines(Path.of("..", "docs", "operations", "security.md"))) {
       return lines
           .filter(line -> line.startsWith("ACL SETUSER app "))
           .flatMap(line -> Stream.of(line.split(" ")).skip(3))

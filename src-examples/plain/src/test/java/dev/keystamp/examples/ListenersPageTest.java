@@ -12,7 +12,7 @@ import javax.cache.event.CacheEntryEvent;
 import javax.cache.event.CacheEntryUpdatedListener;
 import org.junit.jupiter.api.Test;
 
-/** Runs the snippet of docs/listeners.md. */
+/** Runs the snippet of docs/reference/listeners.md. */
 class ListenersPageTest extends ManualFixture {
   private static final BlockingQueue<List<User>> updates = new LinkedBlockingQueue<>();
 

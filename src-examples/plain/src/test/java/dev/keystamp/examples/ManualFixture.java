@@ -41,6 +41,10 @@ abstract class ManualFixture {
       return rows.values().stream().filter(row -> row.email().equals(email)).findAny().orElse(null);
     }
 
+    void renameTeamAndCommit(String from, String to) {
+      rows.replaceAll((id, row) -> row.team().equals(from) ? new User(id, row.email(), to) : row);
+    }
+
     void updateAndCommit(User user) {
       rows.put(user.id(), user);
     }

@@ -3,6 +3,7 @@ package dev.keystamp.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.keystamp.Change;
 import dev.keystamp.Index;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCacheManager;
@@ -20,13 +21,15 @@ import javax.cache.Caching;
 import org.junit.jupiter.api.Test;
 
 /** Runs the snippets of the README and the guides, and checks what their text says of them. */
+@SuppressWarnings("try") // A change only has to be open.
 class ManualTest extends ManualFixture {
   record Product(String shop, String sku, Set<String> tags) {}
 
-  record Change(long id, User row, long rowVersion) {}
+  record RowEvent(long id, User row, long rowVersion) {}
 
   @Test
   void readme() {
+    User row = RENAMED;
     CacheManager manager = Caching.getCachingProvider().getCacheManager(); // Plain JCache so far.
     Index<User, String> byEmail = Index.unique("email", User::email);
     var configuration = new KeystampConfiguration<Long, User>().addIndex(byEmail);
@@ -34,7 +37,9 @@ class ManualTest extends ManualFixture {
 
     User ada = users.getOrLoad(7L, database::findUser); // One load among all JVMs.
     User same = users.getBy(byEmail, "ada@example.org"); // The same entry, by email.
-    users.invalidate(7L); // No JVM reads it now, and no load in flight puts it back.
+    try (Change change = users.changing(7L)) {
+      database.updateAndCommit(row); // From here on, no JVM reads the old row.
+    }
 
     assertThat(ada).isEqualTo(same).isEqualTo(ADA);
     assertThat(users.getBy(byEmail, ADA.email())).isNull();
@@ -102,7 +107,21 @@ class ManualTest extends ManualFixture {
     assertThat(users.get(7L)).isEqualTo(user).isEqualTo(ADA);
     users.getOrLoadBy(byEmail, "nobody", database::findByEmail, User::id);
     users.getOrLoadBy(byEmail, "nobody", database::findByEmail, User::id);
-    assertThat(database.queries).isEqualTo(3);
+    assertThat(database.queries).as("an unknown email is remembered").isEqualTo(2);
+  }
+
+  @Test
+  void changingATeam() {
+    Index<User, String> byTeam = Index.nonUnique("team", User::team);
+    var users =
+        manager.createCache("users", new KeystampConfiguration<Long, User>().addIndex(byTeam));
+    users.getOrLoad(7L, database::findUser);
+
+    try (Change change = users.changingAllBy(byTeam, "core")) {
+      database.renameTeamAndCommit("core", "platform");
+    }
+
+    assertThat(users.getOrLoad(7L, database::findUser).team()).isEqualTo("platform");
   }
 
   @Test
@@ -141,21 +160,21 @@ class ManualTest extends ManualFixture {
   @Test
   void changesOutOfOrder() {
     var users = users();
-    apply(users, new Change(7, RENAMED, 2));
-    apply(users, new Change(7, ADA, 1));
+    apply(users, new RowEvent(7, RENAMED, 2));
+    apply(users, new RowEvent(7, ADA, 1));
     assertThat(users.get(7L)).isEqualTo(RENAMED);
     users.put(7L, RENAMED);
     assertThat(users.putIfNewer(7L, ADA, 2)).as("a plain put keeps the row version").isFalse();
 
-    apply(users, new Change(7, null, 4));
-    apply(users, new Change(7, ADA, 3));
+    apply(users, new RowEvent(7, null, 4));
+    apply(users, new RowEvent(7, ADA, 3));
     assertThat(users.get(7L)).isNull();
 
     users.invalidate(7L);
     assertThat(users.putIfNewer(7L, ADA, 1)).as("the row version was forgotten").isTrue();
   }
 
-  private static void apply(KeystampCache<Long, User> users, Change change) {
+  private static void apply(KeystampCache<Long, User> users, RowEvent change) {
     if (change.row() == null) {
       users.removeIfNewer(change.id(), change.rowVersion());
     } else {
@@ -174,9 +193,10 @@ class ManualTest extends ManualFixture {
     assertThat(users.getOrLoad(8L, database::findUser)).isNull();
     assertThat(database.queries).isEqualTo(2);
 
-    User changed = RENAMED;
-    database.updateAndCommit(changed);
-    users.invalidate(changed.id());
+    User row = RENAMED;
+    try (Change change = users.changing(7L)) {
+      database.updateAndCommit(row);
+    }
 
     assertThat(users.getOrLoad(7L, database::findUser)).isEqualTo(RENAMED);
   }
@@ -209,6 +229,8 @@ class ManualTest extends ManualFixture {
     assertThatThrownBy(() -> users.invalidate(7L)).isInstanceOf(CacheException.class);
     assertThatThrownBy(() -> strict.get(7L)).isInstanceOf(CacheException.class);
 
+    users.changing(7L).close();
+    assertThatThrownBy(() -> strict.changing(7L)).isInstanceOf(CacheException.class);
     lenient.put(7L, ADA);
     lenient.invalidate(7L);
     lenient.clear();

@@ -60,12 +60,12 @@ class PagesTest {
   }
 
   @Test
-  void theReadmeListsEveryPage() {
-    Path readme = Checkout.ROOT.resolve("README.md");
-    List<Path> linked = groups(LINK, proseOf(readme)).stream().map(Checkout.ROOT::resolve).toList();
+  void theIndexListsEveryPage() {
+    Path index = Checkout.ROOT.resolve("docs/README.md");
+    List<Path> linked = groups(LINK, proseOf(index)).stream().map(index::resolveSibling).toList();
 
     assertThat(Checkout.pages())
-        .filteredOn(page -> !page.equals(readme) && !linked.contains(page))
+        .filteredOn(page -> !page.equals(index) && !linked.contains(page))
         .filteredOn(page -> page.startsWith(Checkout.ROOT.resolve("docs")))
         .isEmpty();
   }

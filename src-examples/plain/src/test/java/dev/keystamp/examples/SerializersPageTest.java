@@ -9,7 +9,7 @@ import com.esotericsoftware.kryo.io.Output;
 import dev.keystamp.KeystampConfiguration;
 import org.junit.jupiter.api.Test;
 
-/** Runs {@link MoneySerializers}, the snippet of docs/values-and-keys.md. */
+/** Runs {@link MoneySerializers}, the snippet of docs/reference/values-and-keys.md. */
 class SerializersPageTest extends ManualFixture {
   record Money(long cents) {}
 

@@ -21,7 +21,7 @@ import javax.cache.Caching;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Runs the snippets of docs/testing.md. */
+/** Runs the snippets of docs/reference/testing.md. */
 class TestingPageTest {
   @RegisterExtension static final RedisExtension<RedisServer> redis = RedisExtension.server();
 

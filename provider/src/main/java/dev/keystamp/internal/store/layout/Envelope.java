@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A record as Redis stores it: a header that scripts write, then a body that Java writes. {@code
- * docs/stored-format.md} gives the bytes.
+ * docs/internals/stored-format.md} gives the bytes.
  *
  * @param bytes the whole record
  * @param flags which optional fields it has

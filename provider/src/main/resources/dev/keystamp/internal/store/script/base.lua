@@ -9,7 +9,7 @@ local sub, byte, band = string.sub, string.byte, bit.band
 local CONTROL = KEYS[1]
 local NAME_AT = #CONTROL + 1
 
--- The stored format, as docs/stored-format.md gives it.
+-- The stored format, as docs/internals/stored-format.md gives it.
 local RECORD_HEADER = '>BBI8I8' -- format, flags, epoch, version
 local LEASE_FIELDS = '>BBHI8I8' -- kind, marks, count, token, deadline
 -- Format, epoch, marks, fence, sequence, last write, journal until, indexes.

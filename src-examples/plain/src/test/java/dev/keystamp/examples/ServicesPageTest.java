@@ -33,8 +33,11 @@ import software.amazon.awssdk.http.auth.aws.signer.AwsV4FamilyHttpSigner.AuthLoc
 import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 import software.amazon.awssdk.http.auth.spi.signer.SignedRequest;
 
-/** The token suppliers of docs/deployment.md, on the clouds' libraries with made-up identities. */
-class DeploymentPageTest {
+/**
+ * The token suppliers of docs/operations/services.md, on the clouds' libraries with made-up
+ * identities.
+ */
+class ServicesPageTest {
   @Test
   void entra() {
     TokenCredential azure = scopes -> Mono.just(new AccessToken("from-azure", OffsetDateTime.MAX));
