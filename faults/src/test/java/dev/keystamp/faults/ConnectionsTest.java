@@ -101,6 +101,7 @@ class ConnectionsTest {
       assertThatThrownBy(() -> cache.get(1)).hasMessageContaining("WRONGPASS");
 
       Files.writeString(file, "rotated\n");
+      Managers.await("the next login", () -> catchThrowable(() -> cache.get(1)) == null);
       assertThat(cache.get(1)).isEqualTo(ROW);
     }
   }

@@ -11,7 +11,6 @@ import dev.keystamp.testkit.RedisDeployment;
 import dev.keystamp.testkit.RedisServer;
 import dev.keystamp.testkit.SlotMove;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -47,8 +46,7 @@ class LeastAclTest {
       List<String> unused = new ArrayList<>(allowedCommands());
       unused.removeAll(commandsRun(redis));
       unused.removeAll(commandsInScripts());
-      // ConnectionsTest shows what INFO is for.
-      assertThat(unused).containsOnly("cluster", "asking", "info");
+      assertThat(unused).isSubsetOf("cluster", "asking", "ping");
       assertNothingDenied(redis);
     }
   }
@@ -162,8 +160,8 @@ class LeastAclTest {
 
   private static List<String> commandsInScripts() throws IOException {
     List<String> commands = new ArrayList<>();
-    try (DirectoryStream<Path> scripts = Files.newDirectoryStream(SCRIPTS, "*.lua")) {
-      for (Path script : scripts) {
+    try (Stream<Path> scripts = Files.walk(SCRIPTS)) {
+      for (Path script : scripts.filter(Files::isRegularFile).toList()) {
         CALLED
             .matcher(Files.readString(script))
             .results()

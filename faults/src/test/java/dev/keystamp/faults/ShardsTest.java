@@ -77,7 +77,11 @@ class ShardsTest {
         assertThat(cache.getAll(ROWS.keySet())).isEqualTo(others);
         assertThatThrownBy(() -> cache.remove(gone)).isInstanceOf(CacheException.class);
         assertThat(cache.getOrLoad(gone, key -> Row.settled(key, 2)).revision()).isEqualTo(2);
+        cache.put(kept, Row.settled(kept, 3));
         cache.remove(kept);
+        // The dead shard may have another row with this unique key, which would outlive the call.
+        assertThatThrownBy(() -> cache.put(kept, Row.settled(kept, 2)))
+            .isInstanceOf(CacheException.class);
         cache.put(kept, Row.settled(kept, 2));
         assertThat(cache.getBy(Row.BY_EMAIL, "" + kept).revision()).isEqualTo(2);
         assertThat(cache.getAllBy(Row.BY_TEAM, kept % Row.TEAMS)).containsKey(kept);
