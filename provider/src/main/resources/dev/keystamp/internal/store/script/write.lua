@@ -15,23 +15,14 @@
 --
 -- Lua builds every function anew on each call, and for all the rules that costs more than a write
 -- does. So they are built only once an operation has no short path.
---#use base: read
+--#use base: read, control
 --#use batch: now, count, first_run_at, fetched, written
---#use short/paths: short, short_paths_apply
+--#use short/paths: short, quiet
 --#lazy rules/dispatch: apply, finish
 
 --#short
 
-local function rules()
-  --#rules
-  return apply, finish
-end
-
 local apply_in_full, finish_in_full
-if not short_paths_apply(0) then
-  apply_in_full, finish_in_full = rules()
-end
-
 local reply, size = { now, 0 }, 1
 local content = { body = '', flags = 0, life = 0, update_life = 0 }
 local first, run_at = 2, first_run_at
@@ -48,12 +39,16 @@ while first <= count + 1 do
       raw = fetched[n]
     end
     content.body = ARGV[n]
-    if short_path and short_paths_apply(content.flags) then
+    if short_path and quiet and not control.changed then
       status, stamp = short_path(key, raw, content, a, b)
       shown = shows and status and status >= Status.EXISTED and raw
     end
     if not status then
       if not apply_in_full then
+        local function rules()
+          --#rules
+          return apply, finish
+        end
         apply_in_full, finish_in_full = rules()
       end
       status, stamp, shown = apply_in_full(name, key, raw, content, shows, a, b, c, d, e)

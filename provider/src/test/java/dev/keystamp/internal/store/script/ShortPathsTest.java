@@ -62,6 +62,9 @@ class ShortPathsTest {
   private static final long HOUR = 3_600_000;
   private static final byte[] INDEX_KEY = Bytes.of("u:n:a");
 
+  private static final List<byte[]> INDEX_KEYS =
+      List.of(Bytes.of("u:m:b"), INDEX_KEY, Bytes.of("g:t:c"));
+
   @RegisterExtension static final RedisExtension<RedisServer> REDIS = RedisExtension.server();
 
   /** It is never used, and so never connects. */
@@ -95,7 +98,7 @@ class ShortPathsTest {
       full.select(1);
       String counting =
           replaced(write, "local function rules()", "local function rules() call('INCR', 'built')");
-      String byRules = replaced(write, "return quiet and", "return false and");
+      String byRules = replaced(write, "and quiet and", "and false and");
       String readByRules = replaced(read, "and is_plainly_live(", "and false and is_plainly_live(");
       int batches = 1500;
       for (int batch = 0; batch < batches; batch++) {
@@ -160,8 +163,10 @@ class ShortPathsTest {
     long life = random.nextBoolean() ? Life.ETERNAL : 2 * HOUR;
     long updateLife = random.nextBoolean() ? life : Life.KEEP;
     return switch (random.nextInt(20)) {
-      case 0 ->
-          new Content(Envelope.body(0, 0, List.of(INDEX_KEY), value), List.of(INDEX_KEY), life);
+      case 0, 5, 6, 7, 8 -> {
+        List<byte[]> indexKeys = INDEX_KEYS.subList(random.nextInt(2), 2 + random.nextInt(8) / 7);
+        yield new Content(Envelope.body(0, 0, indexKeys, value), indexKeys, life, updateLife);
+      }
       case 1 -> new Content(Envelope.body(7, 0, List.of(), value), List.of(), life);
       case 2, 3, 4 -> Content.NONE;
       default -> new Content(new Body(0, value, 0), List.of(), life, updateLife);
@@ -193,7 +198,9 @@ class ShortPathsTest {
 
   private List<String> stored(Jedis redis) {
     return Stream.concat(
-            Stream.of(partition.control()), keys.stream().map(key -> key.bytes().array()))
+            Stream.of(new byte[0], INDEX_KEYS.get(0), INDEX_KEY)
+                .map(end -> Bytes.join(partition.control(), end)),
+            keys.stream().map(key -> key.bytes().array()))
         .map(
             key ->
                 Arrays.toString(redis.get(key))

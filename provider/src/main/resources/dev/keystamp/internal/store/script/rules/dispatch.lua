@@ -8,7 +8,7 @@
 --#use rules/records: parse, is_live
 --#use rules/shedding: shed_grown_sets
 --#use rules/control: publish_announced, save_control
---#use rules/journal:
+--#use rules/journal: close_journal
 --#use rules/events: report_expiry
 
 local on_key, on_partition = {}, {}
@@ -34,6 +34,7 @@ end
 local function finish()
   shed_grown_sets()
   tidy_sets()
+  close_journal()
   local holders = publish_announced()
   save_control()
   return control.sequence, holders

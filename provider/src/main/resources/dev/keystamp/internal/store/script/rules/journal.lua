@@ -20,26 +20,43 @@ if journal_for > 0 then
   keep_journal(journal_for)
 end
 
+local journal_open = false
+
 -- Notes a change if the journal is running, and tells whether it could.
 local function journal(name, changed_at)
   if control.journal_until <= now then
     return false
   end
   local key = CONTROL .. 'journal'
-  local created = side('ZADD', key, 'NX', digits(-control.last_write), '')
-  local lost = created == nil or (created == 1 and slot_is_moving())
-  if lost then
+  if not journal_open then
+    local created = side('ZADD', key, 'NX', digits(-control.last_write), '')
+    journal_open = created == 0 or (created == 1 and not slot_is_moving())
+  end
+  if journal_open then
+    side('ZADD', key, digits(changed_at), name)
+  else
     side('DEL', key)
     control.fence = math.max(control.fence, now)
-  elseif side('ZADD', key, digits(changed_at), name) == 1
-      and side('ZCARD', key) > Format.JOURNAL_KEYS then
-    local start = side('ZRANGE', key, '0', '1', 'WITHSCORES')
-    side('ZREM', key, start[3])
-    side('ZADD', key, digits(math.min(start[2], -start[4])), '')
   end
   control.last_write, control.changed = math.max(control.last_write, changed_at), true
+  return journal_open
+end
+
+-- Forgets the oldest changes of a journal that has grown too long, a few more than it must.
+local function close_journal()
+  if not journal_open then
+    return
+  end
+  local key = CONTROL .. 'journal'
+  local excess = (side('ZCARD', key) or 0) - Format.JOURNAL_KEYS
+  if excess > 0 then
+    local last = digits(excess + 32)
+    local since = math.max(-side('ZSCORE', key, ''), side('ZRANGE', key, last, last, 'WITHSCORES')[2])
+    local oldest = side('ZRANGE', key, '1', last)
+    side('ZREM', key, unpack(oldest))
+    side('ZADD', key, digits(-since), '')
+  end
   side('PEXPIRE', key, digits(math.ceil((control.last_write - now) / 1000) + 60000))
-  return not lost
 end
 
 -- The removal of a group raises the fence, because that is all that 0.1.0 heeds. But for callers

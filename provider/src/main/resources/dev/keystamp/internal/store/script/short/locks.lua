@@ -25,7 +25,7 @@ end
 
 function short.write_locked(key, raw, content, token)
   local flags, version = plainly_locked(raw, token)
-  if flags then
+  if flags and content.flags == 0 then
     local body = content.body
     local status, stamp = replace(key, raw, version, 0, body ~= '' and body, content.update_life)
     return status + Status.EXISTED, stamp

@@ -7,7 +7,7 @@
 
 local short = {}
 
-local quiet = false
+local quiet = false -- whether they apply, for as long as the control record is unchanged
 if control.history and (control.history == caller_history or caller_history == NO_HISTORY)
     and journal_for == 0 and traced == 0 and now >= earliest then
   local _, epoch, marks, _, _, _, journal_until, indexes, at = read(CONTROL_FIELDS, fetched[1])
@@ -21,10 +21,6 @@ if control.history and (control.history == caller_history or caller_history == N
   control.epoch = epoch
   quiet = after_history == 0 and band(marks, Mark.USED) ~= 0 and journal_until <= now
     and indexes == caller_indexes and schema == 0
-end
-
-local function short_paths_apply(content_flags)
-  return quiet and content_flags == 0 and not control.changed
 end
 
 -- The flags and version of a record that has a value and no other field than those of `extra`, and
