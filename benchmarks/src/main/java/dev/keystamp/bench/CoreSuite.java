@@ -60,8 +60,13 @@ final class CoreSuite {
             new Peer(Pair.REDISSON, get(users.redisson())),
             new Peer("Spring RedisCache", Call.hit(n -> springCache.get(key(n)))),
             new Peer("Jedis pool and Kryo", n -> jedis.get(key(n))));
+        table.compare(
+            "put",
+            BOTH,
+            put(users.keystamp()),
+            new Peer(Pair.REDISSON, put(users.redisson())),
+            new Peer("Spring RedisCache", Call.of(n -> springCache.put(key(n), value(n)))));
         users
-            .row("put", BOTH, CoreSuite::put)
             .row("getAll of 100", ONE, CoreSuite::getAll)
             .row("putAll of 100", ONE, CoreSuite::putAll)
             .row("invoke", BOTH, CoreSuite::invoke);
@@ -126,13 +131,32 @@ final class CoreSuite {
             .row("putAll of 100", ONE, CoreSuite::putAll);
         KeystampCache<Long, User> indexed =
             Users.fill(providers.keystamp(Providers.<Long, User>withTtl().addIndex(BY_EMAIL)));
+        Call getBy = Call.hit(n -> indexed.getBy(BY_EMAIL, value(n).email));
+        // A JVM's first look-up of a key asks every partition.
+        table.compareCost(
+            "getBy of 10,000, the first time",
+            "ms",
+            1,
+            () -> timeOfAll(getBy),
+            "Keystamp get",
+            () -> timeOfAll(get(users.keystamp())));
+        Users.readAll(getBy);
         table.compare(
             "getBy",
             BOTH,
-            Call.hit(n -> indexed.getBy(BY_EMAIL, value(n).email)),
-            new Peer("Redisson JCache get", get(users.redisson())));
+            getBy,
+            new Peer("Redisson JCache get", get(users.redisson())),
+            new Peer("Keystamp get", get(users.keystamp())));
         users.job("clear of 10,000", 5, Users::fill, Cache::clear);
       }
     }
+  }
+
+  private static double timeOfAll(Call read) {
+    return Table.millis(
+        () -> {
+          Users.readAll(read);
+          return true;
+        });
   }
 }

@@ -12,12 +12,15 @@ import dev.keystamp.testkit.ChildJvm;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisServer;
 import java.io.IOException;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.IntConsumer;
 import javax.cache.Cache;
 import javax.cache.CacheManager;
+import javax.cache.processor.EntryProcessor;
+import javax.cache.processor.MutableEntry;
 
 /** Near caches: hits, writes while others hold, and mixes. */
 public final class NearSuite {
@@ -56,6 +59,13 @@ public final class NearSuite {
           new Peer("Hazelcast near cache", CoreSuite.get(theirs)),
           new Peer("Jedis client-side cache", n -> jedis.get(key(n))));
       immutable(table, manager);
+      Cache<Long, User> far =
+          Users.fill(manager.createCache("far", Providers.<Long, User>withTtl()));
+      table.compare(
+          "invoke, one key",
+          List.of(8),
+          n -> far.invoke(key(0), new LogIn()),
+          new Peer("Hazelcast", n -> theirs.invoke(key(0), new LogIn())));
       for (int writesInHundred : List.of(10, 1)) {
         table.compare(
             "near mix " + (100 - writesInHundred) + "/" + writesInHundred + ", skewed",
@@ -73,6 +83,14 @@ public final class NearSuite {
         Runnable slowDown = () -> link.delay(Duration.ofNanos(500_000));
         withHolders(table, link.url(), ", 1 ms link", CoreSuite.ONE, slowDown);
       }
+    }
+  }
+
+  /** Hazelcast sends a processor to its member. */
+  private record LogIn() implements EntryProcessor<Long, User, Integer>, Serializable {
+    @Override
+    public Integer process(MutableEntry<Long, User> entry, Object... arguments) {
+      return Users.logIn(entry, arguments);
     }
   }
 

@@ -26,6 +26,7 @@ final class FutureReturn implements ReturnKind {
   }
 
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // The caller gets it.
   public Object run(PlannedCall plan) {
     JoinedTransaction transaction = ThreadTransactions.current();
     boolean mustNotWait = plan.loadsOnce() || (REACTOR && ReactiveReturn.isOnEventLoop());
@@ -38,6 +39,7 @@ final class FutureReturn implements ReturnKind {
             failure -> CompletableFuture.failedFuture(ReturnKind.original(failure)));
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed.
   private static CompletableFuture<@Nullable Object> invoke(
       PlannedCall plan, CachedCall call, Waiting waiting) {
     CompletableFuture<@Nullable Object> result;

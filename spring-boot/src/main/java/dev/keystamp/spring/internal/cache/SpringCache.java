@@ -153,8 +153,10 @@ public final class SpringCache implements Cache {
             throw new ValueRetrievalException(key, loader, e);
           }
         };
-    return cast(
-        Waiting.join(Recording.paused(() -> loadIfMissing(lookup, loader, load, BLOCKING))));
+    CompletableFuture<@Nullable Object> result =
+        Recording.<CompletableFuture<@Nullable Object>>paused(
+            () -> loadIfMissing(lookup, loader, load, BLOCKING));
+    return cast(Waiting.<@Nullable Object>join(result));
   }
 
   /** A miss is known only later, so it is a future of null. */
