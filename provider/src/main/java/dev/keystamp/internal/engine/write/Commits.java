@@ -65,11 +65,21 @@ public final class Commits<K, V> {
     this.commitOps = new CommitOps<>(definition, expiry, listeners);
   }
 
+  boolean heard() {
+    return listeners.any();
+  }
+
   void commit(List<Step<K, V>> steps, long start) {
-    List<Op> ops = new ArrayList<>(steps.size());
+    commit(steps, List.of(), start);
+  }
+
+  /** Sends more operations after the steps', and returns the replies to all. */
+  List<Reply> commit(List<Step<K, V>> steps, List<Op> more, long start) {
+    List<Op> ops = new ArrayList<>(steps.size() + more.size());
     for (Step<K, V> step : steps) {
       ops.add(commitOps.of(step));
     }
+    ops.addAll(more);
     List<EventOrder.Turn> turns =
         listeners.any()
             ? listeners.takeTurns(steps.stream().map(step -> step.redisKey).toList())
@@ -106,6 +116,7 @@ public final class Commits<K, V> {
             .findFirst()
             .ifPresent(step -> step.failure = broken);
       }
+      return replies;
     } finally {
       turns.forEach(EventOrder.Turn::end);
     }

@@ -3,7 +3,6 @@ package dev.keystamp.internal.engine.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.RedisAccessException;
-import dev.keystamp.internal.concurrent.KeyLocks;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.Expiry;
@@ -14,7 +13,6 @@ import dev.keystamp.internal.engine.lease.WakeUps;
 import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.engine.write.Intent.Condition;
 import dev.keystamp.internal.engine.write.Step.Plan;
-import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Found;
@@ -57,8 +55,7 @@ public final class Writes<K, V> {
   private final Decisions<K, V> decisions;
   private final @Nullable WriteThrough<K, V> writer;
 
-  /** Threads of this JVM queue here, so that only one of them asks Redis for a key's lock. */
-  private final KeyLocks<Bytes> queue = new KeyLocks<>();
+  private final LockQueue queue;
 
   public Writes(
       CacheDefinition<K, V> definition,
@@ -79,6 +76,7 @@ public final class Writes<K, V> {
     this.leases = leases;
     this.wakeUps = wakeUps;
     this.commits = commits;
+    this.queue = new LockQueue(gateway);
     this.decisions = new Decisions<>(definition, codec, statistics, commits);
     CacheWriter<K, V> through = definition.writeThrough();
     this.writer = through == null ? null : new WriteThrough<>(through);
@@ -249,25 +247,32 @@ public final class Writes<K, V> {
   private boolean runFree(List<Step<K, V>> steps, boolean bulk, long start) {
     List<Step<K, V>> queued = new ArrayList<>(steps.size());
     for (Step<K, V> step : steps) {
-      if (queue.lock(step.redisKey.bytes(), 0)) {
+      if (queue.enter(step.redisKey, 0)) {
         queued.add(step);
       }
     }
     try {
       return lockAndRun(queued, bulk, start);
     } finally {
-      queued.forEach(step -> queue.unlock(step.redisKey.bytes()));
+      queued.forEach(step -> queue.leave(step.redisKey));
     }
   }
 
   private void runWaiting(Step<K, V> step, boolean bulk, long start) {
+    long began = System.nanoTime();
     try (WakeUps.Wait wait = wakeUps.begin(definition.settings().leaseWait())) {
-      if (!queue.lock(step.redisKey.bytes(), wait.nanosLeft())) {
+      if (!queue.enter(step.redisKey, wait.nanosLeft())) {
         giveUp(step);
         return;
       }
       try {
-        while (!lockAndRun(List.of(step), bulk, start)) {
+        LockQueue.Passed passed = queue.take(step.redisKey, began);
+        if (passed != null) {
+          step.reply = passed.grant();
+          step.lease = leases.keep(step.redisKey, passed.grant());
+          runLocked(List.of(step), bulk, start, !passed.last());
+        }
+        while (passed == null && !lockAndRun(List.of(step), bulk, start)) {
           if (wait.over()) {
             giveUp(step);
             return;
@@ -276,11 +281,11 @@ public final class Writes<K, V> {
         }
         if (step.reply != null
             && step.reply.notes(Reply.AWAITED)
-            && queue.contended(step.redisKey.bytes())) {
+            && queue.contended(step.redisKey)) {
           LockSupport.parkNanos(COURTESY_NANOS);
         }
       } finally {
-        queue.unlock(step.redisKey.bytes());
+        queue.leave(step.redisKey);
       }
     }
   }
@@ -328,7 +333,7 @@ public final class Writes<K, V> {
       progress = true;
     }
     if (!locked.isEmpty()) {
-      runLocked(locked, bulk, start);
+      runLocked(locked, bulk, start, true);
     }
     if (!unreachable.isEmpty()) {
       runWithoutRedis(unreachable, bulk);
@@ -336,7 +341,7 @@ public final class Writes<K, V> {
     return progress;
   }
 
-  private void runLocked(List<Step<K, V>> steps, boolean bulk, long start) {
+  private void runLocked(List<Step<K, V>> steps, boolean bulk, long start, boolean mayPass) {
     boolean decided = false;
     try {
       for (Step<K, V> step : steps) {
@@ -350,13 +355,32 @@ public final class Writes<K, V> {
         writer.write(steps, bulk);
       }
       decided = true;
-      commits.commit(steps, start);
+      // A listener runs after the commit, and may itself want the lock.
+      if (mayPass
+          && steps.size() == 1
+          && !commits.heard()
+          && queue.contended(steps.get(0).redisKey)) {
+        commitAndPass(steps.get(0), start);
+      } else {
+        commits.commit(steps, start);
+      }
     } finally {
       steps.forEach(step -> leases.forget(requireNonNull(step.lease)));
       if (!decided) {
         gateway.write(
             steps.stream().map(step -> requireNonNull(step.lease).release(Life.KEEP)).toList());
       }
+    }
+  }
+
+  private void commitAndPass(Step<K, V> step, long start) {
+    long askedAt = System.nanoTime();
+    List<Reply> replies =
+        commits.commit(List.of(step), List.of(new Lock(step.redisKey, leases.millis())), start);
+    if (replies.get(1).applied()) {
+      queue.pass(
+          step.redisKey,
+          new LockQueue.Passed(replies.get(1), askedAt, replies.get(0).notes(Reply.AWAITED)));
     }
   }
 
