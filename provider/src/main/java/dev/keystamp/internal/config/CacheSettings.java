@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The frozen settings of one cache. {@code docs/settings.md} describes each.
+ * The frozen settings of one cache. {@code docs/reference/settings.md} describes each.
  *
  * @param ttl {@code ttl}: life after each write, where the configuration has no expiry policy
  * @param tti {@code tti}: life after each write or read; excludes {@code ttl}

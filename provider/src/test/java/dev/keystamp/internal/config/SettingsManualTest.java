@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SettingsManualTest {
-  private static final Path MANUAL = Path.of("..", "docs", "settings.md");
+  private static final Path MANUAL = Path.of("..", "docs", "reference", "settings.md");
 
   private static List<String> find(String regex) throws IOException {
     return Pattern.compile(regex)
