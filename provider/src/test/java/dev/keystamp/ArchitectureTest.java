@@ -175,4 +175,19 @@ class ArchitectureTest {
           .doesNotContainPattern("\\x00\\x04KEYS|\\x00\\x06CONFIG|'KEYS'|'CONFIG'");
     }
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cdc", "cli", "hibernate", "metrics", "spring-boot", "src-examples"})
+  void otherModulesUseOnlyTheApiAndTheSpi(String module) throws Exception {
+    List<Path> sources;
+    try (Stream<Path> all = Files.walk(Path.of("..", module))) {
+      sources = all.filter(file -> file.toString().matches(".*src.main.java.*\\.java")).toList();
+    }
+    assertThat(sources).isNotEmpty();
+    for (Path source : sources) {
+      assertThat(Files.readString(source))
+          .withFailMessage("%s uses an internal type", source)
+          .doesNotContain(INTERNAL);
+    }
+  }
 }

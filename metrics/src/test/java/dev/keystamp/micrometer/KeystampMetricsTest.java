@@ -9,10 +9,9 @@ import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.KeystampConfiguration;
-import dev.keystamp.internal.engine.CacheEngine;
-import dev.keystamp.internal.engine.ManagerRuntime;
-import dev.keystamp.internal.engine.entry.CacheDefinition;
-import dev.keystamp.internal.jcache.RedisCacheManager;
+import dev.keystamp.spi.CacheAccess;
+import dev.keystamp.spi.FrameworkCache;
+import dev.keystamp.spi.ManagerAccess;
 import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
@@ -38,10 +37,10 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.cache.CacheException;
 import javax.cache.expiry.AccessedExpiryPolicy;
 import javax.cache.expiry.CreatedExpiryPolicy;
-import javax.cache.expiry.EternalExpiryPolicy;
 import javax.cache.expiry.ModifiedExpiryPolicy;
 import javax.cache.expiry.TouchedExpiryPolicy;
 import javax.management.JMException;
@@ -340,11 +339,13 @@ class KeystampMetricsTest {
   void metersComeAndGoWithCachesAndRegions() {
     KeystampCache<Long, String> earlier = manager.createCache("a", new KeystampConfiguration<>());
     new KeystampMetrics(manager).bindTo(registry);
-    ManagerRuntime host = manager.unwrap(RedisCacheManager.class).host();
-    List<CacheEngine<?, ?>> regions = List.of(region(host, "a"), region(host, "b"));
+    List<CacheAccess<Object, Object>> regions =
+        Stream.of("a", "b")
+            .map(name -> ManagerAccess.of(manager).open(new FrameworkCache(name, name, "", false)))
+            .toList();
     assertThat(measuredCaches()).containsExactlyInAnyOrder("a", "b");
 
-    regions.forEach(CacheEngine::close);
+    regions.forEach(CacheAccess::close);
     assertThat(measuredCaches()).containsExactly("a");
     earlier.close();
     assertThat(measuredCaches()).isEmpty();
@@ -352,21 +353,6 @@ class KeystampMetricsTest {
     manager.createCache("c", new KeystampConfiguration<>());
     manager.close();
     assertThat(registry.getMeters()).isEmpty();
-  }
-
-  private static CacheEngine<?, ?> region(ManagerRuntime host, String name) {
-    return new CacheEngine<>(
-        host,
-        new CacheDefinition<>(
-            name,
-            Object.class,
-            Object.class,
-            host.settings().cache(name, Map.of()),
-            List.of(),
-            new EternalExpiryPolicy(),
-            null,
-            null,
-            CacheDefinition.Purpose.TRANSACTIONS));
   }
 
   private List<String> measuredCaches() {

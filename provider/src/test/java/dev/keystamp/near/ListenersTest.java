@@ -311,4 +311,17 @@ class ListenersTest {
   private List<String> channels() {
     return fleet.redis().call(jedis -> jedis.pubsubChannels());
   }
+
+  @Test
+  @SideBySide
+  void aSecondInvalidationReachesTheListenersOfItsOwnJvm() {
+    KeystampCache<String, String> cache =
+        fleet.open(Fleet.<String, String>plain().set("invalidate-again-after", "1s"));
+    Ears<String, String> own = new Ears<String, String>().on(cache);
+
+    cache.invalidate("k");
+    cache.put("k", "old");
+
+    own.expect("CREATED k old -", "REMOVED k old old");
+  }
 }

@@ -122,7 +122,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             statistics,
             scheduler,
             writes,
-            base.listeners,
+            base.reported,
             base.sweeper);
     holds = newHolds(scheduler);
     calls = scheduler.executor(Lane.CALLS);

@@ -1,8 +1,8 @@
 package dev.keystamp.internal.store;
 
 import dev.keystamp.RedisAccessException;
-import dev.keystamp.internal.store.history.Question;
-import dev.keystamp.internal.store.history.Question.Answer;
+import dev.keystamp.internal.store.history.SingleCommand;
+import dev.keystamp.internal.store.history.SingleCommand.Answer;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.transport.Call;
@@ -55,7 +55,7 @@ abstract class Cursor {
   }
 
   static Call<List<byte[]>, Answer> call(int slot, byte[]... words) {
-    return new Call<>(new Question(slot), List.of(words));
+    return new Call<>(new SingleCommand(slot), List.of(words));
   }
 
   final List<? extends Call<?, ?>> prepare() {

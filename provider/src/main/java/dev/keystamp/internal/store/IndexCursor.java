@@ -1,7 +1,7 @@
 package dev.keystamp.internal.store;
 
 import dev.keystamp.RedisAccessException;
-import dev.keystamp.internal.store.history.Question.Answer;
+import dev.keystamp.internal.store.history.SingleCommand.Answer;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.Partition;

@@ -2,6 +2,7 @@ package dev.keystamp.internal.store;
 
 import dev.keystamp.RedisAccessException;
 import dev.keystamp.RedisUnavailableException;
+import dev.keystamp.internal.store.history.SingleCommand;
 import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Transport;
@@ -9,7 +10,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Walks over one master's keys of all caches under a prefix. Each step throws if Redis fails. */
@@ -59,7 +59,7 @@ public final class PrefixScan {
     if (!weighs) {
       return OptionalLong.empty();
     }
-    List<Call<List<byte[]>, Optional<Object>>> calls = new ArrayList<>();
+    List<Call<List<byte[]>, SingleCommand.Answer>> calls = new ArrayList<>();
     for (byte[] key : keys) {
       calls.add(
           new Call<>(
@@ -68,7 +68,9 @@ public final class PrefixScan {
     transport.run(calls);
     try {
       return OptionalLong.of(
-          calls.stream().mapToLong(call -> (Long) call.result().orElse(0L)).sum());
+          calls.stream()
+              .mapToLong(call -> call.result().reply() instanceof Long bytes ? bytes : 0)
+              .sum());
     } catch (RedisUnavailableException e) {
       throw e;
     } catch (RedisAccessException e) {

@@ -2,6 +2,7 @@ package dev.keystamp.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.keystamp.internal.store.history.SingleCommand;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.transport.Transport;
 import java.util.Arrays;
@@ -54,7 +55,7 @@ public final class Servers {
 
   /** Sends a command that may be repeated. Its words are bytes, or are sent as their text. */
   Optional<Object> ask(int slot, Object... words) {
-    return transport.call(new SingleCommand(slot), encode(words));
+    return Optional.ofNullable(transport.call(new SingleCommand(slot), encode(words)).reply());
   }
 
   static List<byte[]> encode(Object... words) {

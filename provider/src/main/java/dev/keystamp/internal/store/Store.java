@@ -6,6 +6,7 @@ import dev.keystamp.RedisAccessException;
 import dev.keystamp.RedisSetupException;
 import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.store.history.CacheHistory;
+import dev.keystamp.internal.store.history.SingleCommand;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Control;
@@ -32,7 +33,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -313,7 +313,7 @@ public final class Store {
 
   private Map<Partition, Control> controls(
       List<Partition> some, Consumer<RedisAccessException> onFailure) {
-    Map<Partition, Call<List<byte[]>, Optional<Object>>> calls = new LinkedHashMap<>();
+    Map<Partition, Call<List<byte[]>, SingleCommand.Answer>> calls = new LinkedHashMap<>();
     for (Partition partition : some) {
       RedisAccessException away = partition.away();
       if (away != null) {
@@ -330,8 +330,7 @@ public final class Store {
         (partition, call) -> {
           RedisAccessException failure = call.failure();
           if (failure == null) {
-            controls.put(
-                partition, Control.parse((byte[]) ((List<?>) call.result().orElseThrow()).get(0)));
+            controls.put(partition, Control.parse(call.result().first()));
           } else {
             onFailure.accept(failure);
           }

@@ -4,7 +4,7 @@ import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
-import dev.keystamp.internal.engine.event.Listeners;
+import dev.keystamp.internal.engine.event.ReportedWrites;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.engine.outage.OutagePolicy;
 import dev.keystamp.internal.engine.stats.Statistics;
@@ -16,6 +16,7 @@ import dev.keystamp.internal.store.layout.Control;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.op.ClearOps.Clear;
 import dev.keystamp.internal.store.op.ClearOps.Drop;
+import dev.keystamp.internal.store.op.Content;
 import dev.keystamp.internal.store.op.Found;
 import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.store.op.Reply;
@@ -28,9 +29,13 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.cache.event.CacheEntryListenerException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Invalidations, and the ways to empty a whole cache. */
 public final class Removals<K, V> {
+  private static final Logger LOG = LoggerFactory.getLogger(Removals.class);
+
   private final CacheDefinition<K, V> definition;
   private final Store store;
   private final Gateway gateway;
@@ -38,7 +43,7 @@ public final class Removals<K, V> {
   private final EntryCodec<K, V> codec;
   private final Statistics statistics;
   private final Writes<K, V> writes;
-  private final Listeners<K, V> listeners;
+  private final ReportedWrites reported;
   private final Sweeper sweeper;
   private final @Nullable SecondInvalidations second;
 
@@ -51,7 +56,7 @@ public final class Removals<K, V> {
       Statistics statistics,
       Scheduler scheduler,
       Writes<K, V> writes,
-      Listeners<K, V> listeners,
+      ReportedWrites reported,
       Sweeper sweeper) {
     this.definition = definition;
     this.store = store;
@@ -60,18 +65,25 @@ public final class Removals<K, V> {
     this.codec = codec;
     this.statistics = statistics;
     this.writes = writes;
-    this.listeners = listeners;
+    this.reported = reported;
     this.sweeper = sweeper;
     Duration delay = definition.settings().secondInvalidation();
     this.second =
-        delay == null
-            ? null
-            : new SecondInvalidations(
-                delay,
-                scheduler,
-                names ->
-                    gateway.write(
-                        names.stream().map(name -> Write.removal(store.keyOf(name))).toList()));
+        delay == null ? null : new SecondInvalidations(delay, scheduler, this::removeAgain);
+  }
+
+  /** No call is there to throw a listener's failure. */
+  private void removeAgain(List<byte[]> names) {
+    RuntimeException broken =
+        reported.write(
+            names.stream()
+                .map(name -> new Write(store.keyOf(name), Content.NONE, reported.wantOldValues()))
+                .toList(),
+            replies -> {});
+    if (broken != null) {
+      LOG.warn(
+          "A listener of cache '{}' failed at a second invalidation", definition.name(), broken);
+    }
   }
 
   /** Removes entries without telling the writer and, if that is set up, once more after a delay. */
@@ -103,7 +115,7 @@ public final class Removals<K, V> {
 
   /** Removes every entry. They go one by one only if a writer or a listener has to hear of each. */
   public void removeAll() {
-    AtomicBoolean heard = new AtomicBoolean(definition.writeThrough() != null || listeners.any());
+    AtomicBoolean heard = new AtomicBoolean(definition.writeThrough() != null || reported.heard());
     if (!heard.get() && statistics.enabled()) {
       long start = statistics.start();
       try {

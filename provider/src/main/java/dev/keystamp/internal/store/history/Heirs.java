@@ -55,12 +55,14 @@ final class Heirs {
               Bytes.of("NX"),
               Bytes.of("PX"),
               Bytes.of(Long.toString(REMEMBERED.toMillis())));
-      transport.call(new Question(layout.slotOf(witness)), set);
+      transport.call(new SingleCommand(layout.slotOf(witness)), set);
       // Slots may have moved since an earlier claim, which then chose another witness.
-      List<Call<List<byte[]>, Question.Answer>> claims =
+      List<Call<List<byte[]>, SingleCommand.Answer>> claims =
           places.stream()
               .map(
-                  at -> new Call<>(new Question(layout.slotOf(at)), List.of(MGET, keyOf(at, name))))
+                  at ->
+                      new Call<>(
+                          new SingleCommand(layout.slotOf(at)), List.of(MGET, keyOf(at, name))))
               .toList();
       transport.run(claims);
       return claims.stream()

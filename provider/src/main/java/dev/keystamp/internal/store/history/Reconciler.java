@@ -118,8 +118,8 @@ public final class Reconciler {
     int slot = partition.hashSlot();
     transport.identify(slot);
     // While a slot moves, the record may be on another node than the one just asked.
-    Question.Answer answer =
-        transport.call(new Question(slot), List.of(Bytes.of("MGET"), partition.control()));
+    SingleCommand.Answer answer =
+        transport.call(new SingleCommand(slot), List.of(Bytes.of("MGET"), partition.control()));
     ServerIdentity server = answer.server();
     Writes writes = state.writes();
     boolean settled =

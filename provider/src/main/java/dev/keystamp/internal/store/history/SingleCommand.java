@@ -7,11 +7,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a plain command that may be repeated, and tells which server has answered. */
-public record Question(int slot) implements Batcher<List<byte[]>, Question.Answer> {
+public record SingleCommand(int slot) implements Batcher<List<byte[]>, SingleCommand.Answer> {
   /** A reply, and who gave it. */
   public record Answer(@Nullable Object reply, ServerIdentity server) {
     /** The first value in the reply to {@code MGET}. */
-    byte @Nullable [] first() {
+    public byte @Nullable [] first() {
       return reply instanceof List<?> values ? (byte[]) values.get(0) : null;
     }
   }
