@@ -284,6 +284,7 @@ class CacheAsideTest extends Contract {
     Future<User> stuck = gate.hold(() -> first.getOrLoad(7L, id -> gate.pass(OLD)));
 
     assertThat(second.getOrLoad(7L, id -> NEW)).isEqualTo(NEW);
+    assertThat(second.get(7L)).isEqualTo(NEW);
 
     gate.finish(stuck);
     assertThat(first.get(7L)).isEqualTo(NEW);

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.UUID;
 import javax.cache.configuration.MutableCacheEntryListenerConfiguration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 
 /** These names and bytes are in users' servers. A change here needs a new format number. */
 class GoldenBytesTest extends Contract {
@@ -74,6 +75,10 @@ class GoldenBytesTest extends Contract {
   }
 
   @Test
+  @DisabledIfSystemProperty(
+      named = "service",
+      matches = "strictest|redis-software",
+      disabledReason = "Braces are spelt otherwise there")
   void entryKeysAndTheirPartitions() {
     List<Named> keys =
         List.of(

@@ -66,6 +66,7 @@ class RefusedWritesTest {
     KeystampCache<Long, User> peer = stage.open(server.url(), User.plain());
     cache.put(1L, OLD);
     cache.getOrLoad(2L, id -> OLD);
+    assertThat(cache.get(2L)).isEqualTo(OLD);
     cache.put(7L, OLD);
 
     try (Jedis redis = server.client()) {

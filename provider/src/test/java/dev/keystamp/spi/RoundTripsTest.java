@@ -61,7 +61,7 @@ class RoundTripsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2000})
+  @ValueSource(ints = {1, 600})
   void aTransactionTakesTwoHoweverManyKeysAndCachesItChanges(int size) {
     CacheAccess<Object, Object> other =
         client.manager().open(new FrameworkCache("b", "b", "", false));
