@@ -89,6 +89,7 @@ class ListenersTest {
     writer.remove("absent");
     writer.remove("k");
     writer.getOrLoad("k", key -> "loaded");
+    assertThat(writer.get("k")).isEqualTo("loaded");
     writer.clear();
     writer.put("end", "3");
 

@@ -30,7 +30,12 @@ public final class TckSession implements LauncherSessionListener {
     if (service != null) {
       redis = ImitatedService.over(redis, ServiceProfile.named(service).restrictions());
     }
-    String[] rules = leastAcl();
+    boolean knowsChannels =
+        !redis.masters().get(0).call(admin -> admin.info("server")).contains("redis_version:6.0");
+    String[] rules =
+        Stream.of(leastAcl())
+            .filter(rule -> knowsChannels || !rule.matches("resetchannels|&.*"))
+            .toArray(String[]::new);
     redis.masters().forEach(master -> master.call(admin -> admin.aclSetUser("app", rules)));
     System.setProperty("keystamp.url", redis.url().replace("://", "://app:secret@"));
     session.getLauncher().registerTestExecutionListeners(tally);

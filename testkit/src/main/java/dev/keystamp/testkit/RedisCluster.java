@@ -57,7 +57,7 @@ public final class RedisCluster implements RedisDeployment {
         options
             .withFallbacks("--cluster-node-timeout", "2000")
             .withFallbacks("--cluster-replica-validity-factor", "0")
-            .withFallbacks("--cluster-allow-replica-migration", "no")
+            .withFallbacks("--cluster-migration-barrier", "99")
             .args("--cluster-enabled", "yes");
     RedisCluster cluster = new RedisCluster();
     try {
