@@ -103,8 +103,8 @@ public final class ScaleSuite {
             IntStream.range(0, count / 500).forEach(i -> cache.putAll(Users.range(i * 500L, 500)));
     // One short job says little, and a long one is too slow to repeat.
     int rounds = count > Users.COUNT ? 1 : 21;
-    providers
-        .<Long, User>pair()
+    Pair<Long, User> large = providers.pair();
+    large
         .job("fill " + label + " entries", rounds, Cache::clear, fill)
         .row(
             "get, " + label + " entries",
@@ -113,9 +113,24 @@ public final class ScaleSuite {
         .row(
             "put, " + label + " entries",
             MANY,
-            cache -> Call.of(n -> cache.put((long) (n % count), Users.value(n))))
-        .job(
-            "clear, " + label + " entries", rounds, rounds == 1 ? cache -> {} : fill, Cache::clear);
+            cache -> Call.of(n -> cache.put((long) (n % count), Users.value(n))));
+    if (count > Users.COUNT) {
+      providers
+          .<Long, User>pair()
+          .each(cache -> cache.putAll(Users.range(0, 10)))
+          .job(
+              "iterate 10 beside " + label + " entries",
+              3,
+              cache -> {},
+              cache -> WideSuite.iterate(cache).run(0))
+          .job(
+              "destroy 10 beside " + label + " entries",
+              1,
+              cache -> {},
+              cache -> cache.getCacheManager().destroyCache(cache.getName()));
+    }
+    large.job(
+        "clear, " + label + " entries", rounds, rounds == 1 ? cache -> {} : fill, Cache::clear);
   }
 
   private static void crowd(Cache<Long, User> cache) {
