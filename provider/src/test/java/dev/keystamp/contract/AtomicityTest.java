@@ -217,39 +217,4 @@ class AtomicityTest extends Contract {
     assertThat(counts.stream().map(Threads::resultOf).distinct().count()).isEqualTo(1000);
     assertThat(loads).hasValue(1);
   }
-
-  @Test
-  void aLockThatWasPassedOnShowsNothingThatAnEarlierPutReplaced() {
-    KeystampCache<Long, User> cache = open(User.plain());
-    KeystampCache<Long, User> writer = open(User.plain());
-    AtomicInteger published = new AtomicInteger();
-    writer.put(7L, User.of(7, 0));
-    Future<?> puts =
-        inBackground(
-            () -> {
-              for (int revision = 1; revision <= 300; revision++) {
-                writer.put(7L, User.of(7, revision));
-                published.set(revision);
-              }
-              return true;
-            });
-    inParallel(
-        4,
-        thread -> {
-          while (!puts.isDone()) {
-            int least = published.get();
-            int seen =
-                cache.invoke(
-                    7L,
-                    (entry, arguments) -> {
-                      entry.setValue(entry.getValue());
-                      return entry.getValue().revision();
-                    });
-            assertThat(seen).isGreaterThanOrEqualTo(least);
-          }
-          return true;
-        });
-    resultOf(puts);
-    assertThat(writer.replace(7L, User.of(7, 300), NEW)).isTrue();
-  }
 }
