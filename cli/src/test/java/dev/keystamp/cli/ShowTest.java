@@ -141,6 +141,7 @@ class ShowTest extends Application {
   void tellsWhyARecordIsNotServed() {
     KeystampCache<Long, User> users = users();
     users.getOrLoad(9L, id -> null);
+    assertThat(users.get(9L)).isNull();
     redis.get().call(client -> client.del(client.keys("*email:eve*").iterator().next()));
 
     assertThat(keystamp("show", "users", "9", "--json").exits(0).column("state"))

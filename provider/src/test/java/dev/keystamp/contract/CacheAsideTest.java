@@ -440,6 +440,7 @@ class CacheAsideTest extends Contract {
   void theSafetyLifeCanBeSetOrTurnedOff() {
     open(User.plain("load.ttl=2h")).getOrLoad(7L, id -> OLD);
     open(User.plain("load.ttl=none")).getOrLoad(8L, id -> OLD);
+    assertThat(keysOf(open(User.plain()))).containsExactlyInAnyOrder(7L, 8L);
 
     assertThat(redis.millisLeft(keyOf(7))).isBetween(2 * HOUR - MINUTE, 2 * HOUR);
     assertThat(redis.millisLeft(keyOf(8))).isEqualTo(-1);

@@ -80,7 +80,7 @@ class RosterTest {
     stage.open(server.url(), User.plain()).getCacheManager().close();
     reader.getOrLoad(7L, id -> OLD);
     reader.getOrLoad(8L, id -> OLD);
-
+    assertThat(reader.getAll(Set.of(7L, 8L))).hasSize(2);
     server.freeze();
     assertThatThrownBy(() -> writer.invalidate(7L)).isInstanceOf(RedisUnavailableException.class);
     server.thaw();
@@ -100,7 +100,7 @@ class RosterTest {
     KeystampCache<Long, User> writer = stage.open(network.url(), User.plain(), TIMEOUT);
     KeystampCache<Long, User> reader = stage.open(server.url(), User.plain());
     reader.getOrLoad(7L, id -> OLD);
-
+    assertThat(reader.get(7L)).isEqualTo(OLD);
     network.cut();
     assertThatThrownBy(() -> writer.invalidate(7L)).isInstanceOf(RedisUnavailableException.class);
     writer.close();

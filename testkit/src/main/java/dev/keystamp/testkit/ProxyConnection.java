@@ -50,8 +50,8 @@ final class ProxyConnection {
       close();
       return;
     }
-    new Direction(client, server, Set.of(Fault.BLACK_HOLE)).start();
-    new Direction(server, client, Set.of(Fault.BLACK_HOLE, Fault.DROP_REPLIES)).start();
+    new Direction(client, server, Set.of(Fault.CUT, Fault.BLACK_HOLE)).start();
+    new Direction(server, client, Set.of(Fault.CUT, Fault.BLACK_HOLE, Fault.DROP_REPLIES)).start();
     if (client.isClosed()) {
       close(); // Ends the threads that an earlier close did not see.
     }

@@ -272,6 +272,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
   }
 
   public Iterator<Cache.Entry<K, V>> iterator() {
+    base.inFlight.await(base.inFlight.allSettled());
     return new EntryIterator<>(
         base.store,
         base.gateway,

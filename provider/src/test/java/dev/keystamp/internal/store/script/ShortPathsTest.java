@@ -100,7 +100,7 @@ class ShortPathsTest {
           replaced(write, "local function rules()", "local function rules() call('INCR', 'built')");
       String byRules = replaced(write, "and quiet and", "and false and");
       String readByRules = replaced(read, "and is_plainly_live(", "and false and is_plainly_live(");
-      int batches = 1500;
+      int batches = 2000;
       for (int batch = 0; batch < batches; batch++) {
         now += 1 + random.nextInt(20_000);
         List<Op> ops = Stream.generate(this::anyOp).limit(1 + random.nextInt(3)).toList();
