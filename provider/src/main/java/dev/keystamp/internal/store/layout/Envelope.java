@@ -38,9 +38,6 @@ public record Envelope(
   /** The size of the fields that every record has. */
   public static final int HEADER = 18;
 
-  /** This many bytes hold all fields before the index keys, and tell whether more follows. */
-  public static final int START = 64;
-
   /** Comes before a long name. No value starts with it, since it would refer to an earlier one. */
   private static final byte LONG_NAME = 1;
 
@@ -173,17 +170,6 @@ public record Envelope(
     } catch (BufferUnderflowException e) {
       return null;
     }
-  }
-
-  /**
-   * Reads the first {@link #START} bytes of a record. Its index keys count as a part of its value.
-   */
-  public static @Nullable Envelope parseStart(byte[] start) {
-    byte[] bytes = start.clone();
-    if (bytes.length >= HEADER) {
-      bytes[1] = (byte) (bytes[1] & ~Flag.INDEXED);
-    }
-    return parse(bytes);
   }
 
   private static byte[] readLongName(ByteBuffer in) {
