@@ -195,8 +195,12 @@ public final class Loads<K, V> {
     loads.forEach(load -> load.content = null);
     fills.sendLater(loads);
     for (Load<K, V> load : loads) {
-      if (load.flight != null) {
-        load.flight.land(result, load.stored);
+      Flight flight = load.flight;
+      if (flight != null && result == Flight.Nothing.ABANDONED) {
+        // A waiter that asked before the release would share its token, and lose its own fill.
+        CompletableFuture<?> unused = load.stored.thenRun(() -> flight.land(result, load.stored));
+      } else if (flight != null) {
+        flight.land(result, load.stored);
       }
     }
   }
