@@ -11,6 +11,8 @@ import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import javax.cache.integration.CacheLoader;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Plain code that tells the cache of a change before its commit, or fills with a bare put. */
 class ChangesTest extends Contract {
@@ -65,8 +67,9 @@ class ChangesTest extends Contract {
     assertThat(writer.get(7L)).as("a put that follows no miss").isEqualTo(NEW);
   }
 
-  @Test
-  void aProcessorThatReadsThroughIsVoidedWithItsGroup() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aProcessorThatReadsThroughIsVoidedWithItsGroup(boolean writes) {
     Gate gate = new Gate();
     CacheLoader<Long, User> loader =
         new CacheLoader<>() {
@@ -83,7 +86,18 @@ class ChangesTest extends Contract {
     KeystampCache<Long, User> reader =
         open(User.indexed().setCacheLoaderFactory(() -> loader).setReadThrough(true));
     KeystampCache<Long, User> writer = open(User.indexed());
-    Future<User> read = gate.hold(() -> reader.invoke(7L, (entry, arguments) -> entry.getValue()));
+    Future<User> read =
+        gate.hold(
+            () ->
+                reader.invoke(
+                    7L,
+                    (entry, arguments) -> {
+                      User row = entry.getValue();
+                      if (writes) {
+                        entry.setValue(row);
+                      }
+                      return row;
+                    }));
 
     writer.removeAllBy(User.BY_TEAM, "core");
 
