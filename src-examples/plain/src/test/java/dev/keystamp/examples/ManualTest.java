@@ -268,6 +268,7 @@ class ManualTest extends ManualFixture {
             new KeystampConfiguration<Long, User>().set("ttl", "none").set("ttl-jitter", "10%"));
 
     users.getOrLoad(7L, database::findUser);
+    assertThat(users.containsKey(7L)).isTrue();
     assertThat(secondsLeft()).isBetween(3200L, 3600L);
     users.put(7L, ADA);
     assertThat(secondsLeft()).as("never expires").isEqualTo(-1);
