@@ -68,6 +68,7 @@ class AsyncOperationsTest extends AsyncFixture {
     result(cache.put(1L, "a", life));
     result(cache.getOrLoad(2L, life, id -> "b"));
     result(cache.getOrLoadAsync(3L, life, id -> completedFuture("c")));
+    assertThat(blocking).hasSize(3);
 
     try (var client = redis.get().client()) {
       assertThat(client.keys("*" + blocking.getName() + ":{*}:*").stream().map(client::ttl))
