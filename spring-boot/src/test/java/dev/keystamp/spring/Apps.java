@@ -1,10 +1,12 @@
 package dev.keystamp.spring;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampCachingProvider;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisServer;
 import java.lang.reflect.Proxy;
 import java.net.URI;
@@ -180,6 +182,10 @@ final class Apps {
             .filter(name -> name.contains(cache) && name.endsWith(key))
             .toList();
     assertThat(found).hasSize(1);
+    // The lowest flag marks a load's lease, which its fill replaces.
+    Await.until(
+        "the fill",
+        () -> (redis.call(client -> client.get(found.get(0).getBytes(UTF_8)))[1] & 1) == 0);
     return redis.call(client -> client.ttl(found.get(0)));
   }
 

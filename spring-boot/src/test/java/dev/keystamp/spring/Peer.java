@@ -33,7 +33,10 @@ class Peer {
             switch (command) {
               case "manager" -> context.getBean("cacheManager").getClass().getSimpleName();
               case "missing" -> context.getBean(CacheManager.class).getCache("missing");
-              case "origin" -> origin(shop);
+              case "origin" -> {
+                origin(shop);
+                yield origin(shop); // A read of its own waits for the fill.
+              }
               case "forget" -> forget(shop);
               case "load" -> shop.findOnce(1L, () -> slowRow(commands));
               case "read" -> shop.find(1L, () -> slowRow(commands));
