@@ -245,6 +245,7 @@ class CacheableTest implements AnnotationsContract {
   @Test
   void aHitIsOnePlainRead() {
     shop().find(1L, () -> "row");
+    assertThat(cached("items", 1L)).isEqualTo("row");
     assertThat(Apps.commandsOf(redis.get(), () -> shop().find(1L, () -> "ran")))
         .containsExactly("mget=1");
     assertThat(

@@ -354,6 +354,7 @@ class TwoApplicationsTest {
       long id = pair.cachedRow();
       assertThat(network.roundTrips(() -> a.accounts.change(id, "new"))).isEqualTo(2);
       a.password(id);
+      assertThat(a.cached(id)).isEqualTo("new");
       assertThat(network.roundTrips(() -> a.transaction().execute(tx -> a.accounts.find(id))))
           .as("a transaction with one hit")
           .isOne();
