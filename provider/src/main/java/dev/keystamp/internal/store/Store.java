@@ -55,7 +55,7 @@ public final class Store {
   }
 
   /** The batches of one partition that go out together, under one deadline. */
-  private static final int BATCHES_AT_ONCE = 4;
+  public static final int BATCHES_AT_ONCE = 4;
 
   private final Transport transport;
   private final ServerCheck serverCheck;

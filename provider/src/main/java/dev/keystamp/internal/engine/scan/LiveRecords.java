@@ -3,6 +3,7 @@ package dev.keystamp.internal.engine.scan;
 import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.store.Pages;
+import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Found;
@@ -19,9 +20,6 @@ import java.util.List;
 final class LiveRecords {
   /** Nothing is known of the values' size at first, so the first page is small. */
   private static final int FIRST_PAGE = 32;
-
-  /** As many batches as the store sends in one round trip. */
-  private static final int BATCHES_A_PAGE = 4;
 
   private final Pages pages;
   private final Gateway gateway;
@@ -55,11 +53,11 @@ final class LiveRecords {
     List<Read> reads =
         unread.stream().limit(pageSize).map(key -> new Read(key, options, Life.KEEP)).toList();
     List<Found> live = patience.persist(() -> read(reads));
-    int batch = Integer.MAX_VALUE / BATCHES_A_PAGE;
+    int batch = Integer.MAX_VALUE / Store.BATCHES_AT_ONCE;
     for (int i = 0; i < reads.size(); i++) {
       batch = Math.min(batch, unread.remove().partition().batchItems());
     }
-    pageSize = BATCHES_A_PAGE * batch;
+    pageSize = Store.BATCHES_AT_ONCE * batch;
     return live;
   }
 
