@@ -99,4 +99,17 @@ class LifetimeTest extends Contract {
 
     assertThat(redis.keys()).isEmpty();
   }
+
+  @Test
+  void aReadDoesNotGiveAnEntryWithItsOwnLifeTheCachesIdleTime() {
+    KeystampCache<Long, User> cache = open(User.plain("tti=1h"));
+    cache.put(7L, OLD, Duration.ofMinutes(5));
+    cache.getOrLoad(8L, Duration.ofMinutes(5), id -> OLD);
+    KeystampCache<Long, User> reader = open(User.plain("tti=1h"));
+
+    for (long id : new long[] {7, 8}) {
+      assertThat(reader.get(id)).isEqualTo(OLD);
+      assertThat(redis.millisLeft(keyOf(id))).isBetween(1L, Duration.ofMinutes(5).toMillis());
+    }
+  }
 }
