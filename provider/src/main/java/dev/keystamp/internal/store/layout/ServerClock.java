@@ -3,34 +3,34 @@ package dev.keystamp.internal.store.layout;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lower bound on one server's clock, from its quickest recent reply and this JVM's monotonic
- * clock. No wall clock of a JVM takes part.
+ * A lower bound on one server's clock, from its quickest reply and this JVM's monotonic clock. No
+ * wall clock of a JVM takes part.
  */
 public final class ServerClock {
-  /** The clocks may run apart by one part in this many. */
-  private static final long DRIFT = 5000;
+  /** The clocks may run apart by one part in this many, which is as fast as NTP slews one. */
+  private static final long DRIFT = 2000;
 
   private static final long TRUSTED_NANOS = 60_000_000_000L;
-
-  /** A reply that is further behind the bound may come from a clock that was set back. */
-  private static final long SLOW_REPLY_MICROS = 50_000;
-
-  private static final long KEPT_NANOS = 1_000_000_000L;
 
   private record Sample(long micros, long nanos) {}
 
   private volatile @Nullable Sample last;
 
+  /**
+   * Takes a reply's time. A slow reply must not take the bound back behind this JVM's own earlier
+   * writes, or the loads that follow them would be refused.
+   */
   public void observe(long serverMicros, long receivedNanos) {
     Sample known = last;
-    long lag = atLeast(receivedNanos) - serverMicros;
-    // A slow reply must not take the bound back behind this JVM's own earlier writes.
-    if (known == null
-        || lag <= 0
-        || lag > SLOW_REPLY_MICROS
-        || receivedNanos - known.nanos > KEPT_NANOS) {
-      last = new Sample(serverMicros, receivedNanos);
+    long bound = atLeast(receivedNanos);
+    if (known == null || serverMicros > bound || receivedNanos - known.nanos > TRUSTED_NANOS / 2) {
+      last = new Sample(Math.max(serverMicros, bound), receivedNanos);
     }
+  }
+
+  /** Starts anew, after a script has found the clock behind the bound that it was sent with. */
+  public void setBack(long serverMicros, long receivedNanos) {
+    last = new Sample(serverMicros, receivedNanos);
   }
 
   /** Whether a reply is recent enough for the bound to be close. */

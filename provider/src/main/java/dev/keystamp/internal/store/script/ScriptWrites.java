@@ -221,9 +221,13 @@ final class ScriptWrites implements Batcher<Op, Reply> {
   @Override
   public List<Reply> results(List<Op> ops, @Nullable Object reply) {
     List<?> values = (List<?>) Objects.requireNonNull(reply);
-    long now = (Long) values.get(0);
+    long now = Math.abs((Long) values.get(0));
     long nanos = System.nanoTime();
-    partition.clock().observe(now, nanos);
+    if ((Long) values.get(0) < 0) {
+      partition.clock().setBack(now, nanos);
+    } else {
+      partition.clock().observe(now, nanos);
+    }
     if (values.size() == 1) {
       return untouched(ops, Status.LATE);
     }

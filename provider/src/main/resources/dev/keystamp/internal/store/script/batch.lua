@@ -5,8 +5,9 @@ local caller_id, caller_history, traced, partitions, earliest, too_late, journal
   counts_by_publishing, count, caller_indexes, first_run_at =
   read('>c8c8BBI8I8I8I4BHHc0', ARGV[1], 5)
 local now = clock()
+local told_time = now < earliest and -now or now
 if now > too_late then
-  return { now }
+  return { told_time }
 end
 
 local fetched = call('MGET', unpack(KEYS, 1, count + 1))
@@ -19,7 +20,7 @@ if fetched[1] and #fetched[1] >= Format.CONTROL + Format.MEMBER
   control.history = byte(fetched[1], at) == Role.HISTORY and sub(fetched[1], at + 1, at + 8)
   if control.history and control.history ~= caller_history and control.history ~= NO_HISTORY
       and caller_history ~= NO_HISTORY then
-    return { now, Status.OTHER_HISTORY }
+    return { told_time, Status.OTHER_HISTORY }
   end
 end
 

@@ -9,21 +9,22 @@
 --   function's name, whether to show the record found, the content's flags and two lives, and five
 --   operands.
 -- ARGV[2] onwards: a body an operation.
--- Reply: the clock. Then a status an operation, followed by its stamp unless that is the clock, and
---   by a record if it shows one. Last, if the control record was read in full, the last sequence
---   number and the holders that must acknowledge it.
+-- Reply: the clock, negated if it has not reached the caller's time. Then a status an operation,
+--   followed by its stamp unless that is the clock, and by a record if it shows one. Last, if the
+--   control record was read in full, the last sequence number and the holders that must
+--   acknowledge it.
 --
 -- Lua builds every function anew on each call, and for all the rules that costs more than a write
 -- does. So they are built only once an operation has no short path.
 --#use base: read, control
---#use batch: now, count, first_run_at, fetched, written
+--#use batch: now, told_time, count, first_run_at, fetched, written
 --#use short/paths: short, quiet
 --#lazy rules/dispatch: apply, finish
 
 --#short
 
 local apply_in_full, finish_in_full
-local reply, size = { now, 0 }, 1
+local reply, size = { told_time, 0 }, 1
 local content = { body = '', flags = 0, life = 0, update_life = 0 }
 local first, run_at = 2, first_run_at
 while first <= count + 1 do

@@ -3,26 +3,37 @@ package dev.keystamp.internal.store.layout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ServerClockTest {
   private static final long MILLI = 1_000_000;
 
   private final ServerClock clock = new ServerClock();
 
-  @Test
-  void aSlowReplyDoesNotLowerTheBound() {
+  @ParameterizedTest
+  @ValueSource(longs = {9, 80, 2000, 40_000})
+  void aSlowReplyDoesNotLowerTheBound(long millis) {
     clock.observe(1_000_000, 0);
-    clock.observe(1_001_000, 9 * MILLI);
-    assertThat(clock.atLeast(MILLI / 10)).isEqualTo(1_000_100);
+    long bound = clock.atLeast(millis * MILLI);
+
+    clock.observe(1_001_000, millis * MILLI);
+
+    assertThat(clock.atLeast(millis * MILLI)).isEqualTo(bound);
+    assertThat(clock.recent((millis + 25_000) * MILLI)).isTrue();
   }
 
   @Test
-  void aClockThatWasSetBackIsFollowedAtOnceOrWithinASecond() {
-    clock.observe(9_000_000, 0);
-    clock.observe(4_000_000, MILLI);
-    assertThat(clock.atLeast(MILLI)).isEqualTo(4_000_000);
+  void aQuickerReplyRaisesIt() {
+    clock.observe(1_000_000, 5 * MILLI);
+    clock.observe(1_006_000, 6 * MILLI);
+    assertThat(clock.atLeast(6 * MILLI)).isEqualTo(1_006_000);
+  }
 
-    clock.observe(5_000_000, 1010 * MILLI);
-    assertThat(clock.atLeast(1010 * MILLI)).isEqualTo(5_000_000);
+  @Test
+  void aClockThatWasSetBackIsFollowedAtOnce() {
+    clock.observe(9_000_000, 0);
+    clock.setBack(8_999_000, MILLI);
+    assertThat(clock.atLeast(MILLI)).isEqualTo(8_999_000);
   }
 }
