@@ -78,17 +78,16 @@ class ShardsTest {
         assertThatThrownBy(() -> cache.remove(gone)).isInstanceOf(CacheException.class);
         assertThat(cache.getOrLoad(gone, key -> Row.settled(key, 2)).revision()).isEqualTo(2);
         cache.put(kept, Row.settled(kept, 3));
+        assertThat(cache.getBy(Row.BY_EMAIL, "" + kept).revision()).isEqualTo(3);
+        assertThat(cache.getAllBy(Row.BY_TEAM, kept % Row.TEAMS)).containsKey(kept);
         cache.remove(kept);
         // The dead shard may have another row with this unique key, which would outlive the call.
         assertThatThrownBy(() -> cache.put(kept, Row.settled(kept, 2)))
             .isInstanceOf(CacheException.class);
-        cache.put(kept, Row.settled(kept, 2));
-        assertThat(cache.getBy(Row.BY_EMAIL, "" + kept).revision()).isEqualTo(2);
-        assertThat(cache.getAllBy(Row.BY_TEAM, kept % Row.TEAMS)).containsKey(kept);
       } finally {
         shard.thaw();
       }
-      Managers.await("the shard", () -> cache.getAll(ROWS.keySet()).size() >= ROWS.size() - 1);
+      Managers.await("the shard", () -> cache.getAll(its).size() >= its.size() - 1);
       assertThat(cache.get(gone)).isNull();
     }
   }

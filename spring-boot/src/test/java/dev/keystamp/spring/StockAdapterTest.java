@@ -162,8 +162,8 @@ class StockAdapterTest implements AnnotationsContract {
     peer.ask("forget");
     assertThat(Peer.origin(shop())).isEqualTo(ProcessHandle.current().pid());
     assertThat(peer.ask("origin")).isEqualTo(Long.toString(ProcessHandle.current().pid()));
-    peer.ask("origin");
-    assertThat(peer.ask("counts")).isEqualTo("[2, 1, 1, 1]");
+    // Each "origin" calls the method twice.
+    assertThat(peer.ask("counts")).isEqualTo("[3, 1, 1, 1]");
   }
 
   @Test

@@ -47,8 +47,7 @@ public final class ExportedScript {
   }
 
   private static String code(String main, List<Routine.Part> parts) {
-    return new LuaAssembly()
-        .assemble(main, parts)
+    return LuaAssembly.assemble(main, parts)
         .lines()
         .map(String::strip)
         .filter(line -> !line.isEmpty() && !line.startsWith("--"))

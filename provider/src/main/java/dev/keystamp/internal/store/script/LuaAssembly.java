@@ -11,54 +11,49 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /**
  * Puts one script together from its parts.
  *
- * <p>A part names what it takes from another in a line {@code --#use part: names}. Each part goes
- * in once, after those that it uses. A script's main file has the line {@code --#rules} inside a
- * function that it calls only when it must: there go the parts that it names with {@code --#lazy},
- * and the operations. Their short paths, from files of the same names, go at {@code --#short}.
+ * <p>A part names what it takes from another in a line {@code --#use part: names}. The first such
+ * line is replaced by that part, so one that stands in a function has the part built only when the
+ * function is called. The operations go at {@code --#operations}, and their short paths, from files
+ * of the same names, at {@code --#short}.
  */
 final class LuaAssembly {
-  private static final Pattern USE = Pattern.compile("--#use ([\\w/]+):");
-  private static final Pattern LAZY = Pattern.compile("--#lazy ([\\w/]+):");
+  private static final Pattern DIRECTIVE =
+      Pattern.compile("(?m)^ *--#(?:use ([\\w/]+):.*|(short|operations))$");
 
   private final Set<String> included = new HashSet<>();
+  private final List<Part> operations;
 
-  String assemble(String main, List<Part> operations) {
-    String text = file(main);
-    List<String> names =
-        operations.stream().map(part -> part.name().toLowerCase(Locale.ROOT)).toList();
-    String before = include(named(USE, text).stream());
-    String shortPaths =
-        include(
-            names.stream()
-                .map(name -> "short/" + name)
-                .filter(name -> LuaAssembly.class.getResource(name + ".lua") != null));
-    String rules =
-        include(
-            Stream.concat(
-                named(LAZY, text).stream(), names.stream().map(name -> "operations/" + name)));
-    return LuaConstants.putIn(
-        before + text.replace("--#short", shortPaths).replace("--#rules", rules));
+  private LuaAssembly(List<Part> operations) {
+    this.operations = operations;
   }
 
-  private String include(Stream<String> parts) {
-    StringBuilder all = new StringBuilder();
-    for (String part : parts.toList()) {
-      if (included.add(part)) {
-        String text = file(part);
-        all.append(include(named(USE, text).stream())).append(text);
-      }
+  static String assemble(String main, List<Part> operations) {
+    return LuaConstants.putIn(new LuaAssembly(operations).include(main));
+  }
+
+  private String include(String part) {
+    return included.add(part)
+        ? DIRECTIVE.matcher(file(part)).replaceAll(line -> Matcher.quoteReplacement(textFor(line)))
+        : "";
+  }
+
+  private String textFor(MatchResult directive) {
+    if (directive.group(1) != null) {
+      return include(directive.group(1));
     }
-    return all.toString();
-  }
-
-  private static List<String> named(Pattern directive, String text) {
-    return directive.matcher(text).results().map(found -> found.group(1)).toList();
+    return operations.stream()
+        .map(family -> directive.group(2) + "/" + family.name().toLowerCase(Locale.ROOT))
+        .filter(part -> LuaAssembly.class.getResource(part + ".lua") != null)
+        .map(this::include)
+        .collect(Collectors.joining());
   }
 
   private static String file(String name) {

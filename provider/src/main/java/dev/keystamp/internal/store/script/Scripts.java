@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Scripts {
   private static final Map<Part, Script> OF_ONE_PART = new ConcurrentHashMap<>();
 
-  static final Script READ = new Script(new LuaAssembly().assemble("read", List.of()));
+  static final Script READ = new Script(LuaAssembly.assemble("read", List.of()));
   static final Script ALL_WRITES = assemble(Part.values());
 
   private Scripts() {}
@@ -23,6 +23,6 @@ final class Scripts {
   }
 
   private static Script assemble(Part... parts) {
-    return new Script(new LuaAssembly().assemble("write", List.of(parts)));
+    return new Script(LuaAssembly.assemble("write", List.of(parts)));
   }
 }

@@ -16,7 +16,7 @@ public final class ToolScript {
 
   /** Takes the name of the script's main file. */
   public ToolScript(String name) {
-    script = new Script(new LuaAssembly().assemble(name, List.of()));
+    script = new Script(LuaAssembly.assemble(name, List.of()));
   }
 
   /** Runs the script on the master of its first key, and returns the list that it answers. */

@@ -18,9 +18,9 @@ local MEMBER_FIELDS = '>Bc8I8' -- role, id, deadline
 local FLOOR_FIELDS = '>BI8I8' -- role, written by, and loaded by, counted from Format.FOR_GOOD
 local NO_HISTORY = '\0\0\0\0\0\0\0\0'
 
--- The partition's state. Until rules/control has filled in the rest, it has only the epoch, the
--- history if one is stored, and the floor, above which every entry's version counts.
-local control = { epoch = false, history = false, floor = 0, changed = false }
+-- The partition's state, as far as short paths need it: rules/control fills in the rest. Every
+-- entry's version counts above the floor.
+local control = { epoch = false, history = false, floor = 0, fence = 0, last_write = 0, roles = 0 }
 
 -- The hash of the caller's schema, which every plan starts with. Other schemas' entries are dead.
 local schema = read('>I4', ARGV[1])

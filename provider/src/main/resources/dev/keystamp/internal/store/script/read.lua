@@ -8,9 +8,6 @@
 --   the keys exists.
 --#use base: call, try, read, sub, byte, band, CONTROL, NAME_AT, control
 --#use short/records: is_plainly_live
---#lazy rules/bookkeeping: tidy_sets
---#lazy rules/records: parse, is_live, life_left
---#lazy rules/lives: set_life
 
 local last = 1 + (#ARGV[1] - 4) / 9
 local found = call('MGET', unpack(KEYS, 1, last))
@@ -27,7 +24,9 @@ if found[1] and #found[1] >= Format.CONTROL and byte(found[1]) == Format.VERSION
 end
 
 local function rules()
-  --#rules
+  --#use rules/sets: tidy_sets
+  --#use rules/records: parse, is_live, life_left
+  --#use rules/lives: set_life
 
   local function check(key, raw, followed, options, life)
     local record, left = parse(key, raw), 0

@@ -15,15 +15,51 @@
 --   acknowledge it.
 --
 -- Lua builds every function anew on each call, and for all the rules that costs more than a write
--- does. So they are built only once an operation has no short path.
---#use base: read, control
---#use batch: now, told_time, count, first_run_at, fetched, written
---#use short/paths: short, quiet
---#lazy rules/dispatch: apply, finish
+-- does. So they are built in two steps: those of the control record and the journal unless the
+-- partition is quiet, and the rest once an operation has no short path.
+--#use base: read, sub, band, NAME_AT, control
+--#use batch: now, told_time, count, first_run_at, caller_indexes, fetched, written
+--#use short/paths: short, quiet, notes
 
 --#short
 
-local apply_in_full, finish_in_full
+local function open()
+  --#use rules/control: announce, publish_announced, save_control
+  --#use rules/journal: keep_journal, journal, close_journal, last_change, is_unchanged_since
+
+  local function build_rules()
+    --#use rules/dispatch: apply, tidy
+    --#operations
+    return apply, tidy
+  end
+
+  local function note_change(key, changed_at)
+    local name = sub(key, NAME_AT)
+    if changed_at then
+      journal(name, changed_at)
+    end
+    announce(Subject.KEY, name)
+  end
+
+  local function close()
+    close_journal()
+    local holders = publish_announced()
+    save_control()
+    return control.sequence, holders
+  end
+
+  notes = {
+    change = note_change, keep_journal = keep_journal, last_change = last_change,
+    is_unchanged_since = is_unchanged_since
+  }
+  return build_rules, close
+end
+
+local plain, build_rules, close, apply_in_full, tidy_in_full = quiet, nil, nil, nil, nil
+if not quiet then
+  build_rules, close = open()
+end
+
 local reply, size = { told_time, 0 }, 1
 local content = { body = '', flags = 0, life = 0, update_life = 0 }
 local first, run_at = 2, first_run_at
@@ -40,18 +76,20 @@ while first <= count + 1 do
       raw = fetched[n]
     end
     content.body = ARGV[n]
-    if short_path and quiet and not control.changed then
-      status, stamp = short_path(key, raw, content, a, b)
-      shown = shows and status and status >= Status.EXISTED and raw
+    plain = plain or band(control.roles, Role.LISTENER + Role.EXPIRY + Role.HOLD) == 0
+      and band(control.marks, Mark.USED) ~= 0 and control.indexes == caller_indexes
+    if short_path and plain then
+      status, stamp = short_path(key, raw, content, a, b, c, d)
+      shown = shows and status and band(status, Status.EXISTED) ~= 0 and raw
     end
     if not status then
-      if not apply_in_full then
-        local function rules()
-          --#rules
-          return apply, finish
-        end
-        apply_in_full, finish_in_full = rules()
+      if not build_rules then
+        build_rules, close = open()
       end
+      if not apply_in_full then
+        apply_in_full, tidy_in_full = build_rules()
+      end
+      plain = false -- until the control record has been looked at again
       status, stamp, shown = apply_in_full(name, key, raw, content, shows, a, b, c, d, e)
     end
 
@@ -70,7 +108,10 @@ while first <= count + 1 do
   first = first + repeats
 end
 
-if finish_in_full then
-  reply[size + 1], reply[size + 2] = finish_in_full()
+if tidy_in_full then
+  tidy_in_full()
+end
+if close then
+  reply[size + 1], reply[size + 2] = close()
 end
 return reply

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -18,13 +19,14 @@ import org.junit.jupiter.api.Test;
 
 /** Each Lua part can be read alone: it names all that it takes from others, and nothing else. */
 class LuaPartsTest {
-  private static final Pattern USE = Pattern.compile("(?m)^--#(?:use|lazy) ([\\w/]+):(.*)$");
+  private static final Pattern USE = Pattern.compile("(?m)^ *--#use ([\\w/]+):(.*)$");
   private static final Pattern TOP_LEVEL =
       Pattern.compile("(?m)^local (?:function )?(\\w+(?:,\\s+\\w+)*)");
   private static final Pattern LOCAL =
       Pattern.compile(
           "(?:local (?!function)|for |function (?=\\w+\\()|(?<=function[\\w. ]{0,40})\\()(\\w+(?:,\\s+\\w+)*)");
-  private static final Pattern NAME = Pattern.compile("(?<![\\w.])(\\w+)\\b(?! =[^=])");
+  private static final Pattern NAME =
+      Pattern.compile("(?<![\\w.])(\\w+)\\b(?! =[^=])|(?m)(?<=^  )\\w+(?= = )");
 
   @Test
   void eachPartListsExactlyWhatItUses() throws Exception {
@@ -68,7 +70,8 @@ class LuaPartsTest {
     return pattern
         .matcher(text)
         .results()
-        .flatMap(found -> Stream.of(found.group(1).split("[,\\s]+")))
+        .flatMap(
+            found -> Stream.of(Objects.toString(found.group(1), found.group()).split("[,\\s]+")))
         .collect(Collectors.toCollection(TreeSet::new));
   }
 }

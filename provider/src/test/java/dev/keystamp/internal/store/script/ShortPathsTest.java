@@ -8,6 +8,7 @@ import dev.keystamp.internal.store.history.CacheHistory;
 import dev.keystamp.internal.store.history.Histories;
 import dev.keystamp.internal.store.history.HistoryPolicy;
 import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.store.layout.Channel;
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Envelope.Body;
@@ -15,14 +16,19 @@ import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
+import dev.keystamp.internal.store.layout.Role;
 import dev.keystamp.internal.store.op.ClearOps.Clear;
 import dev.keystamp.internal.store.op.Content;
 import dev.keystamp.internal.store.op.Found;
+import dev.keystamp.internal.store.op.HoldOps.EndHold;
+import dev.keystamp.internal.store.op.HoldOps.Hold;
 import dev.keystamp.internal.store.op.LoadOps.BeginLoad;
 import dev.keystamp.internal.store.op.LoadOps.Fill;
+import dev.keystamp.internal.store.op.LoadOps.FillSince;
 import dev.keystamp.internal.store.op.LockOps.Lock;
 import dev.keystamp.internal.store.op.LockOps.Release;
 import dev.keystamp.internal.store.op.LockOps.WriteLocked;
+import dev.keystamp.internal.store.op.MemberOps.Join;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.store.op.Reply;
@@ -48,16 +54,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.CsvSource;
 import redis.clients.jedis.Jedis;
 
 /**
  * Runs the same random batches with the short paths in one database, and by the full rules in
  * another, under one made-up clock. Replies and stored bytes must be equal.
  */
+@ParameterizedClass(name = "schema {0}, journal {1}, near caches {2}")
+@CsvSource({
+  "0, false, false",
+  "7, false, false",
+  "0, true, false",
+  "0, false, true",
+  "7, true, true"
+})
 class ShortPathsTest {
   private static final long HOUR = 3_600_000;
   private static final byte[] INDEX_KEY = Bytes.of("u:n:a");
@@ -74,35 +91,58 @@ class ShortPathsTest {
           Settings.load(URI.create(REDIS.url()), getClass().getClassLoader(), new Properties())
               .connection());
 
-  private final Partition partition =
-      new ScriptedPartition(
-          new Layout("p", "c"),
-          0,
-          1,
-          new ClientIdentity(1, 0, List.of(), Duration.ofDays(36_500), 0),
-          new CacheHistory(
-              new Histories(unused, MonotonicClock.SYSTEM), HistoryPolicy.IGNORE, () -> {}),
-          null);
-  private final List<RedisKey> keys =
-      Stream.of("a", "b", "c").map(name -> partition.entry(Bytes.of(name))).toList();
+  private final int schema;
+  private final boolean journalled;
+  private final boolean near;
+  private final Partition partition;
+  private final List<RedisKey> keys;
   private final Map<RedisKey, Long> stamps = new HashMap<>();
+  private final Map<RedisKey, Op> last = new HashMap<>();
   private final Random random = new Random(20270101);
   private long now = 1_800_000_000_000_000L;
 
+  ShortPathsTest(int schema, boolean journalled, boolean near) {
+    this.schema = schema;
+    this.journalled = journalled;
+    this.near = near;
+    partition =
+        new ScriptedPartition(
+            new Layout("p", "c"),
+            0,
+            1,
+            new ClientIdentity(1, schema, List.of(), Duration.ofDays(36_500), 0),
+            new CacheHistory(
+                new Histories(unused, MonotonicClock.SYSTEM), HistoryPolicy.IGNORE, () -> {}),
+            null);
+    keys = Stream.of("a", "b", "c").map(name -> partition.entry(Bytes.of(name))).toList();
+  }
+
   @Test
   void theShortPathsDoToTheByteWhatTheRulesDo() {
-    String write = new LuaAssembly().assemble("write", List.of(Routine.Part.values()));
-    String read = new LuaAssembly().assemble("read", List.of());
+    String write =
+        replaced(
+            LuaAssembly.assemble("write", List.of(Routine.Part.values())), "'PUBLISH'", "'APPEND'");
+    String read = LuaAssembly.assemble("read", List.of());
     try (Jedis quick = REDIS.get().client();
         Jedis full = REDIS.get().client()) {
+      full.flushAll();
       full.select(1);
       String counting =
-          replaced(write, "local function rules()", "local function rules() call('INCR', 'built')");
-      String byRules = replaced(write, "and quiet and", "and false and");
+          replaced(
+              write,
+              "shown = shows and status",
+              "call('HINCRBY', 'taken', name, status and 1 or 0) shown = shows and status");
+      String byRules = replaced(write, "if short_path and", "if false and");
       String readByRules = replaced(read, "and is_plainly_live(", "and false and is_plainly_live(");
-      int batches = 2000;
-      for (int batch = 0; batch < batches; batch++) {
-        now += 1 + random.nextInt(20_000);
+
+      for (int batch = 0; batch < 1500; batch++) {
+        // Now and then the leases run out.
+        now += random.nextInt(25) == 0 ? 1001 * HOUR : 1 + random.nextInt(20_000);
+        if (random.nextInt(4) == 0) {
+          byte[] evicted = keys.get(random.nextInt(keys.size())).bytes().array();
+          quick.del(evicted);
+          full.del(evicted);
+        }
         List<Op> ops = Stream.generate(this::anyOp).limit(1 + random.nextInt(3)).toList();
         Batcher<Op, Reply> writer = ScriptedPartition.batcherOf(ops.get(0));
         Command command = writer.command(ops);
@@ -116,6 +156,7 @@ class ShortPathsTest {
         for (int i = 0; i < ops.size(); i++) {
           if (ops.get(i) instanceof Op.OnKey op && expected.get(i).applied()) {
             stamps.put(op.key(), expected.get(i).stamp());
+            last.put(op.key(), op);
           }
         }
         List<String> found = found(full, readByRules, false);
@@ -125,9 +166,11 @@ class ShortPathsTest {
           assertThat(plainly.get(i)).matches("UNCHECKED.*|" + found.get(i));
         }
       }
-      assertThat(Integer.parseInt(quick.get("built")))
-          .as("batches that needed the rules")
-          .isLessThan(batches - 200);
+      Map<String, String> taken = quick.hgetAll("taken");
+
+      assertThat(taken)
+          .hasSizeGreaterThanOrEqualTo(journalled ? 11 : 8)
+          .allSatisfy((path, times) -> assertThat(times).as(path).isNotEqualTo("0"));
     }
   }
 
@@ -135,6 +178,28 @@ class ShortPathsTest {
     RedisKey key = keys.get(random.nextInt(keys.size()));
     long stamp = random.nextInt(8) == 0 ? 5 : stamps.getOrDefault(key, 0L);
     boolean shows = random.nextBoolean();
+    Op before = random.nextInt(3) == 0 ? null : last.remove(key);
+    if (before instanceof Lock) {
+      return shows
+          ? new WriteLocked(key, anyContent(), stamp, now + 1, random.nextInt(5) == 0)
+          : new Release(key, stamp, Life.KEEP);
+    } else if (before instanceof BeginLoad) {
+      return new Fill(key, anyContent(), stamp, shows);
+    } else if (before instanceof Hold) {
+      return new EndHold(key, anyContent(), stamp);
+    }
+    if (journalled && random.nextInt(3) == 0) {
+      long began = now - random.nextInt(200_000);
+      return switch (random.nextInt(8)) {
+        case 0, 1 -> new Hold(key, HOUR, shows);
+        case 2 -> new EndHold(key, anyContent(), stamp);
+        default -> new FillSince(key, anyContent(), began, random.nextBoolean(), shows);
+      };
+    }
+    if (near && random.nextInt(50) == 0) {
+      int role = random.nextInt(6) == 0 ? Role.LISTENER : Role.NEAR;
+      return new Join(partition, 1 + random.nextInt(3), role, 1000);
+    }
     int kind = random.nextInt(100);
     if (kind < 35) {
       return new Write(key, anyContent(), shows);
@@ -142,11 +207,11 @@ class ShortPathsTest {
       return new WriteIf(key, anyContent(), Condition.values()[random.nextInt(4)], stamp, shows);
     } else if (kind < 67) {
       return new Lock(key, HOUR);
-    } else if (kind < 79) {
-      return new WriteLocked(key, anyContent(), stamp, now + 1, false);
-    } else if (kind < 85) {
+    } else if (kind < 71) {
+      return new WriteLocked(key, anyContent(), stamp, now + 1, random.nextInt(5) == 0);
+    } else if (kind < 75) {
       return new Release(key, stamp, shows ? Life.KEEP : 3 * HOUR);
-    } else if (kind < 90) {
+    } else if (kind < 82) {
       return new Touch(key, stamp, random.nextInt(3) * HOUR);
     } else if (kind < 94) {
       return new BeginLoad(key, true, HOUR, stamp, false, true);
@@ -165,11 +230,14 @@ class ShortPathsTest {
     return switch (random.nextInt(20)) {
       case 0, 5, 6, 7, 8 -> {
         List<byte[]> indexKeys = INDEX_KEYS.subList(random.nextInt(2), 2 + random.nextInt(8) / 7);
-        yield new Content(Envelope.body(0, 0, indexKeys, value), indexKeys, life, updateLife);
+        yield new Content(Envelope.body(schema, 0, indexKeys, value), indexKeys, life, updateLife);
       }
-      case 1 -> new Content(Envelope.body(7, 0, List.of(), value), List.of(), life);
+      case 1 -> new Content(Envelope.body(9, 0, List.of(), value), List.of(), life);
       case 2, 3, 4 -> Content.NONE;
-      default -> new Content(new Body(0, value, 0), List.of(), life, updateLife);
+      case 9 -> new Content(Body.ABSENT, List.of(), life);
+      case 10 -> new Content(Envelope.body(schema, 5, List.of(), value), List.of(), life);
+      default ->
+          new Content(Envelope.body(schema, 0, List.of(), value), List.of(), life, updateLife);
     };
   }
 
@@ -196,21 +264,30 @@ class ShortPathsTest {
         Bytes.of(replaced(script, "call('TIME')", "{ 0, ARGV[#ARGV] }")), eval.keys(), arguments);
   }
 
-  private List<String> stored(Jedis redis) {
-    return Stream.concat(
-            Stream.of(new byte[0], INDEX_KEYS.get(0), INDEX_KEY)
-                .map(end -> Bytes.join(partition.control(), end)),
-            keys.stream().map(key -> key.bytes().array()))
-        .map(
-            key ->
-                Arrays.toString(redis.get(key))
-                    + " for hours: "
-                    + Math.round(redis.pttl(key) / (double) HOUR))
-        .toList();
+  /** All keys. What was published stands under its channel's name, and is taken out. */
+  private Map<String, String> stored(Jedis redis) {
+    Map<String, String> all = new TreeMap<>();
+    for (byte[] key : redis.keys(Bytes.of("p*"))) {
+      // A group's scores follow the real clock.
+      Object value =
+          !redis.type(key).equals("zset")
+              ? Arrays.toString(redis.get(key))
+              : Arrays.equals(key, Bytes.join(partition.control(), INDEX_KEYS.get(2)))
+                  ? redis.zcard(key)
+                  : redis.zrangeWithScores(key, 0, -1);
+      all.put(
+          HexFormat.of().formatHex(key),
+          value + " for hours: " + Math.round(redis.pttl(key) / (double) HOUR));
+    }
+    redis.del(
+        partition.channel(Channel.NEAR),
+        partition.channel(Channel.EVENTS),
+        partition.channel(Channel.WAKE));
+    return all;
   }
 
   private static String describe(Reply reply) {
-    int notes = reply.notes() & (Reply.EXISTED | Reply.AWAITED | Reply.CLAIMS);
+    int notes = reply.notes() & (Reply.EXISTED | Reply.AWAITED | Reply.CLAIMS | Reply.DOUBTED);
     return reply.status() + " " + notes + " " + reply.stamp() + hex(reply.found());
   }
 

@@ -1,7 +1,8 @@
 -- The operations of ExpiryOps.java.
 --#use base: sub, band, CONTROL, NAME_AT, control
 --#use batch: now, memory
---#use rules/bookkeeping: digits, side, list_in
+--#use rules/bookkeeping: digits, side
+--#use rules/sets: list_in
 --#use rules/records: entry_key, life_left
 --#use rules/lives: unwatch
 --#use rules/events: watch, report_expiry

@@ -7,10 +7,10 @@
 --#use batch: now
 --#use rules/bookkeeping: digits, side, slot_is_moving
 --#use rules/control: announce
---#use rules/journal: keep_journal, last_change
+--#use rules/journal: keep_journal, last_change, is_unchanged_since
 --#use rules/commit: current, commit, commit_content
 --#use rules/leases: active_lease, new_lease, set_hold, disturb_hold
---#use rules/fills: may_fill, is_unchanged_since
+--#use rules/fills: may_fill
 --#use rules/partition: clear, enrol
 --#use rules/dispatch: on_key, on_partition
 
@@ -82,7 +82,8 @@ end
 function on_key.put_since(record, content, began)
   if disturb_hold(record) then
     return Status.REFUSED
-  elseif is_unchanged_since(record, began) and may_fill(record, content, began) then
+  elseif is_unchanged_since(sub(record.key, NAME_AT), began)
+      and may_fill(record, content, began) then
     return commit_content(record, false, content)
   end
   commit(record, false)

@@ -5,8 +5,8 @@
 --#use rules/records: is_unique, lists
 --#use rules/shedding: shed
 --#use rules/control: announce
---#use rules/journal: keep_journal, journal, fence_note, last_change
---#use rules/journal: groups_unknown_until, last_group_change
+--#use rules/journal: JOURNAL, keep_journal, journal, last_change
+--#use rules/fences: fence_note, groups_unknown_until, last_group_change
 --#use rules/commit: unlink, remove_listed, commit
 --#use rules/leases: disturb_hold
 --#use rules/partition: clear, enrol
@@ -54,14 +54,14 @@ local function fence_group(index, changing_until)
   end
   local unknown_until = groups_unknown_until()
   keep_journal(JOURNAL_MICROS + 2 * math.max(changing_until - now, 0))
-  local key, name = CONTROL .. 'journal', '\255' .. index
-  local plain_fence = math.max(unknown_until, side('ZSCORE', key, fence_note()) or control.fence)
-  side('ZREM', key, fence_note())
+  local name, noted = '\255' .. index, side('ZSCORE', JOURNAL, fence_note())
+  local plain_fence = math.max(unknown_until, noted or control.fence)
+  side('ZREM', JOURNAL, fence_note())
   -- While the clock is behind the fence, as after it was set back, tokens count on from the fence.
   local raised = now > control.fence and now or control.fence + 100
   control.fence, control.changed = raised, true
   if journal(name, math.max(raised, changing_until)) and has_index(caller_indexes, index) then
-    side('ZADD', key, digits(plain_fence), fence_note())
+    side('ZADD', JOURNAL, digits(plain_fence), fence_note())
   end
 end
 
@@ -117,8 +117,7 @@ end
 
 -- The latest time at which any key can have changed, while the journal runs.
 local function last_change_of_any()
-  local key = CONTROL .. 'journal'
-  local latest = side('ZRANGE', key, '-1', '-1', 'WITHSCORES')
+  local latest = side('ZRANGE', JOURNAL, '-1', '-1', 'WITHSCORES')
   return math.max(control.fence, last_change(''), latest and latest[2] or 0)
 end
 

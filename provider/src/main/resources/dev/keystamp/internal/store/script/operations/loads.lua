@@ -2,9 +2,9 @@
 --#use base: sub, band, NAME_AT, control
 --#use batch: now
 --#use rules/records: is_sound
---#use rules/journal: last_change
+--#use rules/journal: last_change, is_unchanged_since
 --#use rules/commit: commit_content
---#use rules/fills: may_fill, is_unchanged_since
+--#use rules/fills: may_fill
 --#use rules/leases: active_lease, has_token, acquire, end_lease
 --#use rules/dispatch: on_key
 
@@ -41,7 +41,7 @@ end
 
 function on_key.fill_since(record, content, began, overwrites)
   local lease = active_lease(record)
-  if not is_unchanged_since(record, began)
+  if not is_unchanged_since(sub(record.key, NAME_AT), began)
       or (lease and (lease.kind == Lease.LOCK or lease.kind == Lease.HOLD))
       or not may_fill(record, content, began) then
     return Status.REFUSED

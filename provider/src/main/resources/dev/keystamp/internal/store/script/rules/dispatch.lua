@@ -4,11 +4,9 @@
 -- a stamp and, to overrule the operation, whether to show the record. One in `on_partition` takes
 -- the body and its operands, and returns a status and a stamp. An operand that is true is 1.
 --#use base: sub, band, NAME_AT, control
---#use rules/bookkeeping: tidy_sets
+--#use rules/sets: tidy_sets
 --#use rules/records: parse, is_live
 --#use rules/shedding: shed_grown_sets
---#use rules/control: publish_announced, save_control
---#use rules/journal: close_journal
 --#use rules/events: report_expiry
 
 local on_key, on_partition = {}, {}
@@ -31,11 +29,7 @@ local function apply(name, key, raw, content, shows, ...)
   return live and status + Status.EXISTED or status, stamp, shown and raw
 end
 
-local function finish()
+local function tidy()
   shed_grown_sets()
   tidy_sets()
-  close_journal()
-  local holders = publish_announced()
-  save_control()
-  return control.sequence, holders
 end

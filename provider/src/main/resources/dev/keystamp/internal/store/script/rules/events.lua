@@ -1,6 +1,7 @@
 -- Tells listeners of changes and expiries.
 --#use base: call, pack, byte, band, CONTROL, control
---#use rules/bookkeeping: digits, side, slot_is_moving, list_in
+--#use rules/bookkeeping: digits, side, slot_is_moving
+--#use rules/sets: list_in
 --#use rules/control: NOBODY, channel
 --#use rules/records: parse
 --#use rules/lives: unwatch

@@ -1,15 +1,9 @@
 -- What happened to other keys, and may speak against storing what a load has read.
---#use base: pack, sub, band, CONTROL, NAME_AT, RECORD_HEADER, control
---#use batch: now
+--#use base: pack, band, CONTROL, RECORD_HEADER, control
 --#use rules/bookkeeping: side
 --#use rules/records: entry_key, is_unique, parse
---#use rules/journal: is_fenced, last_change, last_group_change
+--#use rules/fences: is_fenced, last_group_change
 --#use rules/commit: current
-
-local function is_unchanged_since(record, began)
-  return control.journal_until > now
-    and (began > control.last_write or began > last_change(sub(record.key, NAME_AT)))
-end
 
 local function may_fill(record, content, began)
   if band(control.roles, Role.HOLD) ~= 0 or is_fenced(began) then

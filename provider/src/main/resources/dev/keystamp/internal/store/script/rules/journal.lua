@@ -1,14 +1,16 @@
 -- The journal scores recently changed keys with the time of the change, or with the deadline of a
 -- hold. Its nameless member holds, negated, the time since which it is complete. A group is listed
 -- under its index key, after a byte that no key starts with.
---#use base: pack, CONTROL, control
---#use batch: caller_indexes, journal_for, now
+--#use base: CONTROL, control
+--#use batch: journal_for, now
 --#use rules/bookkeeping: digits, side, slot_is_moving
 --#use rules/control:
 
+local JOURNAL = CONTROL .. 'journal'
+
 local function keep_journal(micros)
   if control.journal_until <= now then
-    side('UNLINK', CONTROL .. 'journal')
+    side('UNLINK', JOURNAL)
     control.last_write = math.max(control.last_write, now)
   end
   if control.journal_until < now + micros / 2 then
@@ -20,74 +22,55 @@ if journal_for > 0 then
   keep_journal(journal_for)
 end
 
-local journal_open = false
+local journal_open, journal_grew, journal_ends_later, last_changed_at, last_score
 
 -- Notes a change if the journal is running, and tells whether it could.
 local function journal(name, changed_at)
   if control.journal_until <= now then
     return false
   end
-  local key = CONTROL .. 'journal'
   if not journal_open then
-    local created = side('ZADD', key, 'NX', digits(-control.last_write), '')
+    local created = side('ZADD', JOURNAL, 'NX', digits(-control.last_write), '')
     journal_open = created == 0 or (created == 1 and not slot_is_moving())
+    journal_ends_later = created == 1
   end
   if journal_open then
-    side('ZADD', key, digits(changed_at), name)
+    if changed_at ~= last_changed_at then
+      last_changed_at, last_score = changed_at, digits(changed_at)
+    end
+    journal_grew = side('ZADD', JOURNAL, last_score, name) == 1 or journal_grew
   else
-    side('DEL', key)
-    control.fence = math.max(control.fence, now)
+    side('DEL', JOURNAL)
+    control.fence, control.changed = math.max(control.fence, now), true
   end
-  control.last_write, control.changed = math.max(control.last_write, changed_at), true
+  if changed_at >= control.last_write then
+    control.last_write, control.changed, journal_ends_later = changed_at, true, true
+  end
   return journal_open
 end
 
 -- Forgets the oldest changes of a journal that has grown too long, a few more than it must.
 local function close_journal()
-  if not journal_open then
-    return
-  end
-  local key = CONTROL .. 'journal'
-  local excess = (side('ZCARD', key) or 0) - Format.JOURNAL_KEYS
+  local excess = journal_grew and (side('ZCARD', JOURNAL) or 0) - Format.JOURNAL_KEYS or 0
   if excess > 0 then
     local last = digits(excess + 32)
-    local since = math.max(-side('ZSCORE', key, ''), side('ZRANGE', key, last, last, 'WITHSCORES')[2])
-    local oldest = side('ZRANGE', key, '1', last)
-    side('ZREM', key, unpack(oldest))
-    side('ZADD', key, digits(-since), '')
+    local since = side('ZRANGE', JOURNAL, last, last, 'WITHSCORES')[2]
+    since = math.max(-side('ZSCORE', JOURNAL, ''), since)
+    side('ZREM', JOURNAL, unpack(side('ZRANGE', JOURNAL, '1', last)))
+    side('ZADD', JOURNAL, digits(-since), '')
   end
-  side('PEXPIRE', key, digits(math.ceil((control.last_write - now) / 1000) + 60000))
-end
-
--- The removal of a group raises the fence, because that is all that 0.1.0 heeds. But for callers
--- with the remover's indexes the journal notes where the fence would stand otherwise, since they
--- can ask it about the groups of what they have loaded. If the note is lost, the fence counts.
-local function fence_note()
-  return '\252' .. pack('>I8', control.fence) .. caller_indexes
-end
-
--- Whether a load that began at this time is void, whatever groups its result is in.
-local function is_fenced(began)
-  return began <= control.fence
-    and began <= tonumber(side('ZSCORE', CONTROL .. 'journal', fence_note()) or control.fence)
+  if journal_open and journal_ends_later then
+    side('PEXPIRE', JOURNAL, digits(math.ceil((control.last_write - now) / 1000) + 60000))
+  end
 end
 
 -- The latest time at which the key can have changed, as far as a running journal can tell.
 local function last_change(name)
-  local complete_since = side('ZSCORE', CONTROL .. 'journal', '')
-  local listed = complete_since
-    and math.max(-complete_since, side('ZSCORE', CONTROL .. 'journal', name) or 0)
+  local complete_since = side('ZSCORE', JOURNAL, '')
+  local listed = complete_since and math.max(-complete_since, side('ZSCORE', JOURNAL, name) or 0)
   return listed or control.last_write
 end
 
--- Until when the journal may have lost the hold of a group, or 0. What it has lost from before the
--- fence does not matter, since the fence's note went first.
-local function groups_unknown_until()
-  local complete_since = control.journal_until > now and last_change('') or 0
-  return complete_since > control.fence and complete_since or 0
-end
-
--- When a group was last removed, or until when it is held.
-local function last_group_change(index)
-  return math.max(groups_unknown_until(), side('ZSCORE', CONTROL .. 'journal', '\255' .. index) or 0)
+local function is_unchanged_since(name, began)
+  return control.journal_until > now and (began > control.last_write or began > last_change(name))
 end

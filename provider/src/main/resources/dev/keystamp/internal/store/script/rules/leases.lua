@@ -2,7 +2,8 @@
 --#use base: call, pack, sub, band, NAME_AT, LEASE_FIELDS, control
 --#use batch: now, store, next_stamp, replace
 --#use rules/control: announce
---#use rules/journal: journal, is_fenced
+--#use rules/journal: journal
+--#use rules/fences: is_fenced
 --#use rules/commit: wake_waiters, detach
 
 -- A hold outlasts a clear. A lease for a load does not outlast the fence.

@@ -1,6 +1,7 @@
 -- Keeps what belongs to an entry alive for as long as the entry.
 --#use base: call, sub, band, CONTROL, NAME_AT
---#use rules/bookkeeping: digits, side, slot_is_moving, list_in
+--#use rules/bookkeeping: digits, side, slot_is_moving
+--#use rules/sets: list_in
 --#use rules/records: is_unique
 
 -- Makes an index key list the entry for as long as Redis keeps it. Tells whether a group has grown.

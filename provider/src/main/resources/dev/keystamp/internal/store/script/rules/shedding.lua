@@ -2,7 +2,8 @@
 -- each new member pays for a look at four old ones, which keeps a set within a third above its
 -- true size.
 --#use batch: now
---#use rules/bookkeeping: digits, side, note_changed_set
+--#use rules/bookkeeping: digits, side
+--#use rules/sets: note_changed_set
 --#use rules/records: entry_key
 
 -- Looks at this many members from a rank on, and returns how many it has dropped.

@@ -1,7 +1,7 @@
 -- The short paths of operations/locks, for a live entry whose lock nobody awaits.
 --#use base: pack, read, sub, LEASE_FIELDS
---#use batch: now, store, next_stamp, replace
---#use short/paths: short, plain_header
+--#use batch: now, store, next_stamp
+--#use short/paths: short, plain_header, commit_plainly
 
 function short.lock(key, raw, _, millis)
   local flags, version, live = plain_header(raw, 0)
@@ -15,7 +15,7 @@ end
 
 local function plainly_locked(raw, token)
   local flags, version, live = plain_header(raw, Flag.LEASED)
-  if live and #raw > Format.HEADER + Format.LEASE then
+  if live then
     local kind, marks, _, its_token = read(LEASE_FIELDS, raw, Format.HEADER + 1)
     if kind == Lease.LOCK and marks == 0 and its_token == token then
       return flags, version
@@ -23,12 +23,10 @@ local function plainly_locked(raw, token)
   end
 end
 
-function short.write_locked(key, raw, content, token)
+function short.write_locked(key, raw, content, token, _, read_through)
   local flags, version = plainly_locked(raw, token)
-  if flags and content.flags == 0 then
-    local body = content.body
-    local status, stamp = replace(key, raw, version, 0, body ~= '' and body, content.update_life)
-    return status + Status.EXISTED, stamp
+  if flags and read_through == 0 then
+    return commit_plainly(key, raw, version, true, content, false)
   end
 end
 

@@ -1,16 +1,19 @@
--- Where an operation can do without the rules: nobody has to hear of a change, and the record is
--- just a header and a value. A short path returns nothing to leave an operation to the rules, and
--- otherwise does to the byte what they would.
+-- Where an operation can do without most rules: no listener has to hear of a change, and the record
+-- is just a header and a value, or just a lease. A short path returns nothing to leave an operation
+-- to the rules, and otherwise does to the byte what they would.
 --#use base: read, band, RECORD_HEADER, CONTROL_FIELDS, FLOOR_FIELDS, NO_HISTORY
 --#use base: control, schema
---#use batch: now, earliest, journal_for, caller_indexes, caller_history, traced, fetched
+--#use batch: now, earliest, journal_for, caller_indexes, caller_history, traced, fetched, replace
 
 local short = {}
 
-local quiet = false -- whether they apply, for as long as the control record is unchanged
+-- Whether the control record can stay as it is, and neither journal nor near cache has to be told.
+local quiet = false
 if control.history and (control.history == caller_history or caller_history == NO_HISTORY)
     and journal_for == 0 and traced == 0 and now >= earliest then
-  local _, epoch, marks, _, _, _, journal_until, indexes, at = read(CONTROL_FIELDS, fetched[1])
+  local _, marks, journal_until, indexes, at
+  _, control.epoch, marks, control.fence, _, control.last_write, journal_until, indexes, at =
+    read(CONTROL_FIELDS, fetched[1])
   local after_history = #fetched[1] - at + 1 - Format.MEMBER
   if after_history == Format.MEMBER then
     local role, _, loaded_by = read(FLOOR_FIELDS, fetched[1], at + Format.MEMBER)
@@ -18,21 +21,43 @@ if control.history and (control.history == caller_history or caller_history == N
       control.floor, after_history = loaded_by - Format.FOR_GOOD, 0
     end
   end
-  control.epoch = epoch
   quiet = after_history == 0 and band(marks, Mark.USED) ~= 0 and journal_until <= now
-    and indexes == caller_indexes and schema == 0
+    and indexes == caller_indexes
 end
 
--- The flags and version of a record that has a value and no other field than those of `extra`, and
--- whether it is live. Nothing for any other record.
+-- Otherwise write.lua puts here what tells them of a change, and the journal's functions.
+local notes = false
+
+-- The flags and version of a record that has a value and no other field than the caller's schema and
+-- those of `extra`, and whether it is live. Nothing for any other record.
 local function plain_header(raw, extra)
   if not raw then
     return 0, 0, false
-  elseif #raw > Format.HEADER then
+  end
+  local fields, ends = extra, extra == Flag.LEASED and Format.HEADER + Format.LEASE or Format.HEADER
+  if schema ~= 0 then
+    fields, ends = fields + Flag.SCHEMA, ends + 4
+  end
+  if #raw > ends then
     local format, flags, epoch, version = read(RECORD_HEADER, raw)
-    if format == Format.VERSION and (flags == extra or flags == extra + Flag.LOADED)
-        and version > control.floor and version < 2 ^ 53 then
+    if format == Format.VERSION and (flags == fields or flags == fields + Flag.LOADED)
+        and version > control.floor and version < 2 ^ 53
+        and (schema == 0 or read('>I4', raw, ends - 3) == schema) then
       return flags - extra, version, epoch == control.epoch
     end
   end
+end
+
+-- The short path of rules/commit, for no content or a value without index keys.
+local function commit_plainly(key, raw, version, live, content, is_load)
+  local body, flags = content.body, content.flags
+  if flags ~= 0 and (body == '' or band(flags, Flag.INDEXED) ~= 0) then
+    return
+  end
+  local status, stamp = replace(key, raw, version, is_load and bit.bor(flags, Flag.LOADED) or flags,
+    body ~= '' and body, live and content.update_life or content.life)
+  if notes then
+    notes.change(key, not is_load and now)
+  end
+  return live and status + Status.EXISTED or status, stamp
 end

@@ -1,14 +1,14 @@
 -- The short paths of operations/writes.
---#use base: try, read, sub, byte, CONTROL, NAME_AT
---#use batch: replace
+--#use base: try, read, sub, byte, CONTROL, NAME_AT, control, schema
+--#use batch: now, replace
 --#use conditions: condition_holds
---#use short/paths: short, plain_header
+--#use short/paths: short, notes, plain_header, commit_plainly
 
 -- A value whose index keys are all unique, and either all its own already or all free.
 local function write_indexed(key, raw, content)
   local flags, version, live = plain_header(raw, Flag.INDEXED)
   local body, life = content.body, raw and content.update_life or content.life
-  if not flags or raw and not live or life == Life.KEEP then
+  if not flags or raw and not live or life == Life.KEEP or schema ~= 0 or control.roles ~= 0 then
     return
   end
   local name, links, number, at = sub(key, NAME_AT), {}, read('>H', body)
@@ -36,28 +36,26 @@ local function write_indexed(key, raw, content)
       try('SET', links[i], name, 'PX', string.format('%d', life))
     end
   end
+  if notes then
+    notes.change(key, now)
+  end
   return status + (live and Status.EXISTED or stored and Status.CLAIMS or 0), stamp
 end
 
 function short.write_if(key, raw, content, condition, expected)
-  if content.flags ~= 0 then
-    if content.flags == Flag.INDEXED and condition == 0 then
-      return write_indexed(key, raw, content)
-    end
-    return
+  if content.flags == Flag.INDEXED and condition == 0 then
+    return write_indexed(key, raw, content)
   end
   local flags, version, live = plain_header(raw, 0)
   if not flags then
     return
+  elseif condition == 0 or condition_holds(condition, live, version, expected) then
+    return commit_plainly(key, raw, version, live, content, false)
+  elseif live then
+    return Status.REFUSED + Status.EXISTED, 0
   end
-  local status, stamp, body = Status.REFUSED, 0, content.body
-  if condition == 0 or condition_holds(condition, live, version, expected) then
-    status, stamp =
-      replace(key, raw, version, 0, body ~= '' and body, live and content.update_life or content.life)
-  elseif not live then
-    replace(key, raw, version)
-  end
-  return live and status + Status.EXISTED or status, stamp
+  commit_plainly(key, raw, version, false, { body = '', flags = 0 }, false)
+  return Status.REFUSED, 0
 end
 
 -- Its operands are 0, which is no condition.
