@@ -20,9 +20,9 @@ import java.util.stream.Collectors;
  * Puts one script together from its parts.
  *
  * <p>A part names what it takes from another in a line {@code --#use part: names}. The first such
- * line is replaced by that part, so one that stands in a function has the part built only when the
- * function is called. The operations go at {@code --#operations}, and their short paths, from files
- * of the same names, at {@code --#short}.
+ * line is replaced by that part, so a part is built only when the script gets as far as that line.
+ * The operations go at {@code --#operations}, and their short paths, from files of the same names,
+ * at {@code --#short}.
  */
 final class LuaAssembly {
   private static final Pattern DIRECTIVE =

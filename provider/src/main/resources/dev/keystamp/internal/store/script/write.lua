@@ -15,103 +15,92 @@
 --   acknowledge it.
 --
 -- Lua builds every function anew on each call, and for all the rules that costs more than a write
--- does. So they are built in two steps: those of the control record and the journal unless the
--- partition is quiet, and the rest once an operation has no short path.
+-- does. So the script takes in its parts step by step, and returns as soon as the batch is done.
 --#use base: read, sub, band, NAME_AT, control
---#use batch: now, told_time, count, first_run_at, caller_indexes, fetched, written
---#use short/paths: short, quiet, notes
-
+--#use batch: RUN_FIELDS, now, told_time, count, first_run_at, caller_indexes, fetched
+--#use short/plain: quiet
+--#use short/puts:
+--#use storing: written
+--#use short/paths: short, notes
 --#short
 
-local function open()
-  --#use rules/control: announce, publish_announced, save_control
-  --#use rules/journal: keep_journal, journal, close_journal, last_change, is_unchanged_since
+local reply, size, done, run_first, run_at = { told_time, 0 }, 1, 1, 2, first_run_at
 
-  local function build_rules()
-    --#use rules/dispatch: apply, tidy
-    --#operations
-    return apply, tidy
+-- Goes on with the batch, and tells whether it has reached the end. Without the rules, it stops at
+-- an operation that has no short path.
+local function go_on(plain, rules)
+  local content = { body = '', flags = 0, life = 0, update_life = 0 }
+  while done <= count do
+    local repeats, name, shows, a, b, c, d, e, next_run_at
+    repeats, name, shows, content.flags, content.life, content.update_life, a, b, c, d, e,
+      next_run_at = read(RUN_FIELDS, ARGV[1], run_at)
+    shows = shows == 1
+    local short_path = short[name]
+    for n = done + 1, run_first + repeats - 1 do
+      local key, status, stamp, shown = KEYS[n], nil, nil, nil
+      local raw = written[key]
+      if raw == nil then
+        raw = fetched[n]
+      end
+      content.body = ARGV[n]
+      plain = plain or band(control.roles, Role.LISTENER + Role.EXPIRY + Role.HOLD) == 0
+        and band(control.marks, Mark.USED) ~= 0 and control.indexes == caller_indexes
+      if short_path and plain then
+        status, stamp = short_path(key, raw, content, a, b, c, d)
+        shown = shows and status and band(status, Status.EXISTED) ~= 0 and raw
+      end
+      if not status then
+        if not rules then
+          return false
+        end
+        plain = false -- until the control record has been looked at again
+        status, stamp, shown = rules(name, key, raw, content, shows, a, b, c, d, e)
+      end
+
+      local status_at = size + 1
+      done, size = n, status_at
+      reply[size] = status
+      if stamp ~= now then
+        size, status = size + 1, status + Follows.STAMP
+        reply[size], reply[status_at] = stamp or 0, status
+      end
+      if shown then
+        size = size + 1
+        reply[size], reply[status_at] = shown, status + Follows.RECORD
+      end
+    end
+    run_first, run_at = run_first + repeats, next_run_at
   end
+  return true
+end
 
-  local function note_change(key, changed_at)
+if quiet and go_on(true) then
+  return reply
+end
+
+--#use rules/control: announce, publish_announced, save_control
+--#use rules/journal: keep_journal, journal, close_journal, last_change, is_unchanged_since
+
+notes = {
+  keep_journal = keep_journal, last_change = last_change, is_unchanged_since = is_unchanged_since,
+  change = function(key, changed_at)
     local name = sub(key, NAME_AT)
     if changed_at then
       journal(name, changed_at)
     end
     announce(Subject.KEY, name)
   end
+}
 
-  local function close()
-    close_journal()
-    local holders = publish_announced()
-    save_control()
-    return control.sequence, holders
-  end
-
-  notes = {
-    change = note_change, keep_journal = keep_journal, last_change = last_change,
-    is_unchanged_since = is_unchanged_since
-  }
-  return build_rules, close
+if not go_on(false) then
+  --#use rules/dispatch: apply, tidy
+  --#operations
+  go_on(false, apply)
+  tidy()
 end
 
-local plain, build_rules, close, apply_in_full, tidy_in_full = quiet, nil, nil, nil, nil
-if not quiet then
-  build_rules, close = open()
-end
-
-local reply, size = { told_time, 0 }, 1
-local content = { body = '', flags = 0, life = 0, update_life = 0 }
-local first, run_at = 2, first_run_at
-while first <= count + 1 do
-  local repeats, name, shows, a, b, c, d, e
-  repeats, name, shows, content.flags, content.life, content.update_life, a, b, c, d, e, run_at =
-    read('>HBc0BBi8i8i8i8i8i8i8', ARGV[1], run_at)
-  shows = shows == 1
-  local short_path = short[name]
-  for n = first, first + repeats - 1 do
-    local key, status, stamp, shown = KEYS[n], nil, nil, nil
-    local raw = written[key]
-    if raw == nil then
-      raw = fetched[n]
-    end
-    content.body = ARGV[n]
-    plain = plain or band(control.roles, Role.LISTENER + Role.EXPIRY + Role.HOLD) == 0
-      and band(control.marks, Mark.USED) ~= 0 and control.indexes == caller_indexes
-    if short_path and plain then
-      status, stamp = short_path(key, raw, content, a, b, c, d)
-      shown = shows and status and band(status, Status.EXISTED) ~= 0 and raw
-    end
-    if not status then
-      if not build_rules then
-        build_rules, close = open()
-      end
-      if not apply_in_full then
-        apply_in_full, tidy_in_full = build_rules()
-      end
-      plain = false -- until the control record has been looked at again
-      status, stamp, shown = apply_in_full(name, key, raw, content, shows, a, b, c, d, e)
-    end
-
-    local status_at = size + 1
-    size = status_at
-    reply[size] = status
-    if stamp ~= now then
-      size, status = size + 1, status + Follows.STAMP
-      reply[size], reply[status_at] = stamp or 0, status
-    end
-    if shown then
-      size = size + 1
-      reply[size], reply[status_at] = shown, status + Follows.RECORD
-    end
-  end
-  first = first + repeats
-end
-
-if tidy_in_full then
-  tidy_in_full()
-end
-if close then
-  reply[size + 1], reply[size + 2] = close()
-end
+close_journal()
+reply[size + 2] = publish_announced()
+reply[size + 1] = control.sequence
+save_control()
 return reply

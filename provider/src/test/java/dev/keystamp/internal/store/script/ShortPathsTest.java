@@ -55,6 +55,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -130,9 +131,16 @@ class ShortPathsTest {
       String counting =
           replaced(
               write,
+              "elseif i > count then",
+              "elseif i > count then call('HINCRBY', 'taken', 'puts', 1)");
+      counting =
+          replaced(
+              counting,
               "shown = shows and status",
               "call('HINCRBY', 'taken', name, status and 1 or 0) shown = shows and status");
-      String byRules = replaced(write, "if short_path and", "if false and");
+      String byRules =
+          replaced(
+              replaced(write, "if short_path and", "if false and"), "if quiet and", "if false and");
       String readByRules = replaced(read, "and is_plainly_live(", "and false and is_plainly_live(");
 
       for (int batch = 0; batch < 1500; batch++) {
@@ -143,7 +151,12 @@ class ShortPathsTest {
           quick.del(evicted);
           full.del(evicted);
         }
-        List<Op> ops = Stream.generate(this::anyOp).limit(1 + random.nextInt(3)).toList();
+        Content same = anyContent();
+        Supplier<Op> each =
+            random.nextInt(5) == 0
+                ? () -> new Write(keys.get(random.nextInt(keys.size())), same, false)
+                : this::anyOp;
+        List<Op> ops = Stream.generate(each).limit(1 + random.nextInt(3)).toList();
         Batcher<Op, Reply> writer = ScriptedPartition.batcherOf(ops.get(0));
         Command command = writer.command(ops);
         List<Reply> expected = writer.results(ops, run(full, byRules, command));
@@ -169,7 +182,7 @@ class ShortPathsTest {
       Map<String, String> taken = quick.hgetAll("taken");
 
       assertThat(taken)
-          .hasSizeGreaterThanOrEqualTo(journalled ? 11 : 8)
+          .hasSizeGreaterThanOrEqualTo(journalled ? 11 : 9)
           .allSatisfy((path, times) -> assertThat(times).as(path).isNotEqualTo("0"));
     }
   }

@@ -1,6 +1,6 @@
 -- The operations of ClearOps.java.
 --#use base: band, CONTROL, control
---#use batch: replace
+--#use storing: replace
 --#use rules/bookkeeping: side
 --#use rules/records: is_live
 --#use rules/commit: detach

@@ -1,6 +1,7 @@
 -- The operations of ExpiryOps.java.
 --#use base: sub, band, CONTROL, NAME_AT, control
---#use batch: now, memory
+--#use batch: now
+--#use storing: redis_is_full
 --#use rules/bookkeeping: digits, side
 --#use rules/sets: list_in
 --#use rules/records: entry_key, life_left
@@ -12,7 +13,7 @@
 
 function on_key.watch(record)
   local life = record.live and life_left(record) or Life.ETERNAL
-  if life ~= Life.ETERNAL and not memory.full then
+  if life ~= Life.ETERNAL and not redis_is_full then
     record.flags = bit.bor(record.flags, Flag.WATCHED)
     watch(sub(record.key, NAME_AT), set_lease(record, record.lease, true), life)
   end

@@ -1,6 +1,7 @@
 -- The operations of IndexOps.java.
 --#use base: pack, sub, band, CONTROL, NAME_AT, control
---#use batch: caller_indexes, now, store
+--#use batch: caller_indexes, now
+--#use storing: store
 --#use rules/bookkeeping: digits, side, slot_is_moving
 --#use rules/records: is_unique, lists
 --#use rules/shedding: shed

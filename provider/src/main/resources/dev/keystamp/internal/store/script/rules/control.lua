@@ -9,8 +9,8 @@
 -- Release 0.1.0 keeps the pair, and tells such a near cache of changes without waiting for it.
 --#use base: call, try, pack, read, band, CONTROL, CONTROL_FIELDS, MEMBER_FIELDS, FLOOR_FIELDS
 --#use base: NO_HISTORY, control
---#use batch: caller_id, caller_history, traced, partitions, database, earliest, now, fetched, set
---#use batch: counts_by_publishing
+--#use batch: caller_id, caller_history, traced, partitions, database, earliest, now, fetched, counts_by_publishing
+--#use storing: set
 --#use rules/bookkeeping: side
 
 local NOBODY = '\0\0\0\0\0\0\0\0'

@@ -1,6 +1,7 @@
 -- Leases on single keys. A lease lives in its key's record, so whatever replaces the record voids it.
 --#use base: call, pack, sub, band, NAME_AT, LEASE_FIELDS, control
---#use batch: now, store, next_stamp, replace
+--#use batch: now
+--#use storing: store, next_stamp, replace
 --#use rules/control: announce
 --#use rules/journal: journal
 --#use rules/fences: is_fenced

@@ -1,6 +1,8 @@
 -- The short paths of operations/holds, for a key with one holder.
---#use batch: now, next_stamp
---#use short/paths: short, notes, plain_header, commit_plainly
+--#use batch: now
+--#use storing: next_stamp
+--#use short/paths: short, notes, commit_plainly
+--#use short/plain: plain_header
 --#use short/leases: lease_plainly, undisturbed_lease
 
 function short.hold(key, raw, _, millis)

@@ -1,6 +1,7 @@
 -- The short paths of rules/leases, for keys without a value.
 --#use base: pack, read, RECORD_HEADER, LEASE_FIELDS, control
---#use batch: now, store, next_stamp
+--#use batch: now
+--#use storing: store, next_stamp
 
 -- Leaves nothing but a new lease under the key. Returns its token, or nothing if Redis is full.
 local function lease_plainly(key, kind, holders, millis, force)

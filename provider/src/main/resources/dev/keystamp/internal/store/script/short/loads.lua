@@ -1,7 +1,8 @@
 -- The short paths of operations/loads, for a load that meets no other.
 --#use base: sub, band, NAME_AT, control
 --#use batch: now
---#use short/paths: short, notes, plain_header, commit_plainly
+--#use short/paths: short, notes, commit_plainly
+--#use short/plain: plain_header
 --#use short/leases: lease_plainly, undisturbed_lease
 
 function short.begin_load(key, raw, _, kind, millis, _, reloads)

@@ -1,7 +1,9 @@
 -- The short paths of operations/locks, for a live entry whose lock nobody awaits.
 --#use base: pack, read, sub, LEASE_FIELDS
---#use batch: now, store, next_stamp
---#use short/paths: short, plain_header, commit_plainly
+--#use batch: now
+--#use storing: store, next_stamp
+--#use short/paths: short, commit_plainly
+--#use short/plain: plain_header
 
 function short.lock(key, raw, _, millis)
   local flags, version, live = plain_header(raw, 0)

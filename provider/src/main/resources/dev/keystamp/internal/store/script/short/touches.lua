@@ -1,6 +1,7 @@
 -- The short path of operations/touches.
 --#use base: call, control
---#use short/paths: short, plain_header
+--#use short/paths: short
+--#use short/plain: plain_header
 
 function short.touch(key, raw, _, expected, life)
   local _, version, live = plain_header(raw, 0)

@@ -1,8 +1,10 @@
 -- The short paths of operations/writes.
 --#use base: try, read, sub, byte, CONTROL, NAME_AT, control, schema
---#use batch: now, replace
+--#use batch: now
+--#use storing: replace
 --#use conditions: condition_holds
---#use short/paths: short, notes, plain_header, commit_plainly
+--#use short/paths: short, notes, commit_plainly
+--#use short/plain: plain_header
 
 -- A value whose index keys are all unique, and either all its own already or all free.
 local function write_indexed(key, raw, content)
