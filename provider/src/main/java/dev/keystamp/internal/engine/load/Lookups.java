@@ -148,6 +148,9 @@ public final class Lookups<K, V> {
   }
 
   private Lookup<V> answer(K key, Reading<V> reading, OnMiss onMiss, @Nullable Snapshot snapshot) {
+    if (reading.result() == Result.HIT) {
+      return hit(reading, onMiss, snapshot);
+    }
     V loaded =
         reading.result() == Result.MISS && snapshot != null
             ? loadedIn(snapshot, reading.redisKey())
@@ -254,8 +257,7 @@ public final class Lookups<K, V> {
     for (int i = 0; i < keys.size(); i++) {
       Reading<V> reading = readings.get(i);
       if (reading.result() == Result.HIT) {
-        boolean verified = onMiss != OnMiss.NOTHING && isVerified(reading, snapshot);
-        answers.add(verified ? miss(tokens.verifying(reading, snapshot)) : new Hit(reading));
+        answers.add(hit(reading, onMiss, snapshot));
       } else if (reading.result() == Result.ABSENT) {
         answers.add(absent());
       } else if (onMiss == OnMiss.NOTHING || reading.result() == Result.AWAY) {
@@ -275,6 +277,11 @@ public final class Lookups<K, V> {
       ticketed.forEach((load, i) -> answers.set(i, answered(load)));
     }
     return answers;
+  }
+
+  private Lookup<V> hit(Reading<V> reading, OnMiss onMiss, @Nullable Snapshot snapshot) {
+    boolean verified = onMiss != OnMiss.NOTHING && isVerified(reading, snapshot);
+    return verified ? miss(tokens.verifying(reading, snapshot)) : new Hit(reading);
   }
 
   /** An entry that is newer than a transaction's snapshot may well differ from what that reads. */

@@ -47,6 +47,7 @@ final class PendingInvalidations {
   private final AtomicReferenceArray<@Nullable Account> accounts =
       new AtomicReferenceArray<>(Partition.NUMBERS);
   private final AtomicBoolean retrying = new AtomicBoolean();
+  private volatile boolean everOwed;
   private volatile boolean closed;
 
   PendingInvalidations(Payments payments, LedgerBudget budget, Scheduler scheduler) {
@@ -58,6 +59,7 @@ final class PendingInvalidations {
 
   /** Remembers what is owed for a call that began at that moment. */
   void owe(Owed owed, long moment) {
+    everOwed = true;
     Partition partition = owed.partition();
     Account account =
         accounts.updateAndGet(
@@ -72,7 +74,7 @@ final class PendingInvalidations {
    * A partition's ledger, or null if it owes nothing. That answer is cheap enough for every hit.
    */
   @Nullable Ledger ledgerOf(Partition partition) {
-    if (!partition.placed()) {
+    if (!everOwed || !partition.placed()) {
       return null;
     }
     placeEarlyDebts();

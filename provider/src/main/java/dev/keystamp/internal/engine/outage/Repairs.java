@@ -88,7 +88,12 @@ public final class Repairs {
     reads.forEach(read -> before.add(before(read)));
     List<Found> found = store.read(reads);
     // Paying for all at once, and reading again, keeps this from taking round trips for each key.
-    List<RedisKey> covered = found.stream().filter(this::covered).map(Found::redisKey).toList();
+    List<RedisKey> covered = new ArrayList<>(0);
+    for (Found one : found) {
+      if (covered(one)) {
+        covered.add(one.redisKey());
+      }
+    }
     Map<RedisKey, RedisAccessException> blocked = pending.payFor(covered);
     if (blocked.size() < covered.size()) {
       before.clear();

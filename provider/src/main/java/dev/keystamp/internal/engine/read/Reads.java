@@ -17,11 +17,13 @@ import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Found;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Read;
+import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.TouchOps.Touch;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -77,7 +79,9 @@ public final class Reads<K, V> {
     long start = statistics.start();
     List<Reading<V>> readings = new ArrayList<>(keys.size());
     for (int from = 0; from < keys.size(); from += STEP) {
-      readings.addAll(orThrow(readSome(keys.subList(from, Math.min(keys.size(), from + STEP)))));
+      readSome(
+          keys.subList(from, Math.min(keys.size(), from + STEP)),
+          result -> readings.add(result.get()));
     }
     finish(readings, start);
     return readings;
@@ -86,18 +90,20 @@ public final class Reads<K, V> {
   /** Reads for several callers at once. A key's failure is thrown only to the one who takes it. */
   public List<Supplier<Reading<V>>> getEach(List<K> keys) {
     long start = statistics.start();
-    List<Supplier<Reading<V>>> results = readSome(keys);
+    List<Supplier<Reading<V>>> results = new ArrayList<>(keys.size());
     List<Reading<V>> readings = new ArrayList<>(keys.size());
-    results.replaceAll(
+    readSome(
+        keys,
         result -> {
           try {
             Reading<V> reading = result.get();
             readings.add(reading);
-            return () -> reading;
+            results.add(() -> reading);
           } catch (RuntimeException e) {
-            return () -> {
-              throw e;
-            };
+            results.add(
+                () -> {
+                  throw e;
+                });
           }
         });
     finish(readings, start);
@@ -111,8 +117,8 @@ public final class Reads<K, V> {
     return readings;
   }
 
-  /** Returns for each key what decodes its reading. */
-  private List<Supplier<Reading<V>>> readSome(List<K> keys) {
+  /** Hands over for each key what decodes its reading. */
+  private void readSome(List<K> keys, Consumer<Supplier<Reading<V>>> results) {
     List<@Nullable Reading<V>> local = new ArrayList<>(keys.size());
     List<Read> reads = new ArrayList<>(keys.size());
     for (K key : keys) {
@@ -125,18 +131,11 @@ public final class Reads<K, V> {
     fills.await(reads, Read::redisKey);
     InvalidationClock.Ticket ticket = ticket();
     Iterator<Found> found = gateway.read(reads).iterator();
-    List<Supplier<Reading<V>>> results = new ArrayList<>(keys.size());
     for (int i = 0; i < keys.size(); i++) {
       Reading<V> reading = local.get(i);
-      if (reading != null) {
-        results.add(() -> reading);
-      } else {
-        K key = keys.get(i);
-        Found fetched = found.next();
-        results.add(() -> decode(key, fetched, ticket));
-      }
+      K key = keys.get(i);
+      results.accept(() -> reading != null ? reading : decode(key, found.next(), ticket));
     }
-    return results;
   }
 
   /** Tells whether there is an entry, without fetching its value or counting as an access. */
@@ -270,14 +269,14 @@ public final class Reads<K, V> {
 
   /** Gives each hit the life that the policy names for an access. */
   public void touch(List<Reading<V>> readings) {
-    List<Op> touches = new ArrayList<>();
+    List<Op> touches = new ArrayList<>(0);
     for (Reading<V> reading : readings) {
       long life = reading.result() == Result.HIT ? expiry.access() : Life.KEEP;
       if (life != Life.KEEP) {
         touches.add(new Touch(reading.redisKey(), reading.version(), life));
       }
     }
-    for (var reply : gateway.write(touches)) {
+    for (Reply reply : touches.isEmpty() ? List.<Reply>of() : gateway.write(touches)) {
       RedisAccessException failure = reply.failure();
       if (failure != null) {
         outages.excuseRead(failure);

@@ -189,13 +189,15 @@ public final class EngineTransaction implements Transaction, Snapshot {
 
   /** The caller waits for one round trip, however many caches take part. */
   private void sideBySide(List<Part<?, ?>> all, Consumer<Part<?, ?>> action) {
-    List<CompletableFuture<Void>> others =
-        all.stream()
-            .skip(1)
-            .map(part -> CompletableFuture.runAsync(() -> action.accept(part), executor))
-            .toList();
+    if (all.isEmpty()) {
+      return;
+    }
+    List<CompletableFuture<Void>> others = new ArrayList<>(all.size() - 1);
+    for (Part<?, ?> part : all.subList(1, all.size())) {
+      others.add(CompletableFuture.runAsync(() -> action.accept(part), executor));
+    }
     try {
-      all.stream().limit(1).forEach(action);
+      action.accept(all.get(0));
     } finally {
       others.forEach(CompletableFuture::join);
     }

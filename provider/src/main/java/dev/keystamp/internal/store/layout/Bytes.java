@@ -8,12 +8,13 @@ import org.jspecify.annotations.Nullable;
 /** Bytes that compare by content. Nobody changes the array. */
 public final class Bytes implements Comparable<Bytes> {
   private final byte[] array;
-  private final int hash;
+
+  /** 0 until it is asked for, since a plain read never needs it. Threads may race on it. */
+  private int hash;
 
   /** Wraps the array without copying it. */
   public Bytes(byte[] array) {
     this.array = array;
-    this.hash = Arrays.hashCode(array);
   }
 
   public static byte[] of(String text) {
@@ -34,12 +35,17 @@ public final class Bytes implements Comparable<Bytes> {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Bytes that && hash == that.hash && Arrays.equals(array, that.array);
+    return other instanceof Bytes that && Arrays.equals(array, that.array);
   }
 
   @Override
   public int hashCode() {
-    return hash;
+    int known = hash;
+    if (known == 0) {
+      known = Arrays.hashCode(array);
+      hash = known;
+    }
+    return known;
   }
 
   @Override

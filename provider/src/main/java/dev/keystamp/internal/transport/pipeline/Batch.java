@@ -92,9 +92,15 @@ final class Batch<Q, R> {
    */
   private int take(Request<Q, R> request, int from) {
     int next = from;
-    for (int size = request.items.size(); next < size; next++) {
+    int size = request.items.size();
+    if (from == 0 && fits(size, request.weight)) {
+      items.addAll(request.items);
+      weight += request.weight;
+      next = size;
+    }
+    for (; next < size; next++) {
       Q item = request.items.get(next);
-      long bytes = size == 1 ? request.weight : batcher.weight(item);
+      long bytes = batcher.weight(item);
       if (next > from && !fits(1, bytes)) {
         break;
       }

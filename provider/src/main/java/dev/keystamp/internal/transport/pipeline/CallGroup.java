@@ -21,17 +21,22 @@ final class CallGroup<Q, R> {
     request = new Request<>(calls.get(0).batcher(), items, deadline);
   }
 
+  @SuppressWarnings("ReferenceEquality")
   static List<CallGroup<?, ?>> byBatcher(List<? extends Call<?, ?>> calls, long deadline) {
     IdentityHashMap<Batcher<?, ?>, List<Call<?, ?>>> lists = new IdentityHashMap<>();
     List<List<Call<?, ?>>> inOrder = new ArrayList<>();
-    for (Call<?, ?> call : calls) {
-      List<Call<?, ?>> list = lists.get(call.batcher());
+    for (int from = 0, to = 0; from < calls.size(); from = to) {
+      Batcher<?, ?> batcher = calls.get(from).batcher();
+      while (to < calls.size() && calls.get(to).batcher() == batcher) {
+        to++;
+      }
+      List<Call<?, ?>> list = lists.get(batcher);
       if (list == null) {
-        list = new ArrayList<>();
-        lists.put(call.batcher(), list);
+        list = new ArrayList<>(to - from);
+        lists.put(batcher, list);
         inOrder.add(list);
       }
-      list.add(call);
+      list.addAll(calls.subList(from, to));
     }
     List<CallGroup<?, ?>> groups = new ArrayList<>(inOrder.size());
     for (List<Call<?, ?>> list : inOrder) {

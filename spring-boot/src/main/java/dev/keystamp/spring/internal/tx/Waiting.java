@@ -15,6 +15,8 @@ public enum Waiting {
   BLOCKING,
   NON_BLOCKING;
 
+  private static final CompletableFuture<?> DONE = completedFuture(true);
+
   /** Makes a call in whichever of its two forms suits. */
   public <T extends @Nullable Object> CompletableFuture<T> call(
       ManagerAccess manager, Supplier<T> blocking, Supplier<CompletionStage<T>> nonBlocking) {
@@ -53,7 +55,7 @@ public enum Waiting {
 
   /** A step with nothing to wait for. */
   public static CompletableFuture<?> done() {
-    return completedFuture(true);
+    return DONE;
   }
 
   /** The result of a step, whose unchecked failure is thrown as it is. */

@@ -1,7 +1,7 @@
 -- The short paths of operations/writes.
 --#use base: try, read, sub, byte, CONTROL, NAME_AT, control, schema
 --#use batch: now
---#use storing: replace
+--#use storing: life_text, replace
 --#use conditions: condition_holds
 --#use short/paths: short, notes, commit_plainly
 --#use short/plain: plain_header
@@ -34,8 +34,10 @@ local function write_indexed(key, raw, content)
       try('DEL', links[i])
     elseif life == Life.ETERNAL then
       try('SET', links[i], name)
+    elseif live then
+      try('PEXPIRE', links[i], life_text)
     else
-      try('SET', links[i], name, 'PX', string.format('%d', life))
+      try('SET', links[i], name, 'PX', life_text)
     end
   end
   if notes then
