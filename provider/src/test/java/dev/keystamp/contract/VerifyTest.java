@@ -4,6 +4,7 @@ import static dev.keystamp.contract.Threads.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.KeystampCache;
+import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.spi.observe.CacheObserver;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -18,17 +19,22 @@ class VerifyTest extends Contract {
 
   @BeforeEach
   void cacheARow() {
-    cache = open(User.plain("verify=100%", "lease.time=1s"));
+    cache = verified(User.plain("verify=100%", "lease.time=1s"));
     writer = open(User.plain());
+    writer.put(7L, OLD);
+  }
+
+  private KeystampCache<Long, User> verified(KeystampConfiguration<Long, User> configuration) {
+    KeystampCache<Long, User> opened = open(configuration);
     Observers.on(
-        cache,
+        opened,
         new CacheObserver() {
           @Override
           public void verified(boolean different) {
             differed.add(different);
           }
         });
-    writer.put(7L, OLD);
+    return opened;
   }
 
   private boolean verdict() {
@@ -69,5 +75,18 @@ class VerifyTest extends Contract {
                   throw new IllegalStateException("The database is away");
                 }))
         .isEqualTo(OLD);
+  }
+
+  @Test
+  void readThroughIsVerifiedToo() {
+    KeystampCache<Long, User> reading = verified(new Backend().reading(User.plain("verify=100%")));
+    writer.put(7L, User.of(7, Backend.LOADED));
+    reading.get(7L);
+    assertThat(verdict()).isFalse();
+
+    writer.put(7L, OLD);
+    reading.get(7L);
+    assertThat(verdict()).isTrue();
+    assertThat(writer.get(7L)).isNull();
   }
 }
