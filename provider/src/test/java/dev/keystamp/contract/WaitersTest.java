@@ -8,6 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keystamp.KeystampCache;
+import dev.keystamp.spi.CacheAccess;
+import dev.keystamp.spi.FillToken;
+import dev.keystamp.spi.Lookup.OnMiss;
+import dev.keystamp.spi.NewEntry;
 import dev.keystamp.spi.observe.CacheObserver;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +27,8 @@ import java.util.stream.Stream;
 import javax.cache.integration.CacheLoader;
 import javax.cache.integration.CompletionListenerFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Callers that miss together wait for about one load, and never for many. */
 class WaitersTest extends Contract {
@@ -176,5 +182,31 @@ class WaitersTest extends Contract {
     gate.open();
     resultOf(closing);
     await("every listener", () -> listeners.stream().allMatch(Future::isDone));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"LOAD", "LOAD_ONCE"})
+  void noOlderLoadOutlastsAReload(OnMiss kindOfOlder) {
+    Gate gate = new Gate();
+    Backend backend =
+        new Backend() {
+          @Override
+          public Map<Long, User> loadAll(Iterable<? extends Long> keys) {
+            return gate.pass(Map.of(7L, NEW));
+          }
+        };
+    KeystampCache<Long, User> cache =
+        open(User.plain("load.wait=1ms").setCacheLoaderFactory(() -> backend));
+    FillToken<User> older = CacheAccess.of(open(User.plain())).lookUp(7L, kindOfOlder).token();
+    CompletionListenerFuture reloaded = new CompletionListenerFuture();
+    cache.loadAll(Set.of(7L), true, reloaded);
+    gate.awaitArrival();
+
+    resultOf(older.fill(NewEntry.of(OLD)).toCompletableFuture());
+    gate.open();
+    await("the reload", reloaded::isDone);
+
+    // A reload that has given up waiting shares the older load's token, which one fill uses up.
+    assertThat(cache.get(7L)).isEqualTo(kindOfOlder == OnMiss.LOAD ? NEW : null);
   }
 }

@@ -95,7 +95,7 @@ final class Foundation<K, V> {
     sweeper = new Sweeper(store, host.sweeps(), patience);
     listeners =
         new Listeners<>(definition, store, codec, statistics, host.departures(), scheduler, id);
-    reported = new ReportedWrites(gateway, listeners);
+    reported = new ReportedWrites(definition.name(), gateway, listeners);
   }
 
   private static Store openStore(

@@ -1,11 +1,12 @@
 package dev.keystamp.internal.store;
 
 import dev.keystamp.RedisAccessException;
-import dev.keystamp.internal.store.history.SingleCommand;
-import dev.keystamp.internal.store.history.SingleCommand.Answer;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.transport.Call;
+import dev.keystamp.internal.transport.Command;
+import dev.keystamp.internal.transport.SingleCommand;
+import dev.keystamp.internal.transport.SingleCommand.Answer;
 import dev.keystamp.internal.transport.Transport;
 import java.util.Arrays;
 import java.util.List;
@@ -27,7 +28,7 @@ abstract class Cursor {
   byte[] position = START;
   private final int slot;
   private Server server;
-  private List<Call<List<byte[]>, Answer>> calls = List.of();
+  private List<Call<Command, Answer>> calls = List.of();
 
   Cursor(Transport transport, int slot) {
     this.transport = transport;
@@ -36,7 +37,7 @@ abstract class Cursor {
   }
 
   /** The calls of the next step. */
-  abstract List<Call<List<byte[]>, Answer>> ask();
+  abstract List<Call<Command, Answer>> ask();
 
   /** Adds the keys of the first call's reply to the page, and tells whether more may follow. */
   abstract boolean take(@Nullable Object reply, List<RedisKey> page);
@@ -54,8 +55,8 @@ abstract class Cursor {
     return false;
   }
 
-  static Call<List<byte[]>, Answer> call(int slot, byte[]... words) {
-    return new Call<>(new SingleCommand(slot), List.of(words));
+  static Call<Command, Answer> call(int slot, byte[]... words) {
+    return SingleCommand.call(slot, List.of(words));
   }
 
   final List<? extends Call<?, ?>> prepare() {

@@ -1,12 +1,13 @@
 package dev.keystamp.internal.store;
 
 import dev.keystamp.RedisAccessException;
-import dev.keystamp.internal.store.history.SingleCommand.Answer;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.transport.Call;
+import dev.keystamp.internal.transport.Command;
+import dev.keystamp.internal.transport.SingleCommand.Answer;
 import dev.keystamp.internal.transport.Transport;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ final class IndexCursor extends Cursor {
   }
 
   @Override
-  List<Call<List<byte[]>, Answer>> ask() {
+  List<Call<Command, Answer>> ask() {
     byte[] key = partition.bookkeepingKey(indexKey).bytes().array();
     return List.of(
         IndexName.isUnique(indexKey)

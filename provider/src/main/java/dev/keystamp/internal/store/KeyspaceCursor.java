@@ -4,12 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
-import dev.keystamp.internal.store.history.SingleCommand.Answer;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.transport.Call;
+import dev.keystamp.internal.transport.Command;
+import dev.keystamp.internal.transport.SingleCommand.Answer;
 import dev.keystamp.internal.transport.Transport;
 import java.util.Arrays;
 import java.util.List;
@@ -74,7 +75,7 @@ final class KeyspaceCursor extends Cursor {
   }
 
   @Override
-  List<Call<List<byte[]>, Answer>> ask() {
+  List<Call<Command, Answer>> ask() {
     if (scanFinished) {
       return partitions.stream().map(KeyspaceCursor::probe).toList();
     }
@@ -87,7 +88,7 @@ final class KeyspaceCursor extends Cursor {
    * {@code SCAN} says nothing of keys that have left for another node. A command with a key that is
    * nowhere does: it is put off while its slot moves, and redirected afterwards.
    */
-  private static Call<List<byte[]>, Answer> probe(Partition partition) {
+  private static Call<Command, Answer> probe(Partition partition) {
     byte[] nowhere = partition.bookkeepingKey(Bytes.of("nowhere")).bytes().array();
     return call(partition.hashSlot(), Bytes.of("MGET"), partition.control(), nowhere);
   }

@@ -7,6 +7,8 @@ import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.script.ToolScript;
 import dev.keystamp.internal.transport.Call;
+import dev.keystamp.internal.transport.Command;
+import dev.keystamp.internal.transport.SingleCommand.Answer;
 import dev.keystamp.internal.transport.Transport;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -80,7 +82,7 @@ public final class LeaseRecords {
     if (ids.isEmpty()) {
       return List.of();
     }
-    List<Call<?, List<?>>> calls = new ArrayList<>();
+    List<Call<Command, Answer>> calls = new ArrayList<>();
     ids.forEach(id -> calls.add(call(id, drop ? "drop" : "inspect", NOTHING)));
     transport.run(calls);
     return calls.stream()
@@ -92,18 +94,18 @@ public final class LeaseRecords {
     return (int) (id & SLOT_MASK);
   }
 
-  private Call<?, List<?>> call(long id, String action, byte[] argument) {
+  private Call<Command, Answer> call(long id, String action, byte[] argument) {
     byte[] key = Layout.sharedKey(prefix, slotOf(id), "near:" + Long.toHexString(id));
     return SCRIPT.prepare(List.of(key), List.of(Bytes.of(action), argument));
   }
 
-  private LeaseRecord run(Call<?, List<?>> call) {
+  private LeaseRecord run(Call<Command, Answer> call) {
     transport.run(List.of(call));
     return parse(call);
   }
 
-  private static LeaseRecord parse(Call<?, List<?>> call) {
-    List<?> reply = call.result();
+  private static LeaseRecord parse(Call<Command, Answer> call) {
+    List<?> reply = call.result().values();
     return new LeaseRecord(
         ((Long) reply.get(0)).intValue(),
         (Long) reply.get(1),

@@ -2,9 +2,10 @@ package dev.keystamp.internal.store;
 
 import dev.keystamp.RedisAccessException;
 import dev.keystamp.RedisUnavailableException;
-import dev.keystamp.internal.store.history.SingleCommand;
 import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.transport.Call;
+import dev.keystamp.internal.transport.Command;
+import dev.keystamp.internal.transport.SingleCommand;
 import dev.keystamp.internal.transport.Transport;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -59,11 +60,9 @@ public final class PrefixScan {
     if (!weighs) {
       return OptionalLong.empty();
     }
-    List<Call<List<byte[]>, SingleCommand.Answer>> calls = new ArrayList<>();
+    List<Call<Command, SingleCommand.Answer>> calls = new ArrayList<>();
     for (byte[] key : keys) {
-      calls.add(
-          new Call<>(
-              new SingleCommand(Transport.slotOf(key)), Servers.encode("MEMORY", "USAGE", key)));
+      calls.add(SingleCommand.call(Transport.slotOf(key), Servers.encode("MEMORY", "USAGE", key)));
     }
     transport.run(calls);
     try {

@@ -2,8 +2,8 @@ package dev.keystamp.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.keystamp.internal.store.history.SingleCommand;
 import dev.keystamp.internal.store.layout.Bytes;
+import dev.keystamp.internal.transport.SingleCommand;
 import dev.keystamp.internal.transport.Transport;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -55,7 +55,7 @@ public final class Servers {
 
   /** Sends a command that may be repeated. Its words are bytes, or are sent as their text. */
   Optional<Object> ask(int slot, Object... words) {
-    return Optional.ofNullable(transport.call(new SingleCommand(slot), encode(words)).reply());
+    return Optional.ofNullable(SingleCommand.run(transport, slot, encode(words)).reply());
   }
 
   static List<byte[]> encode(Object... words) {

@@ -6,7 +6,6 @@ import dev.keystamp.RedisAccessException;
 import dev.keystamp.RedisSetupException;
 import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.store.history.CacheHistory;
-import dev.keystamp.internal.store.history.SingleCommand;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Control;
@@ -25,6 +24,8 @@ import dev.keystamp.internal.store.script.ExportedScript;
 import dev.keystamp.internal.store.script.ScriptedPartition;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Call;
+import dev.keystamp.internal.transport.Command;
+import dev.keystamp.internal.transport.SingleCommand;
 import dev.keystamp.internal.transport.Transport;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -313,7 +314,7 @@ public final class Store {
 
   private Map<Partition, Control> controls(
       List<Partition> some, Consumer<RedisAccessException> onFailure) {
-    Map<Partition, Call<List<byte[]>, SingleCommand.Answer>> calls = new LinkedHashMap<>();
+    Map<Partition, Call<Command, SingleCommand.Answer>> calls = new LinkedHashMap<>();
     for (Partition partition : some) {
       RedisAccessException away = partition.away();
       if (away != null) {
@@ -322,7 +323,7 @@ public final class Store {
       }
       // Unlike GET, MGET takes a key of another type for a missing one.
       List<byte[]> get = List.of(Bytes.of("MGET"), partition.control());
-      calls.put(partition, new Call<>(new SingleCommand(partition.hashSlot()), get));
+      calls.put(partition, SingleCommand.call(partition.hashSlot(), get));
     }
     transport.run(List.copyOf(calls.values()));
     Map<Partition, Control> controls = new LinkedHashMap<>();

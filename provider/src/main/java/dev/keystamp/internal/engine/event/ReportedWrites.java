@@ -12,13 +12,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Sends operations that no step stands behind, and tells this JVM's listeners what they did. */
 public final class ReportedWrites {
+  private static final Logger LOG = LoggerFactory.getLogger(ReportedWrites.class);
+
+  private final String cache;
   private final Gateway gateway;
   private final Listeners<?, ?> listeners;
 
-  public ReportedWrites(Gateway gateway, Listeners<?, ?> listeners) {
+  public ReportedWrites(String cache, Gateway gateway, Listeners<?, ?> listeners) {
+    this.cache = cache;
     this.gateway = gateway;
     this.listeners = listeners;
   }
@@ -64,6 +70,16 @@ public final class ReportedWrites {
     } finally {
       turns.forEach(EventOrder.Turn::end);
     }
+  }
+
+  /** The same where no call is there to throw a listener's failure, which is logged. */
+  public List<Reply> writeUnattended(List<? extends Op> ops) {
+    List<Reply> replies = new ArrayList<>(ops.size());
+    RuntimeException broken = ops.isEmpty() ? null : write(ops, replies::addAll);
+    if (broken != null) {
+      LOG.warn("A listener of cache '{}' failed", cache, broken);
+    }
+    return replies;
   }
 
   private static Optional<EntryChange> changeOf(Op.Changing op, Reply reply) {

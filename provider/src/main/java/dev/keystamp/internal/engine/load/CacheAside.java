@@ -226,12 +226,12 @@ public final class CacheAside<K, V> {
   public void loadAll(
       List<K> keys, boolean replace, Source<K, V> source, Consumer<@Nullable Exception> whenDone) {
     background.start(
-        () ->
-            load(
-                keys.stream().map(key -> new Load<K, V>(key, codec.keyOf(key), 0)).toList(),
-                source,
-                replace ? Reason.RELOAD : Reason.MISS,
-                false),
+        () -> {
+          List<Load<K, V>> wanted =
+              keys.stream().map(key -> new Load<K, V>(key, codec.keyOf(key), 0)).toList();
+          fills.awaitEarlier(wanted);
+          load(wanted, source, replace ? Reason.RELOAD : Reason.MISS, false);
+        },
         whenDone);
   }
 

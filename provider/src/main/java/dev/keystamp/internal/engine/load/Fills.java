@@ -21,6 +21,7 @@ import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Content;
 import dev.keystamp.internal.store.op.Op;
+import dev.keystamp.internal.store.op.RepairOps.DropLoaded;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.Reply.Status;
 import java.util.ArrayList;
@@ -128,6 +129,11 @@ public final class Fills<K, V> {
     }
   }
 
+  /** Waits for what this JVM has loaded for the same keys before, and not yet stored. */
+  void awaitEarlier(List<Load<K, V>> loads) {
+    inFlight.await(loads, load -> load.redisKey);
+  }
+
   /** Neither blocks nor throws. */
   void sendLater(List<Load<K, V>> loads) {
     for (Load<K, V> load : loads) {
@@ -187,6 +193,10 @@ public final class Fills<K, V> {
 
   private void sendSome(List<Load<K, V>> loads, List<RuntimeException> failures) {
     List<Op> ops = new ArrayList<>(loads.size());
+    loads.stream()
+        .filter(load -> load.mayBeOvertaken)
+        .forEach(load -> ops.add(new DropLoaded(load.redisKey)));
+    int first = ops.size();
     List<Load<K, V>> filled = new ArrayList<>(loads.size());
     List<Op> releases = new ArrayList<>(0);
     for (Load<K, V> load : loads) {
@@ -204,8 +214,8 @@ public final class Fills<K, V> {
             ops,
             replies -> {
               for (int i = 0; i < filled.size(); i++) {
-                count(filled.get(i), replies.get(i), failures);
-                settle(filled.get(i), replies.get(i).applied());
+                count(filled.get(i), replies.get(first + i), failures);
+                settle(filled.get(i), replies.get(first + i).applied());
               }
               loads.forEach(load -> settle(load, false));
             });

@@ -32,6 +32,9 @@ final class Load<K, V> {
   /** Whether it is to replace a live entry. */
   boolean replaces;
 
+  /** Whether it is meant to replace the entry, but has only a share in an older load's token. */
+  boolean mayBeOvertaken;
+
   /** Whether storing it counts as a put, as frameworks' own caches count it. */
   boolean counted;
 

@@ -143,6 +143,7 @@ public final class Loads<K, V> {
     load.lease =
         reply.applied() && caller.reason().leases() ? leases.keep(load.redisKey, reply) : null;
     load.replaces = caller.reason().replaces() && reply.notes(Reply.EXISTED);
+    load.mayBeOvertaken = caller.reason().replaces() && reply.status() == Status.LOADING;
     load.expired = reply.notes(Reply.EXISTED) ? null : reply.found();
   }
 

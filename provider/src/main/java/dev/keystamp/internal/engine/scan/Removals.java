@@ -29,12 +29,9 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.cache.event.CacheEntryListenerException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Invalidations, and the ways to empty a whole cache. */
 public final class Removals<K, V> {
-  private static final Logger LOG = LoggerFactory.getLogger(Removals.class);
 
   private final CacheDefinition<K, V> definition;
   private final Store store;
@@ -72,18 +69,11 @@ public final class Removals<K, V> {
         delay == null ? null : new SecondInvalidations(delay, scheduler, this::removeAgain);
   }
 
-  /** No call is there to throw a listener's failure. */
   private void removeAgain(List<byte[]> names) {
-    RuntimeException broken =
-        reported.write(
-            names.stream()
-                .map(name -> new Write(store.keyOf(name), Content.NONE, reported.wantOldValues()))
-                .toList(),
-            replies -> {});
-    if (broken != null) {
-      LOG.warn(
-          "A listener of cache '{}' failed at a second invalidation", definition.name(), broken);
-    }
+    reported.writeUnattended(
+        names.stream()
+            .map(name -> new Write(store.keyOf(name), Content.NONE, reported.wantOldValues()))
+            .toList());
   }
 
   /** Removes entries without telling the writer and, if that is set up, once more after a delay. */

@@ -261,7 +261,7 @@ public final class Holds<K, V> {
 
   /** A large group is emptied in several steps, and a reply is that of its last. */
   private List<Reply> send(List<Op> ops) {
-    List<Reply> replies = write(ops);
+    List<Reply> replies = reported.writeUnattended(ops);
     List<Integer> unfinished = new ArrayList<>(0);
     for (int i = 0; i < ops.size(); i++) {
       if (ops.get(i) instanceof HoldAll
@@ -277,21 +277,12 @@ public final class Holds<K, V> {
           again.stream()
               .flatMap(i -> Collections.nCopies(GROUP_STEPS, ops.get(i)).stream())
               .toList();
-      List<Reply> answers = write(steps);
+      List<Reply> answers = reported.writeUnattended(steps);
       for (int n = 0; n < again.size(); n++) {
         replies.set(again.get(n), answers.get((n + 1) * GROUP_STEPS - 1));
       }
       unfinished =
           again.stream().filter(i -> replies.get(i).status() == Reply.Status.MORE_DUE).toList();
-    }
-    return replies;
-  }
-
-  private List<Reply> write(List<Op> ops) {
-    List<Reply> replies = new ArrayList<>(ops.size());
-    RuntimeException broken = ops.isEmpty() ? null : reported.write(ops, replies::addAll);
-    if (broken != null) {
-      LOG.warn("A listener of cache '{}' failed in a transaction", definition.name(), broken);
     }
     return replies;
   }

@@ -6,6 +6,8 @@ import dev.keystamp.internal.store.layout.Control;
 import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.transport.Call;
+import dev.keystamp.internal.transport.Command;
+import dev.keystamp.internal.transport.SingleCommand;
 import dev.keystamp.internal.transport.Transport;
 import java.time.Duration;
 import java.util.Arrays;
@@ -55,14 +57,11 @@ final class Heirs {
               Bytes.of("NX"),
               Bytes.of("PX"),
               Bytes.of(Long.toString(REMEMBERED.toMillis())));
-      transport.call(new SingleCommand(layout.slotOf(witness)), set);
+      SingleCommand.run(transport, layout.slotOf(witness), set);
       // Slots may have moved since an earlier claim, which then chose another witness.
-      List<Call<List<byte[]>, SingleCommand.Answer>> claims =
+      List<Call<Command, SingleCommand.Answer>> claims =
           places.stream()
-              .map(
-                  at ->
-                      new Call<>(
-                          new SingleCommand(layout.slotOf(at)), List.of(MGET, keyOf(at, name))))
+              .map(at -> SingleCommand.call(layout.slotOf(at), List.of(MGET, keyOf(at, name))))
               .toList();
       transport.run(claims);
       return claims.stream()

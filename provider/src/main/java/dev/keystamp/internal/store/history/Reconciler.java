@@ -14,6 +14,7 @@ import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.ServerIdentity;
+import dev.keystamp.internal.transport.SingleCommand;
 import dev.keystamp.internal.transport.Transport;
 import java.util.List;
 import java.util.Objects;
@@ -119,7 +120,7 @@ public final class Reconciler {
     transport.identify(slot);
     // While a slot moves, the record may be on another node than the one just asked.
     SingleCommand.Answer answer =
-        transport.call(new SingleCommand(slot), List.of(Bytes.of("MGET"), partition.control()));
+        SingleCommand.run(transport, slot, List.of(Bytes.of("MGET"), partition.control()));
     ServerIdentity server = answer.server();
     Writes writes = state.writes();
     boolean settled =

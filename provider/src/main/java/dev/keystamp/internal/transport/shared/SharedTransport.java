@@ -8,8 +8,8 @@ import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Call;
-import dev.keystamp.internal.transport.Command;
 import dev.keystamp.internal.transport.ServerIdentity;
+import dev.keystamp.internal.transport.SingleCommand;
 import dev.keystamp.internal.transport.Subscriber;
 import dev.keystamp.internal.transport.Subscription;
 import dev.keystamp.internal.transport.Transport;
@@ -95,7 +95,9 @@ public final class SharedTransport implements Transport {
   @Override
   public ServerIdentity identify(int slot) {
     router.doubtIdentities();
-    return dispatcher.call(new IdentityQuestion(slot), slot);
+    // Every server accepts this command.
+    return SingleCommand.run(this, slot, List.of("HELLO".getBytes(UTF_8), "2".getBytes(UTF_8)))
+        .server();
   }
 
   @Override
@@ -135,39 +137,5 @@ public final class SharedTransport implements Transport {
     router.close();
     dispatcher.close();
     releaseThreads.run();
-  }
-
-  /** A command that every server accepts. Its result is the identity that it was sent under. */
-  private record IdentityQuestion(int slot) implements Batcher<Integer, ServerIdentity> {
-    @Override
-    public boolean repeatable() {
-      return true;
-    }
-
-    @Override
-    public int maxItems() {
-      return 1;
-    }
-
-    @Override
-    public int weight(Integer item) {
-      return 0;
-    }
-
-    @Override
-    public Command command(List<Integer> items) {
-      return new Command.Plain(List.of("HELLO".getBytes(UTF_8), "2".getBytes(UTF_8)));
-    }
-
-    @Override
-    public List<ServerIdentity> results(List<Integer> items, @Nullable Object reply) {
-      throw new UnsupportedOperationException("The identity is the result");
-    }
-
-    @Override
-    public List<ServerIdentity> results(
-        List<Integer> items, @Nullable Object reply, ServerIdentity server) {
-      return List.of(server);
-    }
   }
 }

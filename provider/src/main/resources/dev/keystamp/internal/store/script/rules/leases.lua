@@ -57,7 +57,8 @@ end
 
 -- Takes a lock, a load's lease or a fill token. Locks exclude all; a lock voids the other two. A
 -- load may share another's token: the token is older than both, and any write since has removed it.
-local function acquire(record, kind, millis, force)
+-- One that `insists` is granted on a full Redis, and lets no older load fill an empty key first.
+local function acquire(record, kind, millis, insists)
   local lease = active_lease(record)
   if lease and lease.kind ~= Lease.FILL and not (kind == Lease.LOCK and lease.kind == Lease.LOAD) then
     if kind ~= Lease.FILL and lease.kind ~= Lease.HOLD and band(lease.marks, Mark.AWAITED) == 0 then
@@ -66,12 +67,12 @@ local function acquire(record, kind, millis, force)
     end
     return lease.kind == Lease.LOAD and Status.LOADING or Status.BUSY, lease.token
   end
-  if lease and kind ~= Lease.LOCK then
+  if lease and kind ~= Lease.LOCK and (record.live or not insists) then
     lease.kind, lease.deadline = kind, now + millis * 1000
   else
     lease = new_lease(record, kind, millis)
   end
-  if not set_lease(record, lease, force) then
+  if not set_lease(record, lease, insists) then
     return Status.FULL
   end
   return Status.APPLIED, lease.token
