@@ -22,8 +22,8 @@ final class Flight {
     NOT_ENCODABLE
   }
 
-  /** The thread that loads, if that is known. Its loader may ask for the same key. */
-  final @Nullable Thread owner;
+  /** The thread that loads, if that is known. */
+  private final @Nullable Thread owner;
 
   /** Whether the load reads a transaction's snapshot, which may be older than the token. */
   final boolean ofSnapshot;
@@ -36,6 +36,13 @@ final class Flight {
   Flight(@Nullable Thread owner, boolean ofSnapshot) {
     this.owner = owner;
     this.ofSnapshot = ofSnapshot;
+  }
+
+  /**
+   * Its loader may ask for the same key. After the result, a pooled thread serves other callers.
+   */
+  boolean runsOnThisThread() {
+    return owner == Thread.currentThread() && !result.isDone();
   }
 
   void land(Result outcome, CompletableFuture<Boolean> stored) {

@@ -165,7 +165,7 @@ final class Turn<K, V> implements AutoCloseable {
     boolean shares = caller.reason == Reason.MISS && waiter.flightsJoined < MOST_FLIGHTS;
     if (taken && mayWait) {
       Flight flight = loads.flights().under(token);
-      if (flight != null && flight.owner == Thread.currentThread()) {
+      if (flight != null && flight.runsOnThisThread()) {
         shares = false;
       } else if (flight != null && shares) {
         return join(waiter, flight, reply);
