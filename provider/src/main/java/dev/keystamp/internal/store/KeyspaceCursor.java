@@ -101,7 +101,7 @@ final class KeyspaceCursor extends Cursor {
     List<?> keys = scanned(reply);
     for (Object item : keys) {
       byte[] key = (byte[]) item;
-      Partition partition = byStem.get(stemOf(key));
+      Partition partition = partitions.size() == 1 ? partitions.get(0) : byStem.get(stemOf(key));
       if (partition != null
           && (partition.holdsEntry(key) || (withBookkeeping && isBookkeeping(partition, key)))) {
         page.add(new RedisKey(partition, new Bytes(key)));

@@ -82,7 +82,8 @@ final class CachedCall {
   }
 
   private CompletableFuture<Boolean> holdIfRunning(Waiting waiting) {
-    running = items.stream().filter(item -> !item.isHit() || isPut(item)).toList();
+    running = new ArrayList<>(items);
+    running.removeIf(item -> item.isHit() && !isPut(item));
     if (running.isEmpty() && !items.isEmpty()) {
       return completedFuture(false);
     }

@@ -146,7 +146,7 @@ final class KeystampInterceptor implements MethodInterceptor {
   private static void add(
       CacheResolver resolver, Resolution<CacheOperation> call, List<ResolvedCache> caches) {
     for (Cache cache : resolver.resolveCaches(call)) {
-      if (caches.stream().noneMatch(known -> known.cache == cache)) {
+      if (caches.isEmpty() || caches.stream().noneMatch(known -> known.cache == cache)) {
         caches.add(new ResolvedCache(cache));
       }
     }

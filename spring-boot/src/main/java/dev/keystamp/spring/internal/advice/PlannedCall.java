@@ -43,9 +43,14 @@ record PlannedCall(
 
   /** Whether no cache has to be called through Spring's interface. */
   boolean isDirect() {
-    return steps.stream()
-        .flatMap(step -> step.caches().stream())
-        .allMatch(each -> each.cache instanceof SpringCache);
+    for (Step step : steps) {
+      for (ResolvedCache each : step.caches()) {
+        if (!(each.cache instanceof SpringCache)) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   /** Callers that each wait for several keys could wait for each other, so those load freely. */
