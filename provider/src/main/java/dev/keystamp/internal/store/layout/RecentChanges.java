@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Times are the server's microseconds.
  */
 public final class RecentChanges {
-  /** What all partitions of a cache remember together, in 20 bytes each. */
+  /** What all partitions of a cache remember together, in 24 bytes each. */
   private static final int PLACES = 2048;
 
   private static final int FEWEST_PLACES = 256;
@@ -39,12 +39,16 @@ public final class RecentChanges {
       long clearedAt,
       long restoredAt) {}
 
-  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  private record Table(int[] hashes, long[] changedAt, long[] endsAt) {}
+  /** A place's numbers stand side by side, so that a write touches one cache line. */
+  private static final int NUMBERS = 3;
+
+  private static final int HASH = 0;
+  private static final int CHANGED_AT = 1;
+  private static final int ENDS_AT = 2;
 
   private final int places;
-  private @Nullable Table table;
-  private long since;
+  private long @Nullable [] table;
+  private volatile long since;
   private long clearedAt;
   private long restoredAt;
   private int largestValue;
@@ -54,21 +58,25 @@ public final class RecentChanges {
   }
 
   /** Notes that a script of this JVM ran. */
-  public synchronized void ran(long now) {
-    since = since == 0 ? now : since;
+  public void ran(long now) {
+    if (since == 0) {
+      synchronized (this) {
+        since = since == 0 ? now : since;
+      }
+    }
   }
 
   /** Notes that this JVM stored a value of this size or, with {@link #REMOVED}, removed one. */
   public void changed(RedisKey key, long now, long endsAt, int bytes) {
     int hash = hashOf(key);
-    int place = Math.floorMod(hash, places);
+    int place = NUMBERS * Math.floorMod(hash, places);
     synchronized (this) {
       if (table == null) {
-        table = new Table(new int[places], new long[places], new long[places]);
+        table = new long[NUMBERS * places];
       }
-      table.hashes[place] = hash;
-      table.changedAt[place] = now;
-      table.endsAt[place] = endsAt;
+      table[place + HASH] = hash;
+      table[place + CHANGED_AT] = now;
+      table[place + ENDS_AT] = endsAt;
       largestValue = Math.max(largestValue, bytes);
     }
   }
@@ -83,14 +91,15 @@ public final class RecentChanges {
 
   public Memory recall(RedisKey key) {
     int hash = hashOf(key);
-    int place = Math.floorMod(hash, places);
+    int place = NUMBERS * Math.floorMod(hash, places);
     synchronized (this) {
-      if (table == null || table.changedAt[place] == 0) {
+      if (table == null || table[place + CHANGED_AT] == 0) {
         return new Memory(0, 0, since == 0 ? NO_END : since, 0, clearedAt, restoredAt);
       }
-      return table.hashes[place] == hash
-          ? new Memory(table.changedAt[place], table.endsAt[place], 0, 0, clearedAt, restoredAt)
-          : new Memory(0, 0, 0, table.changedAt[place], clearedAt, restoredAt);
+      return table[place + HASH] == hash
+          ? new Memory(
+              table[place + CHANGED_AT], table[place + ENDS_AT], 0, 0, clearedAt, restoredAt)
+          : new Memory(0, 0, 0, table[place + CHANGED_AT], clearedAt, restoredAt);
     }
   }
 

@@ -22,18 +22,19 @@ final class ChangeNotes {
     for (int i = 0; i < ops.size(); i++) {
       Op op = ops.get(i);
       Reply reply = replies.get(i);
-      boolean clears = op instanceof Clear || op instanceof HoldAll;
       boolean instead = reply.status() == Reply.Status.CLEARED_INSTEAD;
-      if (op instanceof Reconciling) {
+      if (op instanceof Op.Changing change) {
+        if (reply.applied() && !(op instanceof Touch)) {
+          long end = endOf(op.content(), reply, now);
+          int bytes = end == RecentChanges.REMOVED ? 0 : op.content().body().bytes().length;
+          changes.changed(change.key(), now, end, bytes);
+        }
+      } else if (op instanceof Reconciling) {
         if (instead || (op instanceof Adopt adopt && adopt.clears() && reply.applied())) {
           changes.restored(now);
         }
-      } else if (instead || (clears && reply.applied())) {
+      } else if (instead || (reply.applied() && (op instanceof Clear || op instanceof HoldAll))) {
         changes.cleared(now);
-      } else if (op instanceof Op.Changing change && !(op instanceof Touch) && reply.applied()) {
-        long end = endOf(op.content(), reply, now);
-        int bytes = end == RecentChanges.REMOVED ? 0 : op.content().body().bytes().length;
-        changes.changed(change.key(), now, end, bytes);
       }
     }
   }

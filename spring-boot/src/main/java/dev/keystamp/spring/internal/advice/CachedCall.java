@@ -57,8 +57,7 @@ final class CachedCall {
    * @param reload runs the method on any thread, and waits for its value
    */
   CompletableFuture<Boolean> begin(Supplier<@Nullable Object> reload, Waiting waiting) {
-    CallReads reads =
-        new CallReads(items, transaction, plan.manager(), plan.loadsOnce() ? reload : null);
+    CallReads reads = readsWith(reload);
     CompletableFuture<?> ready = Waiting.done().thenCompose(ignored -> evictFirst(waiting));
     for (Step step : plan.steps()) {
       if (step.kind() == Kind.READ) {
@@ -68,6 +67,20 @@ final class CachedCall {
     return ready
         .thenCompose(ignored -> holdIfRunning(waiting))
         .exceptionallyCompose(failure -> giveUp(failure, waiting));
+  }
+
+  /** The same on the caller's thread. The commonest call has one step, and needs no futures. */
+  boolean begin(Supplier<@Nullable Object> reload) {
+    if (!plan.isOneRead()) {
+      return Waiting.join(begin(reload, Waiting.BLOCKING));
+    }
+    readsWith(reload).readOne(plan.steps().get(0));
+    running = items.get(0).isHit() ? List.of() : items;
+    return !running.isEmpty();
+  }
+
+  private CallReads readsWith(Supplier<@Nullable Object> reload) {
+    return new CallReads(items, transaction, plan.manager(), plan.loadsOnce() ? reload : null);
   }
 
   private CompletableFuture<?> evictFirst(Waiting waiting) {

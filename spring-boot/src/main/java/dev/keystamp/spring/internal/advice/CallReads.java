@@ -55,6 +55,30 @@ final class CallReads {
     return readFrom(0, step, wanted, keys, waiting);
   }
 
+  /** Reads, on this thread, for a call that {@link PlannedCall#isOneRead}. */
+  void readOne(Step step) {
+    Item item = items.get(0);
+    if (!step.applies(item, null)) {
+      return;
+    }
+    Object key = step.key(item, null);
+    ResolvedCache cache = step.caches().get(0);
+    SpringCache ours = (SpringCache) cache.cache;
+    CacheView<Object, Object> view = ours.managed().seenBy(transaction);
+    Read read;
+    try {
+      read = cache.readOf(step, ours, key, view.lookUp(key, onMiss()));
+    } catch (RuntimeException e) {
+      excuse(e, step, cache, key);
+      return;
+    }
+    take(read, item);
+  }
+
+  private OnMiss onMiss() {
+    return loadOnce != null ? OnMiss.LOAD_ONCE : OnMiss.LOAD;
+  }
+
   private CompletableFuture<?> readFrom(
       int index, Step step, List<Item> wanted, List<Object> keys, Waiting waiting) {
     if (wanted.isEmpty() || index == step.caches().size()) {
@@ -93,7 +117,7 @@ final class CallReads {
         transaction == null && step.method().items != Items.WHOLE
             ? managed.access().in(managed.manager().begin(System.nanoTime()))
             : managed.seenBy(transaction);
-    return cache.read(step, keys, view, loadOnce != null ? OnMiss.LOAD_ONCE : OnMiss.LOAD, waiting);
+    return cache.read(step, keys, view, onMiss(), waiting);
   }
 
   /** A failure of the load that this call waited for is the method's, and no fault of the cache. */

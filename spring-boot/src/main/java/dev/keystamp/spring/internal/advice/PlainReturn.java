@@ -23,7 +23,7 @@ record PlainReturn(Class<?> type) implements ReturnKind {
   @Override
   public @Nullable Object run(PlannedCall plan) {
     CachedCall call = new CachedCall(plan, ThreadTransactions.current());
-    if (!join(call.begin(() -> unwrapOptional(plan.proceed()), BLOCKING))) {
+    if (!call.begin(() -> unwrapOptional(plan.proceed()))) {
       return wrap(join(call.answer(BLOCKING)));
     }
     Object returned;

@@ -55,11 +55,16 @@ record PlannedCall(
 
   /** Callers that each wait for several keys could wait for each other, so those load freely. */
   boolean loadsOnce() {
-    Step first = steps.get(0);
-    return first.operation().isSync()
-        && steps.size() == 1
-        && first.caches().size() == 1
-        && method.items == Items.WHOLE;
+    return steps.get(0).operation().isSync() && hasOneKey();
+  }
+
+  /** Whether all that it does is to look one key up in a cache of Keystamp's. */
+  boolean isOneRead() {
+    return reads() && hasOneKey() && isDirect();
+  }
+
+  private boolean hasOneKey() {
+    return steps.size() == 1 && steps.get(0).caches().size() == 1 && method.items == Items.WHOLE;
   }
 
   void announce(CachedCall call) {

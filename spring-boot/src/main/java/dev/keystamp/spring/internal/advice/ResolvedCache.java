@@ -96,7 +96,8 @@ final class ResolvedCache {
                     .toList());
   }
 
-  private Read readOf(Step step, SpringCache ours, Object key, Lookup<Object> lookup) {
+  /** What a look-up in Keystamp's own cache has come to. */
+  Read readOf(Step step, SpringCache ours, Object key, Lookup<Object> lookup) {
     Answer answer =
         new Answer() {
           @Override
