@@ -25,6 +25,7 @@
 --#short
 
 local reply, size, done, run_first, run_at = { told_time, 0 }, 1, 1, 2, first_run_at
+local stopped_at = 0
 
 -- Goes on with the batch, and tells whether it has reached the end. Without the rules, it stops at
 -- an operation that has no short path.
@@ -45,12 +46,13 @@ local function go_on(plain, rules)
       content.body = ARGV[n]
       plain = plain or band(control.roles, Role.LISTENER + Role.EXPIRY + Role.HOLD) == 0
         and band(control.marks, Mark.USED) ~= 0 and control.indexes == caller_indexes
-      if short_path and plain then
+      if short_path and plain and n ~= stopped_at then
         status, stamp = short_path(key, raw, content, a, b, c, d)
         shown = shows and status and band(status, Status.EXISTED) ~= 0 and raw
       end
       if not status then
         if not rules then
+          stopped_at = n
           return false
         end
         plain = false -- until the control record has been looked at again
@@ -78,29 +80,38 @@ if quiet and go_on(true) then
   return reply
 end
 
---#use rules/control: announce, publish_announced, save_control
---#use rules/journal: keep_journal, journal, close_journal, last_change, is_unchanged_since
+-- Lua searches a function's own locals for each name that an inner function uses. So each step is a
+-- function, which keeps those lists short.
+local function finish_with_notes()
+  --#use rules/control: announce, publish_announced, save_control
+  --#use rules/journal: keep_journal, journal, close_journal, last_change, is_unchanged_since
 
-notes = {
-  keep_journal = keep_journal, last_change = last_change, is_unchanged_since = is_unchanged_since,
-  change = function(key, changed_at)
-    local name = sub(key, NAME_AT)
-    if changed_at then
-      journal(name, changed_at)
+  notes = {
+    keep_journal = keep_journal, last_change = last_change, is_unchanged_since = is_unchanged_since,
+    change = function(key, changed_at)
+      local name = sub(key, NAME_AT)
+      if changed_at then
+        journal(name, changed_at)
+      end
+      announce(Subject.KEY, name)
     end
-    announce(Subject.KEY, name)
-  end
-}
+  }
 
-if not go_on(false) then
-  --#use rules/dispatch: apply, tidy
-  --#operations
-  go_on(false, apply)
-  tidy()
+  if stopped_at > 0 or not go_on(false) then
+    local function finish_by_rules()
+      --#use rules/dispatch: apply, tidy
+      --#operations
+      go_on(false, apply)
+      tidy()
+    end
+    finish_by_rules()
+  end
+
+  close_journal()
+  reply[size + 2] = publish_announced()
+  reply[size + 1] = control.sequence
+  save_control()
+  return reply
 end
 
-close_journal()
-reply[size + 2] = publish_announced()
-reply[size + 1] = control.sequence
-save_control()
-return reply
+return finish_with_notes()

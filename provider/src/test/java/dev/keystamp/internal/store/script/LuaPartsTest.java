@@ -26,7 +26,7 @@ class LuaPartsTest {
       Pattern.compile(
           "(?:local (?!function)|for |function (?=\\w+\\()|(?<=function[\\w. ]{0,40})\\()(\\w+(?:,\\s+\\w+)*)");
   private static final Pattern NAME =
-      Pattern.compile("(?<![\\w.])(\\w+)\\b(?! =[^=])|(?m)^\\w+(?= = )");
+      Pattern.compile("(?<![\\w.])(\\w+)\\b(?! =[^=])|(?m)(?<=^  )\\w+(?= = )");
 
   @Test
   void eachPartListsExactlyWhatItUses() throws Exception {
