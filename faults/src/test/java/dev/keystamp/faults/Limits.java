@@ -25,6 +25,8 @@ final class Limits {
   /** A JVM that has seen fewer recoveries is still filling its pools. */
   static final int SAMPLES_FOR_GROWTH = 10;
 
+  static final int SAMPLES_AT_THE_END = 3;
+
   /** For threads that wait for a processor while their JVM as a whole runs. */
   private static final Duration SLACK = Duration.ofMillis(500);
 

@@ -67,8 +67,10 @@ final class ServiceRules {
   private void checkGrowth(int client, List<Usage> samples) {
     if (samples.size() >= Limits.SAMPLES_FOR_GROWTH) {
       Usage early = samples.subList(0, samples.size() / 2).stream().reduce(Usage::max).get();
-      Usage last = samples.get(samples.size() - 1);
-      if (last.exceeds(early, Limits.GROWTH)) {
+      // The clients are at work, so one sample can hold what is only passing through.
+      List<Usage> last =
+          samples.subList(samples.size() - Limits.SAMPLES_AT_THE_END, samples.size());
+      if (last.stream().allMatch(late -> late.exceeds(early, Limits.GROWTH))) {
         verdict.add(Violation.GROWTH, "Client " + client + " went from " + early + " to " + last);
       }
     }

@@ -203,11 +203,13 @@ class VerdictTest {
     Usage early = new Usage(20, 20, 1 << 20);
     List<Usage> samples = new ArrayList<>(Collections.nCopies(Limits.SAMPLES_FOR_GROWTH, early));
     history.usage.put(0, samples);
-    samples.set(samples.size() - 2, new Usage(99, 99, 9 << 20));
+    Collections.fill(
+        samples.subList(samples.size() - 2, samples.size()), new Usage(99, 99, 9 << 20));
     expect();
     for (Usage late :
         List.of(new Usage(99, 20, 0), new Usage(20, 99, 0), new Usage(20, 20, 9 << 20))) {
-      samples.set(samples.size() - 1, late);
+      Collections.fill(
+          samples.subList(samples.size() - Limits.SAMPLES_AT_THE_END, samples.size()), late);
       expect(Violation.GROWTH);
     }
   }
