@@ -135,7 +135,9 @@ public final class AsyncCalls<K, V> {
 
   private void lookUp(Job<?> job, List<K> keys, Consumer<List<Reading<V>>> then) {
     if (Gatherer.isSmall(job, keys.size())) {
-      gets.add(nodeOf(job), new Part<>(job, keys, found -> then.accept(Reads.orThrow(found))));
+      gets.add(
+          nodeOf(job),
+          new Part<>(job, keys, found -> then.accept(found.stream().map(Supplier::get).toList())));
     } else {
       queue.addAlone(job, () -> then.accept(reads.getAll(keys)));
     }

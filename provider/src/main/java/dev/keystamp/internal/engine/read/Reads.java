@@ -110,13 +110,6 @@ public final class Reads<K, V> {
     return results;
   }
 
-  /** Takes all of these results. */
-  public static <V> List<Reading<V>> orThrow(List<Supplier<Reading<V>>> results) {
-    List<Reading<V>> readings = new ArrayList<>(results.size());
-    results.forEach(result -> readings.add(result.get()));
-    return readings;
-  }
-
   /** Hands over for each key what decodes its reading. */
   private void readSome(List<K> keys, Consumer<Supplier<Reading<V>>> results) {
     List<@Nullable Reading<V>> local = new ArrayList<>(keys.size());

@@ -2,25 +2,13 @@ package dev.keystamp.internal.store.script;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.keystamp.internal.concurrent.MonotonicClock;
-import dev.keystamp.internal.config.Settings;
-import dev.keystamp.internal.store.history.CacheHistory;
-import dev.keystamp.internal.store.history.Histories;
-import dev.keystamp.internal.store.history.HistoryPolicy;
 import dev.keystamp.internal.store.layout.Bytes;
-import dev.keystamp.internal.store.layout.ClientIdentity;
-import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.WriteOps.Write;
-import dev.keystamp.internal.transport.Transport;
-import dev.keystamp.internal.transport.shared.SharedTransport;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
-import java.net.URI;
 import java.time.Duration;
-import java.util.List;
-import java.util.Properties;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -30,24 +18,13 @@ class ClockReadingsTest {
   @RegisterExtension static final RedisExtension<RedisServer> REDIS = RedisExtension.server();
 
   @AutoClose
-  private final Transport transport =
-      SharedTransport.open(
-          Settings.load(URI.create(REDIS.url()), getClass().getClassLoader(), new Properties())
-              .connection());
+  private final BarePartition bare = new BarePartition(REDIS.url(), 0, Duration.ofSeconds(30));
 
-  private final Partition partition =
-      new ScriptedPartition(
-          new Layout("p", "c"),
-          0,
-          1,
-          new ClientIdentity(1, 0, List.of(), Duration.ofSeconds(30), 0),
-          new CacheHistory(
-              new Histories(transport, MonotonicClock.SYSTEM), HistoryPolicy.IGNORE, () -> {}),
-          null);
+  private final Partition partition = bare.partition;
 
   private long write() {
     Op removal = Write.removal(partition.entry(Bytes.of("7")));
-    return transport.call(ScriptedPartition.batcherOf(removal), removal).receipt().now();
+    return bare.transport.call(ScriptedPartition.batcherOf(removal), removal).receipt().now();
   }
 
   @Test

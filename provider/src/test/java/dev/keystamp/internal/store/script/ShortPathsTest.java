@@ -2,17 +2,10 @@ package dev.keystamp.internal.store.script;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.keystamp.internal.concurrent.MonotonicClock;
-import dev.keystamp.internal.config.Settings;
-import dev.keystamp.internal.store.history.CacheHistory;
-import dev.keystamp.internal.store.history.Histories;
-import dev.keystamp.internal.store.history.HistoryPolicy;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Channel;
-import dev.keystamp.internal.store.layout.ClientIdentity;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Envelope.Body;
-import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
@@ -40,11 +33,8 @@ import dev.keystamp.internal.store.op.WriteOps.WriteIf;
 import dev.keystamp.internal.store.op.WriteOps.WriteIfNewer;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Command;
-import dev.keystamp.internal.transport.Transport;
-import dev.keystamp.internal.transport.shared.SharedTransport;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisServer;
-import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,7 +42,6 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -85,12 +74,7 @@ class ShortPathsTest {
 
   @RegisterExtension static final RedisExtension<RedisServer> REDIS = RedisExtension.server();
 
-  /** It is never used, and so never connects. */
-  @AutoClose
-  private final Transport unused =
-      SharedTransport.open(
-          Settings.load(URI.create(REDIS.url()), getClass().getClassLoader(), new Properties())
-              .connection());
+  @AutoClose private final BarePartition bare;
 
   private final int schema;
   private final boolean journalled;
@@ -106,15 +90,8 @@ class ShortPathsTest {
     this.schema = schema;
     this.journalled = journalled;
     this.near = near;
-    partition =
-        new ScriptedPartition(
-            new Layout("p", "c"),
-            0,
-            1,
-            new ClientIdentity(1, schema, List.of(), Duration.ofDays(36_500), 0),
-            new CacheHistory(
-                new Histories(unused, MonotonicClock.SYSTEM), HistoryPolicy.IGNORE, () -> {}),
-            null);
+    bare = new BarePartition(REDIS.url(), schema, Duration.ofDays(36_500));
+    partition = bare.partition;
     keys = Stream.of("a", "b", "c").map(name -> partition.entry(Bytes.of(name))).toList();
   }
 
