@@ -2,7 +2,7 @@
 --#use base: call, read, sub, byte, NO_HISTORY, control, clock
 
 local caller_id, caller_history, traced, partitions, earliest, too_late, journal_for, database,
-  counts_by_publishing, count, caller_indexes, first_run_at =
+  counts_by_publishing, count, caller_indexes, run_at =
   read('>c8c8BBI8I8I8I4BHHc0', ARGV[1], 5)
 local RUN_FIELDS = '>HBc0BBi8i8i8i8i8i8i8'
 local now = clock()
@@ -12,6 +12,11 @@ if now > too_late then
 end
 
 local fetched = call('MGET', unpack(KEYS, 1, count + 1))
+local written = {} -- records that this script has changed, false where deleted
+
+-- How far it has got: the reply and its size, the last key that is done, and the first key of the
+-- run whose fields are at `run_at`.
+local reply, size, done, run_first = { told_time, 0 }, 1, 1, 2
 
 -- The history comes first among the control record's members. What another history has left may
 -- lack acknowledged writes, so nothing is done until the caller has decided what becomes of it.

@@ -1,9 +1,11 @@
 -- The few steps that every write takes.
 --#use base: call, try, pack, CONTROL, RECORD_HEADER, control
---#use batch: now, count
+--#use batch: now, count, written, done
 
-local written = {} -- records that this script has changed, false where deleted
-local stamps = {} -- the last version or token that it gave to a key
+local stamps = {} -- the last version or token that this script gave to a key
+for n = 2, done do
+  stamps[KEYS[n]] = now
+end
 local redis_is_full = false
 
 -- Returns false if Redis is full. Redis checks that only until a script's first write, so a forced

@@ -17,14 +17,14 @@
 -- Lua builds every function anew on each call, and for all the rules that costs more than a write
 -- does. So the script takes in its parts step by step, and returns as soon as the batch is done.
 --#use base: read, sub, band, NAME_AT, control
---#use batch: RUN_FIELDS, now, told_time, count, first_run_at, caller_indexes, fetched
+--#use batch: RUN_FIELDS, now, count, caller_indexes, fetched, written
+--#use batch: reply, size, done, run_first, run_at
 --#use short/plain: quiet
---#use short/puts:
---#use storing: written
+--#use short/values:
+--#use storing:
 --#use short/paths: short, notes
 --#short
 
-local reply, size, done, run_first, run_at = { told_time, 0 }, 1, 1, 2, first_run_at
 local stopped_at = 0
 
 -- Goes on with the batch, and tells whether it has reached the end. Without the rules, it stops at

@@ -108,8 +108,8 @@ class ShortPathsTest {
       String counting =
           replaced(
               write,
-              "elseif i > count then",
-              "elseif i > count then call('HINCRBY', 'taken', 'puts', 1)");
+              "if n > count then",
+              "call('HINCRBY', 'taken', 'first ' .. name, 1) if n > count then");
       counting =
           replaced(
               counting,
@@ -130,9 +130,11 @@ class ShortPathsTest {
         }
         Content same = anyContent();
         Supplier<Op> each =
-            random.nextInt(5) == 0
-                ? () -> new Write(keys.get(random.nextInt(keys.size())), same, false)
-                : this::anyOp;
+            switch (random.nextInt(10)) {
+              case 0, 1 -> () -> new Write(keys.get(random.nextInt(keys.size())), same, false);
+              case 2 -> () -> nextUnderLock(keys.get(random.nextInt(keys.size())), same);
+              default -> this::anyOp;
+            };
         List<Op> ops = Stream.generate(each).limit(1 + random.nextInt(3)).toList();
         Batcher<Op, Reply> writer = ScriptedPartition.batcherOf(ops.get(0));
         Command command = writer.command(ops);
@@ -157,11 +159,20 @@ class ShortPathsTest {
         }
       }
       Map<String, String> taken = quick.hgetAll("taken");
+      if (!journalled) {
+        assertThat(taken).containsKeys("first write", "first lock", "first write_locked");
+      }
 
       assertThat(taken)
-          .hasSizeGreaterThanOrEqualTo(journalled ? 11 : 9)
+          .hasSizeGreaterThanOrEqualTo(journalled ? 12 : 11)
           .allSatisfy((path, times) -> assertThat(times).as(path).isNotEqualTo("0"));
     }
+  }
+
+  private Op nextUnderLock(RedisKey key, Content content) {
+    return last.remove(key) instanceof Lock
+        ? new WriteLocked(key, content, stamps.get(key), now + 1, false)
+        : new Lock(key, HOUR);
   }
 
   private Op anyOp() {

@@ -1,7 +1,7 @@
 -- The one routine that changes an entry, with all that follows from a change.
 --#use base: call, sub, band, CONTROL, NAME_AT, control
---#use batch: caller_id, caller_indexes, now
---#use storing: written, replace
+--#use batch: caller_id, caller_indexes, now, written
+--#use storing: replace
 --#use rules/bookkeeping: side
 --#use rules/sets: note_changed_set
 --#use rules/records: entry_key, is_unique, parse, lists, is_live
