@@ -26,6 +26,7 @@ import dev.keystamp.internal.engine.tx.EngineAccess;
 import dev.keystamp.internal.engine.tx.Holds;
 import dev.keystamp.internal.engine.tx.LastChanges;
 import dev.keystamp.internal.engine.write.Commits;
+import dev.keystamp.internal.engine.write.LockedWrites;
 import dev.keystamp.internal.engine.write.Writes;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.spi.CacheAccess;
@@ -99,9 +100,16 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             codec,
             expiry,
             statistics,
-            base.leases,
-            base.wakeUps,
-            commits);
+            commits,
+            new LockedWrites<>(
+                definition,
+                gateway,
+                codec,
+                statistics,
+                base.leases,
+                base.wakeUps,
+                commits,
+                scheduler.clock()));
     cacheAside = new CacheAside<>(definition, codec, statistics, scheduler, loads, verifier);
 
     lastChanges = new LastChanges<>(base.store, gateway, base.outages, reads, fills);

@@ -86,7 +86,7 @@ public final class ReportedWrites {
     Envelope.Body body = op.content().body();
     boolean existed = reply.notes(Reply.EXISTED);
     Payload old = existed ? Payload.of(reply.found()) : null;
-    if (body.payloadAt() < body.bytes().length) {
+    if (op.content().hasValue()) {
       Payload value = new Payload(body.bytes(), body.payloadAt());
       return Optional.of(
           new EntryChange(existed ? Event.UPDATED : Event.CREATED, op.key(), value, old));

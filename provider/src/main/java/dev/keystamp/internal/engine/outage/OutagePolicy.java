@@ -8,9 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Says which failures a cache's callers see, as its setting {@code on-outage} asks. */
 public record OutagePolicy(OnOutage onOutage) {
-  /** Lets a failed read count as a miss, and a failed fill as none, or throws. */
-  public void excuseRead(RedisAccessException failure) {
-    if (onOutage == OnOutage.THROW || failure instanceof RedisSetupException) {
+  /** Whether a failed read counts as a miss, and a failed fill as none. */
+  public boolean excusesRead(RedisAccessException failure) {
+    return onOutage != OnOutage.THROW && !(failure instanceof RedisSetupException);
+  }
+
+  /** Lets such a call go on in spite of its failure, if it has one, or throws. */
+  public void excuseRead(@Nullable RedisAccessException failure) {
+    if (failure != null && !excusesRead(failure)) {
       throw failure;
     }
   }

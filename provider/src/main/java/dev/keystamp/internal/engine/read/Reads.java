@@ -17,7 +17,6 @@ import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Found;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Read;
-import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.TouchOps.Touch;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -157,10 +156,7 @@ public final class Reads<K, V> {
   }
 
   private boolean isEntry(Found found) {
-    RedisAccessException failure = found.failure();
-    if (failure != null) {
-      outages.excuseRead(failure);
-    }
+    outages.excuseRead(found.failure());
     return found.state() == Found.State.LIVE;
   }
 
@@ -269,11 +265,8 @@ public final class Reads<K, V> {
         touches.add(new Touch(reading.redisKey(), reading.version(), life));
       }
     }
-    for (Reply reply : touches.isEmpty() ? List.<Reply>of() : gateway.write(touches)) {
-      RedisAccessException failure = reply.failure();
-      if (failure != null) {
-        outages.excuseRead(failure);
-      }
+    if (!touches.isEmpty()) {
+      gateway.write(touches).forEach(reply -> outages.excuseRead(reply.failure()));
     }
   }
 }

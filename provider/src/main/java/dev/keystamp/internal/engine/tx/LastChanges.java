@@ -15,7 +15,6 @@ import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.TouchOps.Ping;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -76,7 +75,7 @@ public final class LastChanges<K, V> {
 
   @SuppressWarnings("unchecked") // Such a cache holds nothing else.
   private OptionalLong remember(K key, RedisKey redisKey, Reply reply) {
-    Optional.ofNullable(reply.failure()).ifPresent(outages::excuseRead);
+    outages.excuseRead(reply.failure());
     // A time to come is the deadline of a hold that Redis has lost, or that it cannot rule out.
     if (!reply.applied() || reply.stamp() > reply.receipt().now()) {
       return OptionalLong.empty();

@@ -8,7 +8,10 @@ import dev.keystamp.internal.engine.entry.Expiry;
 import dev.keystamp.internal.engine.event.Listeners;
 import dev.keystamp.internal.engine.lease.Leases;
 import dev.keystamp.internal.engine.write.Intent.Condition;
-import dev.keystamp.internal.engine.write.Step.Plan;
+import dev.keystamp.internal.engine.write.Step.Direct;
+import dev.keystamp.internal.engine.write.Step.Keep;
+import dev.keystamp.internal.engine.write.Step.Replace;
+import dev.keystamp.internal.engine.write.Step.StoreRow;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.RedisKey;
@@ -35,67 +38,30 @@ final class CommitOps<K, V> {
   }
 
   Op of(Step<K, V> step) {
-    if (step.plan == Plan.FILL) {
-      return fillOp(step);
+    if (step instanceof Direct) {
+      return direct(step.edit());
+    } else if (step instanceof Replace<K, V> replace) {
+      return replacing(replace);
+    } else if (step instanceof Keep<K, V> keep) {
+      return keeping(keep);
     }
-    if (!step.decided) {
-      return directOp(step);
-    }
-    Leases.Lease lease = step.lease;
-    Envelope prior = step.prior;
-    if (!step.changes()) {
-      long life = step.plan == Plan.ACCESS ? expiry.access() : Life.KEEP;
-      if (lease != null) {
-        // Unless the source changes only through a writer, a refusal for want of an entry voids
-        // all that a removal does.
-        boolean voids =
-            prior == null && step.intent.processor == null && definition.writeThrough() == null;
-        return voids ? lease.write(Content.NONE, false) : lease.release(life);
-      }
-      // This removes a value that cannot be decoded here. Otherwise the version is 0, which no
-      // entry has, so it has only the consequences of a refused condition.
-      return prior == null || life == Life.KEEP
-          ? WriteIf.removalOf(step.redisKey, step.ignoredVersion)
-          : new Touch(step.redisKey, prior.version(), life);
-    }
-    Content content =
-        step.plan == Plan.REMOVE ? Content.NONE : contentOf(step, lifeOf(step, prior != null));
-    if (lease != null) {
-      return lease.write(content, step.readThrough && step.plan == Plan.STORE);
-    }
-    return prior != null
-        ? new WriteIf(step.redisKey, content, WriteOps.Condition.VERSION, prior.version(), false)
-        : new WriteIf(
-            step.redisKey, content, WriteOps.Condition.ABSENT, step.ignoredVersion, false);
+    return new Fill(
+        step.edit().key,
+        expiry.ofLoad(((StoreRow<K, V>) step).row(), Expiry.BY_POLICY, false),
+        requireNonNull(step.premise().lock()).token.stamp(),
+        listeners.wantOldValues());
   }
 
-  private long lifeOf(Step<K, V> step, boolean updates) {
-    if (step.intent.life != Expiry.BY_POLICY) {
-      return step.intent.life;
-    }
-    long life = updates ? expiry.update() : expiry.creation();
-    return step.intent.copy == null ? life : expiry.ofLoad(life);
-  }
-
-  /** The value, unless its life is over before it begins. */
-  private Content contentOf(Step<K, V> step, long life) {
-    step.stillborn = life == 0;
-    return step.stillborn
-        ? Content.NONE
-        : expiry.living(step.encoded, step.intent.life).content(expiry.kept(life));
-  }
-
-  private Op directOp(Step<K, V> step) {
-    Intent<K, V> intent = step.intent;
-    RedisKey key = step.redisKey;
-    Content content = directContent(step);
+  private Op direct(Edit<K, V> edit) {
+    Intent<K, V> intent = edit.intent;
+    RedisKey key = edit.key;
+    Content content = directContent(edit);
     boolean shows =
         intent.returnsOld || intent.condition == Condition.ABSENT || listeners.wantOldValues();
     return switch (intent.condition) {
       case BLIND -> new Write(key, content, shows);
       case SWAP -> new WriteIf(key, content, WriteOps.Condition.UNLOCKED, 0, shows);
-      case ABSENT ->
-          new WriteIf(key, content, WriteOps.Condition.ABSENT, step.ignoredVersion, shows);
+      case ABSENT -> new WriteIf(key, content, WriteOps.Condition.ABSENT, 0, shows);
       case PRESENT -> new WriteIf(key, content, WriteOps.Condition.PRESENT, 0, shows);
       case VERSION -> new WriteIf(key, content, WriteOps.Condition.VERSION, intent.version, shows);
       case NEWER -> new WriteIfNewer(key, content, intent.version, shows);
@@ -105,35 +71,74 @@ final class CommitOps<K, V> {
     };
   }
 
-  private Content directContent(Step<K, V> step) {
-    if (step.plan == Plan.REMOVE) {
-      // The source's version of a deleted row stays for as long as a loaded entry would.
-      return step.intent.condition == Condition.NEWER
-          ? Encoded.NOTHING.content(nonZero(expiry.ofLoad(lifeOf(step, false))))
-          : Content.NONE;
+  private Content directContent(Edit<K, V> edit) {
+    Intent<K, V> intent = edit.intent;
+    if (intent.value == null && intent.condition != Condition.NEWER) {
+      return Content.NONE;
     }
-    long created = lifeOf(step, false);
-    step.stillborn = created == 0;
-    if (step.stillborn) {
+    long created = lifeOf(intent, false);
+    if (created == 0) {
       return Encoded.NOTHING.content(1);
+    } else if (intent.value == null) {
+      // The source's version of a deleted row stays for as long as a loaded entry would.
+      return Encoded.NOTHING.content(expiry.ofLoad(created));
     }
-    boolean updates = expiry.predictable() && step.ignoredVersion == 0;
+    long updated = expiry.predictable() ? lifeOf(intent, true) : created;
     return expiry
-        .living(step.encoded, step.intent.life)
-        .content(expiry.kept(created), expiry.kept(updates ? lifeOf(step, true) : created));
+        .living(edit.encoded, intent.life)
+        .content(expiry.kept(created), expiry.kept(updated));
   }
 
-  private static long nonZero(long life) {
-    return life == 0 ? 1 : life;
+  private Op replacing(Replace<K, V> step) {
+    Edit<K, V> edit = step.edit();
+    Envelope entry = step.premise().entry();
+    Leases.Lease lock = step.premise().lock();
+    long life = step.value() == null ? 0 : lifeOf(edit.intent, entry != null);
+    Content content =
+        life == 0
+            ? Content.NONE
+            : expiry.living(step.encoded(), edit.intent.life).content(expiry.kept(life));
+    if (lock != null) {
+      return lock.write(content, step.readThrough() && step.value() != null);
+    }
+    return entry != null
+        ? new WriteIf(edit.key, content, WriteOps.Condition.VERSION, entry.version(), false)
+        : new WriteIf(
+            edit.key, content, WriteOps.Condition.ABSENT, step.premise().ignoredVersion(), false);
   }
 
-  private Op fillOp(Step<K, V> step) {
-    Content content = expiry.ofLoad(step.encoded, Expiry.BY_POLICY, false);
-    step.stillborn = content.equals(Content.NONE);
-    return new Fill(
-        step.redisKey,
-        content,
-        requireNonNull(step.lease).token.stamp(),
-        listeners.wantOldValues());
+  /**
+   * A refusal for want of an entry must void all that a removal does, unless the source changes
+   * only through a writer:
+   *
+   * <ol>
+   *   <li>A load reads the old row.
+   *   <li>The caller changes the row, calls {@code replace}, and hears that nothing is cached.
+   *   <li>The load stores the old row.
+   * </ol>
+   */
+  private Op keeping(Keep<K, V> step) {
+    Edit<K, V> edit = step.edit();
+    Envelope entry = step.premise().entry();
+    Leases.Lease lock = step.premise().lock();
+    long life = step.accessed() ? expiry.access() : Life.KEEP;
+    if (lock != null) {
+      boolean voids =
+          entry == null && edit.intent.processor == null && definition.writeThrough() == null;
+      return voids ? lock.write(Content.NONE, false) : lock.release(life);
+    }
+    // This removes a value that cannot be decoded here. Otherwise the version is 0, which no entry
+    // has, so it has only the consequences of a refused condition.
+    return entry == null || life == Life.KEEP
+        ? WriteIf.removalOf(edit.key, step.premise().ignoredVersion())
+        : new Touch(edit.key, entry.version(), life);
+  }
+
+  private long lifeOf(Intent<K, V> intent, boolean updates) {
+    if (intent.life != Expiry.BY_POLICY) {
+      return intent.life;
+    }
+    long life = updates ? expiry.update() : expiry.creation();
+    return intent.copy == null ? life : expiry.ofLoad(life);
   }
 }

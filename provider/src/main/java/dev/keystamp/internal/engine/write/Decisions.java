@@ -4,11 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
+import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
 import dev.keystamp.internal.engine.entry.Source;
 import dev.keystamp.internal.engine.entry.Unwrapping;
+import dev.keystamp.internal.engine.lease.Leases;
 import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.engine.write.Intent.Condition;
-import dev.keystamp.internal.engine.write.Step.Plan;
+import dev.keystamp.internal.engine.write.Step.Keep;
+import dev.keystamp.internal.engine.write.Step.Premise;
+import dev.keystamp.internal.engine.write.Step.Replace;
+import dev.keystamp.internal.engine.write.Step.StoreRow;
 import dev.keystamp.internal.store.layout.Envelope;
 import javax.cache.integration.CacheLoader;
 import javax.cache.processor.MutableEntry;
@@ -19,60 +24,84 @@ final class Decisions<K, V> {
   private final CacheDefinition<K, V> definition;
   private final EntryCodec<K, V> codec;
   private final Statistics statistics;
-  private final Commits<K, V> commits;
 
-  Decisions(
-      CacheDefinition<K, V> definition,
-      EntryCodec<K, V> codec,
-      Statistics statistics,
-      Commits<K, V> commits) {
+  Decisions(CacheDefinition<K, V> definition, EntryCodec<K, V> codec, Statistics statistics) {
     this.definition = definition;
     this.codec = codec;
     this.statistics = statistics;
-    this.commits = commits;
   }
 
-  void decide(Step<K, V> step, @Nullable Envelope found) {
-    Intent<K, V> intent = step.intent;
+  /** If the user's code throws, the edit fails, and its step only gives the lock up. */
+  Step<K, V> decide(Edit<K, V> edit, @Nullable Envelope found, Leases.@Nullable Lease lock) {
+    Intent<K, V> intent = edit.intent;
     V current = intent.condition == Condition.BLIND ? null : codec.decode(found);
-    Envelope prior = current != null || intent.condition == Condition.BLIND ? found : null;
-    step.decided = true;
-    step.prior = prior;
-    step.ignoredVersion = prior == null && found != null ? found.version() : 0;
-    step.old = intent.returnsOld ? current : null;
-    if (intent.processor != null) {
-      Entry entry = new Entry(requireNonNull(intent.key), current);
-      step.result = intent.processor.apply(entry);
-      step.readThrough = entry.loaded;
-      boolean stores = entry.plan == Plan.STORE || entry.plan == Plan.FILL;
-      commits.prepare(step, entry.plan, stores ? entry.value : null);
-      return;
+    Envelope entry = current != null || intent.condition == Condition.BLIND ? found : null;
+    long ignoredVersion = entry == null && found != null ? found.version() : 0;
+    Premise<V> premise =
+        new Premise<V>(entry, ignoredVersion, intent.returnsOld ? current : null, lock);
+    try {
+      return intent.processor == null
+          ? check(edit, premise, current)
+          : process(edit, premise, current);
+    } catch (RuntimeException e) {
+      edit.fail(e);
+      return Keep.abandoning(edit, premise);
     }
+  }
+
+  private Step<K, V> check(Edit<K, V> edit, Premise<V> premise, @Nullable V current) {
+    Intent<K, V> intent = edit.intent;
+    Envelope entry = premise.entry();
     boolean passes =
         switch (intent.condition) {
-          case ABSENT -> prior == null;
-          case PRESENT -> prior != null;
-          case VERSION -> prior != null && prior.version() == intent.version;
+          case ABSENT -> entry == null;
+          case PRESENT -> entry != null;
+          case VERSION -> entry != null && entry.version() == intent.version;
           case EQUAL -> current != null && current.equals(intent.expected);
           default -> true;
         };
-    if (passes) {
-      step.plan = intent.value == null ? Plan.REMOVE : Plan.STORE;
-    } else {
-      step.plan = intent.condition == Condition.EQUAL && prior != null ? Plan.ACCESS : Plan.NOTHING;
-    }
+    return passes
+        ? new Replace<K, V>(edit, premise, intent.value, edit.encoded, false, null)
+        : new Keep<>(edit, premise, intent.condition == Condition.EQUAL && entry != null, null);
   }
 
-  /** What a processor works on. Only its net effect counts. */
-  private final class Entry implements MutableEntry<K, V> {
+  private Step<K, V> process(Edit<K, V> edit, Premise<V> premise, @Nullable V current) {
+    ProcessedEntry entry = new ProcessedEntry(requireNonNull(edit.intent.key), current);
+    Object result = requireNonNull(edit.intent.processor).apply(entry);
+    return switch (entry.use) {
+      case NONE, READ -> new Keep<>(edit, premise, entry.use == Use.READ, result);
+      case LOADED ->
+          new StoreRow<>(edit, premise, codec.encode(requireNonNull(entry.value)), result);
+      case SET, REMOVED ->
+          new Replace<K, V>(
+              edit,
+              premise,
+              entry.value,
+              entry.value == null ? Encoded.NOTHING : codec.encode(entry.value),
+              entry.loaded,
+              result);
+    };
+  }
+
+  /** The net effect of what a processor has done. */
+  private enum Use {
+    NONE,
+    READ,
+    LOADED,
+    SET,
+    REMOVED
+  }
+
+  /** What a processor works on. */
+  private final class ProcessedEntry implements MutableEntry<K, V> {
     private final K key;
     private boolean inSource;
     private boolean mayLoad;
     private boolean loaded;
     private @Nullable V value;
-    private Plan plan = Plan.NOTHING;
+    private Use use = Use.NONE;
 
-    Entry(K key, @Nullable V value) {
+    ProcessedEntry(K key, @Nullable V value) {
       this.key = key;
       this.value = value;
       this.inSource = value != null;
@@ -97,9 +126,9 @@ final class Decisions<K, V> {
         loaded = true;
         value = statistics.observer().load(1, () -> Source.through(loader).load(key)).get(key);
         inSource = value != null;
-        plan = inSource ? Plan.FILL : Plan.NOTHING;
-      } else if (plan == Plan.NOTHING && value != null) {
-        plan = Plan.ACCESS;
+        use = inSource ? Use.LOADED : Use.NONE;
+      } else if (use == Use.NONE && value != null) {
+        use = Use.READ;
       }
       return value;
     }
@@ -108,12 +137,12 @@ final class Decisions<K, V> {
     public void setValue(V next) {
       value = requireNonNull(next, "value");
       mayLoad = false;
-      plan = Plan.STORE;
+      use = Use.SET;
     }
 
     @Override
     public void remove() {
-      plan = plan == Plan.STORE && !inSource ? Plan.NOTHING : Plan.REMOVE;
+      use = use == Use.SET && !inSource ? Use.NONE : Use.REMOVED;
       value = null;
       mayLoad = false;
     }

@@ -139,7 +139,7 @@ public final class Intent<K, V> {
     long bytes = 0;
     name = codec.encodeKey(requireNonNull(key));
     if (value != null) {
-      encoded = codec.encode(value);
+      encoded = encode(codec);
       bytes += encoded.body().bytes().length;
       value = shown ? codec.copyOf(value, encoded) : value;
     }
@@ -149,6 +149,13 @@ public final class Intent<K, V> {
       expected = codec.copyOf(expected, wanted);
     }
     return bytes;
+  }
+
+  Encoded encode(EntryCodec<K, V> codec) {
+    if (value == null) {
+      return Encoded.NOTHING;
+    }
+    return copy == null ? codec.encode(value) : codec.encode(value, copy.groups()).asCopy();
   }
 
   /** The encoded key of a detached intent. */

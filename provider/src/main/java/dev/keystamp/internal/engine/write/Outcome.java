@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param applied whether the caller's condition held
  * @param existed whether there was an entry before
- * @param lookedUp whether that counts as a hit or a miss
  * @param event what listeners hear of, if anything
  * @param version the version that was written, or 0
  * @param old the entry's earlier value, if the caller asked for it
@@ -18,7 +17,6 @@ public record Outcome<V>(
     Effect effect,
     boolean applied,
     boolean existed,
-    boolean lookedUp,
     @Nullable EntryChange event,
     long version,
     @Nullable V old,

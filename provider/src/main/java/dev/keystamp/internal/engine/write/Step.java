@@ -1,94 +1,73 @@
 package dev.keystamp.internal.engine.write;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
 import dev.keystamp.internal.engine.lease.Leases;
 import dev.keystamp.internal.store.layout.Envelope;
-import dev.keystamp.internal.store.layout.RedisKey;
-import dev.keystamp.internal.store.op.Reply;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One key on its way through the engine: read, decide, writer, expiry, commit. */
-final class Step<K, V> {
+/** What one try at an edit is going to commit. */
+sealed interface Step<K, V> {
+  Edit<K, V> edit();
 
-  /** What has been decided. */
-  enum Plan {
-    NOTHING,
-    /** Nothing changes, but the entry was read. */
-    ACCESS,
-    STORE,
-    REMOVE,
-    /** What a processor has read through is stored, as a load's result. */
-    FILL
+  /** What it was decided on. */
+  Premise<V> premise();
+
+  /** What a processor has returned. */
+  default @Nullable Object result() {
+    return null;
   }
 
-  final Intent<K, V> intent;
-  final RedisKey redisKey;
+  /**
+   * What was read before a step was decided.
+   *
+   * @param entry the live entry, if there is one
+   * @param ignoredVersion the version of an entry that counts as absent, because it cannot be
+   *     decoded
+   * @param old the entry's value, if the caller wants it back
+   * @param lock what keeps the entry as it was read; without one, its version has to
+   */
+  record Premise<V>(
+      @Nullable Envelope entry,
+      long ignoredVersion,
+      @Nullable V old,
+      Leases.@Nullable Lease lock) {}
 
-  /** Whether it was decided here, on an entry that was read first. If not, Redis decides. */
-  boolean decided;
-
-  /** The lease that keeps that entry as it was read; without one, its version has to. */
-  Leases.@Nullable Lease lease;
-
-  /** The entry on which it was decided. */
-  @Nullable Envelope prior;
-
-  /** The version of an entry that counts as absent, because it cannot be decoded. */
-  long ignoredVersion;
-
-  /** Whether a processor has read its row through the loader. */
-  boolean readThrough;
-
-  Plan plan;
-  @Nullable V value;
-  Encoded encoded = Encoded.NOTHING;
-  @Nullable V old;
-  @Nullable Object result;
-  boolean wroteThrough;
-
-  /** Whether the value's life is over at once. */
-  boolean stillborn;
-
-  @Nullable Reply reply;
-  @Nullable Outcome<V> outcome;
-  @Nullable RuntimeException failure;
-
-  Step(Intent<K, V> intent, RedisKey redisKey) {
-    this.intent = intent;
-    this.redisKey = redisKey;
-    this.value = intent.value;
-    this.plan = intent.value == null ? Plan.REMOVE : Plan.STORE;
-  }
-
-  boolean finished() {
-    return outcome != null || failure != null;
-  }
-
-  boolean changes() {
-    return plan == Plan.STORE || plan == Plan.REMOVE;
-  }
-
-  Outcome<V> outcomeOrThrow() {
-    if (failure != null) {
-      throw failure;
-    }
-    return requireNonNull(outcome);
-  }
-
-  static <K, V> void throwFirstFailure(List<Step<K, V>> steps) {
-    for (Step<K, V> step : steps) {
-      if (step.failure != null) {
-        throw step.failure;
-      }
+  /** Nothing was read, since Redis checks the intent's condition. */
+  record Direct<K, V>(Edit<K, V> edit) implements Step<K, V> {
+    @Override
+    public Premise<V> premise() {
+      return new Premise<V>(null, 0, null, null);
     }
   }
 
-  /** Gives the step up. Its lease is still released. */
-  void fail(RuntimeException cause) {
-    failure = cause;
-    plan = Plan.NOTHING;
+  /**
+   * The entry is replaced or, without a value, removed.
+   *
+   * @param readThrough whether a processor has read its row through the loader
+   */
+  record Replace<K, V>(
+      Edit<K, V> edit,
+      Premise<V> premise,
+      @Nullable V value,
+      Encoded encoded,
+      boolean readThrough,
+      @Nullable Object result)
+      implements Step<K, V> {}
+
+  /**
+   * The entry stays as it is.
+   *
+   * @param accessed whether the expiry policy is to hear of a read
+   */
+  record Keep<K, V>(Edit<K, V> edit, Premise<V> premise, boolean accessed, @Nullable Object result)
+      implements Step<K, V> {
+    /** The step of an edit that has failed, which only gives its lock up. */
+    static <K, V> Keep<K, V> abandoning(Edit<K, V> edit, Premise<V> premise) {
+      return new Keep<>(edit, premise, false, null);
+    }
   }
+
+  /** The row that a processor has read through is stored, as a load's result. */
+  record StoreRow<K, V>(Edit<K, V> edit, Premise<V> premise, Encoded row, @Nullable Object result)
+      implements Step<K, V> {}
 }

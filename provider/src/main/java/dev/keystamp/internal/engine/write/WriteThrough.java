@@ -3,7 +3,9 @@ package dev.keystamp.internal.engine.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.internal.engine.entry.CacheEntry;
-import dev.keystamp.internal.engine.write.Step.Plan;
+import dev.keystamp.internal.engine.write.Step.Keep;
+import dev.keystamp.internal.engine.write.Step.Replace;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -11,12 +13,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import javax.cache.Cache;
 import javax.cache.integration.CacheWriter;
 import javax.cache.integration.CacheWriterException;
 
-/** Tells the writer of decided changes. A step that the writer did not take fails. */
+/** Tells the writer of decided changes. An edit that the writer did not take fails. */
 final class WriteThrough<K, V> {
   private final CacheWriter<K, V> writer;
 
@@ -24,55 +25,58 @@ final class WriteThrough<K, V> {
     this.writer = writer;
   }
 
-  /** Unless they are a bulk call's, each step is offered, and fails, by itself. */
-  void write(List<Step<K, V>> steps, boolean bulk) {
+  /**
+   * Offers the steps that change an entry, and returns all steps with those that were not taken
+   * abandoned. Unless they are a bulk call's, each is offered, and fails, by itself.
+   */
+  List<Step<K, V>> write(List<Step<K, V>> steps, boolean bulk) {
     if (!bulk && steps.size() > 1) {
-      steps.forEach(step -> write(List.of(step), false));
-      return;
+      return steps.stream().flatMap(step -> write(List.of(step), false).stream()).toList();
     }
-    this.<Cache.Entry<? extends K, ? extends V>>offer(
-        steps,
-        Plan.STORE,
-        step -> new CacheEntry<>(requireNonNull(step.intent.key), requireNonNull(step.value), 0),
-        bulk ? writer::writeAll : entries -> entries.forEach(writer::write));
-    this.<Object>offer(
-        steps,
-        Plan.REMOVE,
-        step -> requireNonNull(step.intent.key),
-        bulk ? writer::deleteAll : keys -> keys.forEach(writer::delete));
-  }
-
-  /** A bulk writer that throws has taken what it removed from the collection. */
-  private <T> void offer(
-      List<Step<K, V>> steps,
-      Plan plan,
-      Function<Step<K, V>, T> itemOf,
-      Consumer<Collection<T>> call) {
-    Map<Step<K, V>, T> items = new LinkedHashMap<>();
+    Map<Edit<K, V>, Cache.Entry<? extends K, ? extends V>> written = new LinkedHashMap<>();
+    Map<Edit<K, V>, Object> deleted = new LinkedHashMap<>();
     for (Step<K, V> step : steps) {
-      if (step.plan == plan && step.intent.callsWriter) {
-        items.put(step, itemOf.apply(step));
-        step.wroteThrough = true;
+      if (step instanceof Replace<K, V> replace && step.edit().intent.callsWriter) {
+        K key = requireNonNull(step.edit().intent.key);
+        V value = replace.value();
+        if (value == null) {
+          deleted.put(step.edit(), key);
+        } else {
+          written.put(step.edit(), new CacheEntry<>(key, value, 0));
+        }
       }
     }
+    offer(written, bulk ? writer::writeAll : entries -> entries.forEach(writer::write));
+    offer(deleted, bulk ? writer::deleteAll : keys -> keys.forEach(writer::delete));
+    List<Step<K, V>> left = new ArrayList<>(steps);
+    left.replaceAll(
+        step ->
+            written.containsKey(step.edit()) || deleted.containsKey(step.edit())
+                ? Keep.abandoning(step.edit(), step.premise())
+                : step);
+    return left;
+  }
+
+  /**
+   * Leaves only the edits that the writer did not take. A bulk writer that throws has taken what it
+   * removed from the collection; if that is all, the first edit reports the failure.
+   */
+  private <T> void offer(Map<Edit<K, V>, T> items, Consumer<Collection<T>> call) {
     if (items.isEmpty()) {
       return;
     }
     Set<T> left = new LinkedHashSet<>(items.values());
     try {
       call.accept(left);
+      items.clear();
     } catch (Exception e) {
       CacheWriterException failure =
           e instanceof CacheWriterException own ? own : new CacheWriterException(e);
-      items.forEach(
-          (step, item) -> {
-            if (left.contains(item)) {
-              step.fail(failure);
-            }
-          });
       if (left.isEmpty()) {
-        steps.get(0).failure = failure;
+        items.keySet().iterator().next().fail(failure);
       }
+      items.values().retainAll(left);
+      items.keySet().forEach(edit -> edit.fail(failure));
     }
   }
 }

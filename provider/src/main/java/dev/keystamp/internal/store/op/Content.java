@@ -21,6 +21,11 @@ public record Content(Body body, List<byte[]> indexKeys, long life, long updateL
     this(body, indexKeys, life, life);
   }
 
+  /** Whether it is a value, and not a marker or a name. */
+  public boolean hasValue() {
+    return body.payloadAt() < body.bytes().length;
+  }
+
   static Content ofIndexKey(byte[] indexKey) {
     return new Content(new Body(0, indexKey, indexKey.length), List.of(indexKey), Life.KEEP);
   }
