@@ -143,6 +143,25 @@ class ArchitectureTest {
   }
 
   @Test
+  void onlyTheConcurrentPackageReadsAClockOrMakesAnExecutor() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(INTERNAL + "concurrent")
+        .should()
+        .accessTargetWhere(
+            describe(
+                "reads a clock or makes an executor",
+                access ->
+                    access
+                        .getTarget()
+                        .getFullName()
+                        .matches(
+                            "java.(lang.System.(nanoTime|currentTimeMillis)|time.\\w+.now"
+                                + "|util.concurrent.(Executors|\\w*ThreadPoolExecutor|ForkJoinPool)).*")))
+        .check(product);
+  }
+
+  @Test
   void onlyTheSettingsReadTheEnvironment() {
     noClasses()
         .that()

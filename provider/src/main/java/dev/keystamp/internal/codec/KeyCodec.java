@@ -87,11 +87,6 @@ public final class KeyCodec {
     }
   }
 
-  /** Returns the key as printable text, without loading any class. */
-  public static String describe(byte[] bytes) {
-    return Printable.of(new String(bytes, UTF_8));
-  }
-
   /** Whether a number, a quoted string or a UUID starts this way. */
   private static boolean announcesItself(char first) {
     return KeyReader.startsNumber(first) || first == '\'' || first == '@';

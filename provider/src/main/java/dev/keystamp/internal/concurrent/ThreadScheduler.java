@@ -1,7 +1,6 @@
 package dev.keystamp.internal.concurrent;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -29,7 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class ThreadScheduler implements Scheduler, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ThreadScheduler.class);
   private static final long IDLE_SECONDS = 30;
-  private static final long EXIT_MILLIS = 250;
+  private static final Duration EXIT = Duration.ofMillis(250);
 
   private final ClassLoader loader;
   private final ScheduledThreadPoolExecutor timer;
@@ -117,15 +116,10 @@ public final class ThreadScheduler implements Scheduler, AutoCloseable {
     timer.shutdownNow();
     shares.values().forEach(Share::abandon);
     pool.setKeepAliveTime(1, NANOSECONDS);
-    long deadline = System.nanoTime() + MILLISECONDS.toNanos(EXIT_MILLIS);
+    Deadline deadline = Deadline.after(EXIT);
     for (Thread thread : threads) {
       if (!thread.equals(Thread.currentThread())) {
-        Waits.until(
-            deadline,
-            nanos -> {
-              NANOSECONDS.timedJoin(thread, nanos);
-              return !thread.isAlive();
-            });
+        deadline.await(Deadline.endOf(thread));
       }
     }
   }

@@ -4,7 +4,6 @@ import dev.keystamp.internal.config.CacheSettings.OnOutage;
 import dev.keystamp.internal.config.Selector.Kind;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -53,10 +52,6 @@ final class CacheRules {
         checkNear(merged);
       }
     }
-  }
-
-  Set<String> names() {
-    return Collections.unmodifiableSet(names);
   }
 
   CacheSettings resolve(String name, Source overrides) {

@@ -4,7 +4,6 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
 
 /**
  * The checked and frozen settings of one cache manager; safe to share between threads.
@@ -104,14 +103,6 @@ public final class Settings {
   /** Whether asking for a cache that does not exist creates it. */
   public boolean createsOnDemand() {
     return createsOnDemand;
-  }
-
-  /**
-   * The cache names that keys spell out in full, in order; variables such as KEYSTAMP_CACHE_A_TTL
-   * do not.
-   */
-  public Set<String> cacheNames() {
-    return caches.names();
   }
 
   /** A cache's settings. The overrides are keyed by bare name, and beat every source. */

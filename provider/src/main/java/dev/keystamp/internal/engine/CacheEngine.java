@@ -16,7 +16,6 @@ import dev.keystamp.internal.engine.load.Fills;
 import dev.keystamp.internal.engine.load.Loads;
 import dev.keystamp.internal.engine.load.Lookups;
 import dev.keystamp.internal.engine.load.PutsAfterMisses;
-import dev.keystamp.internal.engine.load.ServerTimes;
 import dev.keystamp.internal.engine.load.Verifier;
 import dev.keystamp.internal.engine.read.Reads;
 import dev.keystamp.internal.engine.scan.EntryIterator;
@@ -88,10 +87,27 @@ public final class CacheEngine<K, V> implements AutoCloseable {
     Fills<K, V> fills = newFills(scheduler);
     Loads<K, V> loads =
         new Loads<>(
-            settings, gateway, base.outages, codec, statistics, base.leases, base.wakeUps, fills);
+            settings,
+            gateway,
+            base.outages,
+            codec,
+            statistics,
+            base.leases,
+            base.wakeUps,
+            base.times,
+            fills);
     Verifier<K, V> verifier =
         new Verifier<>(definition, gateway, base.reported, codec, statistics, scheduler);
-    reads = new Reads<>(gateway, base.inFlight, base.outages, codec, expiry, statistics, base.near);
+    reads =
+        new Reads<>(
+            gateway,
+            base.inFlight,
+            base.outages,
+            codec,
+            expiry,
+            statistics,
+            base.near,
+            scheduler.clock());
     writes =
         new Writes<>(
             definition,
@@ -112,7 +128,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
                 scheduler.clock()));
     cacheAside = new CacheAside<>(definition, codec, statistics, scheduler, loads, verifier);
 
-    lastChanges = new LastChanges<>(base.store, gateway, base.outages, reads, fills);
+    lastChanges = new LastChanges<>(base.store, gateway, base.outages, base.times, reads, fills);
     putsAfterMisses =
         settings.fillsAfterMiss()
                 && definition.readThrough() == null
@@ -198,7 +214,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
         definition,
         base.store,
         base.reported,
-        new ServerTimes(base.gateway),
+        base.times,
         base.expiry,
         base.statistics,
         writes,

@@ -14,6 +14,7 @@ import dev.keystamp.internal.engine.gateway.Gate;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.engine.lease.Leases;
 import dev.keystamp.internal.engine.lease.WakeUps;
+import dev.keystamp.internal.engine.load.ServerTimes;
 import dev.keystamp.internal.engine.near.Acknowledgements;
 import dev.keystamp.internal.engine.near.InvalidationClock;
 import dev.keystamp.internal.engine.near.NearCache;
@@ -37,7 +38,7 @@ final class Foundation<K, V> {
   private static final Logger LOG = LoggerFactory.getLogger(Foundation.class);
   private static final SecureRandom IDS = new SecureRandom();
 
-  final Statistics statistics = new Statistics();
+  final Statistics statistics;
   final Expiry expiry;
   final Store store;
   final EntryCodec<K, V> codec;
@@ -45,6 +46,7 @@ final class Foundation<K, V> {
   final @Nullable NearCache<V> near;
   final InvalidationClock nearCopies;
   final Gateway gateway;
+  final ServerTimes times;
   final FillsInFlight inFlight;
   final OutagePolicy outages;
   final Leases leases;
@@ -63,6 +65,7 @@ final class Foundation<K, V> {
     long id = IDS.nextLong() | 1;
     boolean tool = storedSchema.isPresent();
     name = definition.name();
+    statistics = new Statistics(scheduler.clock());
     expiry = new Expiry(definition.policy(), settings);
     gate = tool ? Gate.OPEN : host.follows().gateOf(definition, host.codecs(settings).keys());
     store = openStore(host, definition, id, storedSchema, this::sweep);
@@ -87,6 +90,7 @@ final class Foundation<K, V> {
     gateway =
         new Gateway(
             store, gate, nearCopies, acknowledgements, roster, host.ledgerBudget(), scheduler);
+    times = new ServerTimes(gateway, scheduler.clock());
     inFlight = new FillsInFlight(store);
     outages = new OutagePolicy(settings.onOutage());
     leases = new Leases(store, settings.lease(), scheduler);

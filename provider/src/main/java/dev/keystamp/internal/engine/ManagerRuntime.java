@@ -1,14 +1,12 @@
 package dev.keystamp.internal.engine;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.keystamp.internal.codec.CodecOptions;
 import dev.keystamp.internal.codec.KeyCodec;
 import dev.keystamp.internal.codec.ValueCodec;
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.concurrent.ThreadScheduler;
-import dev.keystamp.internal.concurrent.Waits;
 import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.config.Settings;
 import dev.keystamp.internal.engine.async.AsyncThreads;
@@ -64,7 +62,7 @@ public final class ManagerRuntime implements AutoCloseable {
     this.settings = settings;
     this.loader = loader;
     this.scheduler = new ThreadScheduler(loader);
-    this.transport = SharedTransport.open(settings.connection(), scheduler);
+    this.transport = new SharedTransport(settings.connection(), scheduler);
     this.serverCheck =
         new ServerCheck(
             transport,
@@ -196,7 +194,7 @@ public final class ManagerRuntime implements AutoCloseable {
             }
           });
     }
-    Waits.until(System.nanoTime() + PARTING.toNanos(), nanos -> done.await(nanos, NANOSECONDS));
+    Deadline.after(PARTING).await(done::await);
   }
 
   @Override

@@ -82,6 +82,9 @@ record ObservedEngine(CacheEngine<?, ?> engine) implements ObservedCache {
 
   private synchronized void timeRoundTrips() {
     Statistics statistics = engine.statistics();
-    engine.store().roundTrips().timeWith(statistics.observed() ? statistics::roundTrip : null);
+    engine
+        .store()
+        .roundTrips()
+        .timeWith(statistics.observed() ? statistics.observer()::roundTrip : null);
   }
 }

@@ -123,9 +123,9 @@ final class Doctor {
   private long[] ping(int slot) {
     long[] nanos = new long[PINGS];
     for (int i = 0; i < nanos.length; i++) {
-      long start = System.nanoTime();
+      long start = runtime.scheduler().clock().nanos();
       servers.ping(slot);
-      nanos[i] = System.nanoTime() - start;
+      nanos[i] = runtime.scheduler().clock().nanos() - start;
     }
     return nanos;
   }

@@ -10,6 +10,8 @@ import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.Closing;
 import dev.keystamp.internal.engine.entry.Unwrapping;
 import dev.keystamp.spi.CacheAccess;
+import dev.keystamp.spi.ManagerAccess;
+import dev.keystamp.spi.Transaction;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -95,6 +97,10 @@ public abstract class ManagedCache<K, V> implements Cache<K, V> {
 
   final CacheAccess<K, V> access() {
     return engine().access(this::close);
+  }
+
+  final Transaction beginTransaction() {
+    return ManagerAccess.of(manager).begin(manager.host().scheduler().clock().nanos());
   }
 
   final void requireOpen() {

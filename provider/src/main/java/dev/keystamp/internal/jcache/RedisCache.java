@@ -17,7 +17,6 @@ import dev.keystamp.internal.engine.read.Reading;
 import dev.keystamp.internal.engine.write.Intent;
 import dev.keystamp.internal.engine.write.Outcome;
 import dev.keystamp.spi.CacheView;
-import dev.keystamp.spi.ManagerAccess;
 import dev.keystamp.spi.NewEntry.Group;
 import dev.keystamp.spi.Transaction;
 import java.time.Duration;
@@ -303,7 +302,7 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
 
   /** Whether the source commits is never learnt, so no value is stored and no writer called. */
   private Change hold(Consumer<CacheView<K, V>> what) {
-    Transaction transaction = ManagerAccess.of(getCacheManager()).begin(System.nanoTime());
+    Transaction transaction = beginTransaction();
     what.accept(access().in(transaction));
     try {
       transaction.prepare();

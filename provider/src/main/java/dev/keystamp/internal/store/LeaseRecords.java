@@ -14,7 +14,6 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -58,9 +57,9 @@ public final class LeaseRecords {
     return Server.of(transport, slotOf(id));
   }
 
-  /** When that server last answered after a silence, if it has had one. */
-  public OptionalLong lastSilenceEnded(long id) {
-    return transport.lastSilenceEnded(slotOf(id));
+  /** Whether that server has answered again after a silence, since this moment. */
+  public boolean wasSilentSince(long id, long moment) {
+    return transport.contactWith(slotOf(id)).silenceEndedAfter(moment);
   }
 
   public LeaseRecord open(long id, String owner) {

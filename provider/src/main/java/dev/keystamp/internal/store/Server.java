@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public record Server(String address, @Nullable ServerIdentity identity) {
 
   static Server of(Transport transport, int slot) {
-    return new Server(transport.masterOf(slot), transport.lastIdentity(slot));
+    return new Server(transport.masterOf(slot), transport.contactWith(slot).identity());
   }
 
   /** False after a failover, a move of the slot, or a restart that the server has revealed. */

@@ -83,7 +83,7 @@ public final class Store {
     this.history = history;
     this.transport = transport;
     this.serverCheck = serverCheck;
-    this.roundTrips = new RoundTrips(transport);
+    this.roundTrips = new RoundTrips(transport, history.histories().clock);
     this.layout = new Layout(prefix, cache, serverCheck::dialectSoFar);
     this.caller = caller;
     this.spreading = spreading;

@@ -29,24 +29,12 @@ public interface Batcher<Q, R> {
   /** Roughly how many bytes the item adds to the command. */
   int weight(Q item);
 
-  /** Builds the command. It is called again for each new attempt. */
-  Command command(List<Q> items);
-
-  /**
-   * What the transport calls, with the identity of the server that the command is about to reach.
-   */
-  default Command command(List<Q> items, ServerIdentity server) {
-    return command(items);
-  }
+  /** Builds the command for the server that it is about to reach, anew for each attempt. */
+  Command command(List<Q> items, ServerIdentity server);
 
   /**
    * Splits the reply into one result an item. A reply is made of {@code byte[]}, {@code Long},
    * {@code List} and null. An error reply never arrives here: it fails the items.
    */
-  List<R> results(List<Q> items, @Nullable Object reply);
-
-  /** What the transport calls, with the identity that the command was built for. */
-  default List<R> results(List<Q> items, @Nullable Object reply, ServerIdentity server) {
-    return results(items, reply);
-  }
+  List<R> results(List<Q> items, @Nullable Object reply, ServerIdentity server);
 }

@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
  * out. Its node then keeps one instance until a connection is opened, which may lead to a new
  * process.
  *
- * @param version its version, such as {@code 7.0.15}
  * @param cluster whether it runs in cluster mode
  * @param master whether it calls itself a master
  * @param runId new at each start of the process
@@ -17,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param readAt the scheduler's clock just before the question was sent
  */
 public record ServerIdentity(
-    String version,
     boolean cluster,
     boolean master,
     @Nullable String runId,

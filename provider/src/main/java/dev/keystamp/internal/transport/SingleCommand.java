@@ -49,13 +49,8 @@ public record SingleCommand(int slot) implements Batcher<Command, SingleCommand.
   }
 
   @Override
-  public Command command(List<Command> items) {
+  public Command command(List<Command> items, ServerIdentity server) {
     return items.get(0);
-  }
-
-  @Override
-  public List<Answer> results(List<Command> items, @Nullable Object reply) {
-    throw new UnsupportedOperationException("The server is part of the answer");
   }
 
   @Override

@@ -26,9 +26,6 @@ public interface Subscription extends AutoCloseable {
    */
   CompletableFuture<Void> ping();
 
-  /** Reports that the connection seems dead: it is inactive from now until it has been replaced. */
-  void reconnect();
-
   @Override
   void close();
 }

@@ -1,9 +1,6 @@
 package dev.keystamp.internal.transport;
 
 import java.util.List;
-import java.util.OptionalLong;
-import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.util.JedisClusterCRC16;
 
 /**
@@ -41,15 +38,6 @@ public interface Transport extends AutoCloseable {
   void run(List<? extends Call<?, ?>> calls);
 
   /**
-   * Like {@link #run}, but returns at once and keeps no thread waiting. The future never fails. It
-   * completes when each call has a result or a failure, on a thread that must not be blocked.
-   *
-   * <p>Any later call may overtake these, also one of the same thread and batcher. Where order
-   * matters, wait for the future.
-   */
-  CompletableFuture<Void> submit(List<? extends Call<?, ?>> calls);
-
-  /**
    * Subscribes to a channel on the master of a slot, and again after every disconnection or change
    * of master. Returns at once, also while Redis is away.
    */
@@ -75,20 +63,11 @@ public interface Transport extends AutoCloseable {
    */
   ServerIdentity identify(int slot);
 
-  /** What a slot's master last said about itself, or null if it has not been reached yet. */
-  @Nullable ServerIdentity lastIdentity(int slot);
-
   /**
-   * When the last question that a slot's master answered about itself was sent, by the scheduler's
-   * clock. A master is asked four times a second from its first use on.
+   * The latest contact with a slot's master, which is asked four times a second from its first use
+   * on.
    */
-  OptionalLong answeredAt(int slot);
-
-  /**
-   * When a slot's master last answered after it had been out of reach, replaced, or unheard for
-   * half a time-out longer than usual. Empty if that has never happened.
-   */
-  OptionalLong lastSilenceEnded(int slot);
+  Contact contactWith(int slot);
 
   /**
    * Adds a listener that runs after a slot has got another master, or a master another identity,

@@ -114,12 +114,4 @@ class KeyCodecTest {
                 .isInstanceOf(CacheException.class)
                 .hasMessageContaining(words));
   }
-
-  @Test
-  void describesWithoutControlCharacters() {
-    assertThat(KeyCodec.describe(Codecs.KEYS.encode("é\033[2J\n")))
-        .startsWith("é")
-        .contains("001b[2J")
-        .doesNotContain("\033", "\n");
-  }
 }

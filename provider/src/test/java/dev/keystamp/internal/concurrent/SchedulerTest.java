@@ -138,8 +138,7 @@ class SchedulerTest {
   void anInterruptDoesNotEndAWaitAndStaysSet() {
     CountDownLatch done = new CountDownLatch(0);
     Thread.currentThread().interrupt();
-    assertThat(Waits.until(System.nanoTime(), nanos -> done.await(nanos, TimeUnit.NANOSECONDS)))
-        .isTrue();
+    assertThat(Deadline.after(Duration.ZERO).await(done::await)).isTrue();
     assertThat(Thread.interrupted()).isTrue();
   }
 }

@@ -130,7 +130,6 @@ class CacheSettingsTest {
     assertThat(given.cache("com.acme.User").ttl()).isEqualTo(ofMinutes(4));
     assertThat(given.load().cache("com.acme.User", Map.of("ttl", "5m")).ttl())
         .isEqualTo(ofMinutes(5));
-    assertThat(given.load().cacheNames()).containsExactly("com.acme.User");
   }
 
   @Test

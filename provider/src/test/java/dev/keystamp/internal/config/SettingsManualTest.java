@@ -2,6 +2,7 @@ package dev.keystamp.internal.config;
 
 import static dev.keystamp.internal.config.Given.properties;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,7 +46,7 @@ class SettingsManualTest {
     assertThat(examples).isNotEmpty();
     for (String example : examples) {
       Path file = Files.writeString(dir.resolve("example"), example);
-      assertThat(properties().uri(file.toUri()).load().cacheNames()).isNotEmpty();
+      assertThatNoException().as(example).isThrownBy(properties().uri(file.toUri())::load);
     }
   }
 }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.RedisAccessException;
+import dev.keystamp.internal.concurrent.ThreadScheduler;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.config.ConnectionSettings.Login;
@@ -14,6 +15,9 @@ import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisServer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -81,13 +85,13 @@ final class Fixtures {
     }
 
     @Override
-    public Command command(List<String> keys) {
+    public Command command(List<String> keys, ServerIdentity server) {
       sizes.add(keys.size());
       return build(keys.stream().map(Fixtures::bytes).toList());
     }
 
     @Override
-    public List<R> results(List<String> keys, Object reply) {
+    public List<R> results(List<String> keys, Object reply, ServerIdentity server) {
       return ((List<?>) reply).stream().map(this::result).toList();
     }
 
@@ -130,7 +134,7 @@ final class Fixtures {
     }
 
     @Override
-    public List<String> results(List<String> keys, Object reply) {
+    public List<String> results(List<String> keys, Object reply, ServerIdentity server) {
       return List.of(result(((List<?>) reply).get(1)));
     }
   }
@@ -230,7 +234,7 @@ final class Fixtures {
     Setup setup = new Setup();
     setup.addresses = List.of(address(port));
     changes.accept(setup);
-    return SharedTransport.open(
+    return withOwnThreads(
         new ConnectionSettings(
             setup.addresses,
             setup.sentinelMaster,
@@ -242,6 +246,22 @@ final class Fixtures {
             setup.tls,
             setup.timeout,
             setup.waitReplicas));
+  }
+
+  /** A transport that takes its scheduler with it when it closes. */
+  private static Transport withOwnThreads(ConnectionSettings settings) {
+    ClassLoader loader = Fixtures.class.getClassLoader();
+    ThreadScheduler scheduler = new ThreadScheduler(loader);
+    Transport transport = new SharedTransport(settings, scheduler);
+    InvocationHandler forward =
+        (proxy, method, arguments) -> {
+          try (ThreadScheduler ended = method.getName().equals("close") ? scheduler : null) {
+            return method.invoke(transport, arguments);
+          } catch (InvocationTargetException e) {
+            throw e.getCause();
+          }
+        };
+    return (Transport) Proxy.newProxyInstance(loader, new Class<?>[] {Transport.class}, forward);
   }
 
   static Tls pem(Path ca, Path cert, Path key, boolean verifyHost) {

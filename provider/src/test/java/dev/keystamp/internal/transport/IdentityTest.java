@@ -47,13 +47,13 @@ class IdentityTest {
           public Command command(List<String> keys, ServerIdentity identity) {
             seen.clear();
             seen.add(identity);
-            return command(keys);
+            return super.command(keys, identity);
           }
 
           @Override
           public List<String> results(List<String> keys, Object reply, ServerIdentity identity) {
             seen.add(identity);
-            return results(keys, reply);
+            return super.results(keys, reply, identity);
           }
         },
         "k");
@@ -71,7 +71,7 @@ class IdentityTest {
   void theFirstCommandAfterARestartKnowsOfIt() {
     AtomicInteger changes = new AtomicInteger();
     transport.onMasterChange(changes::incrementAndGet);
-    assertThat(transport.lastIdentity(0)).isNull();
+    assertThat(transport.contactWith(0).identity()).isNull();
     ServerIdentity before = seenByABatcher();
     assertThat(server.<String>call(Jedis::info))
         .contains("run_id:" + before.runId(), "master_replid:" + before.replicationId());
@@ -85,7 +85,7 @@ class IdentityTest {
     assertThat(after.runId()).isNotEqualTo(before.runId());
     assertThat(after.continues(before)).isFalse();
     eventually(() -> assertThat(changes).hasValueGreaterThan(changesBefore));
-    eventually(() -> assertThat(transport.lastSilenceEnded(0)).isPresent());
+    eventually(() -> assertThat(transport.contactWith(0).silenceEndedAt()).isPresent());
   }
 
   @Test
@@ -129,7 +129,6 @@ class IdentityTest {
     server.call(client -> client.aclSetUser("default", "-info"));
     ServerIdentity identity = transport.identify(0);
     assertThat(identity.historyKnown()).isFalse();
-    assertThat(identity.version()).matches("\\d+\\.\\d+\\.\\d+");
     assertThat(increment(transport, "k")).isEqualTo(1);
     server.call(client -> client.replicaof(other.host(), other.port()));
     Await.until("the demotion to be noticed", transport::breakerOpen);
@@ -162,8 +161,8 @@ class IdentityTest {
     try (RedisCluster cluster = RedisCluster.start(1)) {
       get(transport, "k");
       Subscription subscription = subscribe();
-      long answered = transport.answeredAt(0).orElseThrow();
-      Await.until("the first poll", () -> transport.answeredAt(0).orElseThrow() != answered);
+      long answered = transport.contactWith(0).askedAt();
+      Await.until("the first poll", () -> transport.contactWith(0).askedAt() != answered);
       named.set(cluster.masters().get(0));
       assertThat(inbox.next()).isEqualTo(Fixtures.Inbox.LOST);
       assertThat(assertFails(RedisUnavailableException.class, () -> get(transport, "k")))

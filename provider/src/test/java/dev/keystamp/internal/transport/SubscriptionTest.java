@@ -103,8 +103,7 @@ class SubscriptionTest {
   @Test
   void aLossIsReportedBeforeAnyLaterMessage() throws Exception {
     Subscription subscription = subscribe("c", inbox);
-    for (Runnable loss :
-        List.<Runnable>of(proxy::disconnect, server::restart, subscription::reconnect)) {
+    for (Runnable loss : List.<Runnable>of(proxy::disconnect, server::restart)) {
       loss.run();
       assertThat(inbox.next()).isEqualTo(Fixtures.Inbox.LOST);
       assertThat(subscription.awaitActive(Fixtures.PATIENT)).isTrue();
@@ -156,14 +155,6 @@ class SubscriptionTest {
       assertThat(inbox.next()).isEqualTo("hello");
       assertThat(subscription.ping()).succeedsWithin(Fixtures.PATIENT);
     }
-  }
-
-  @Test
-  void reconnectMakesItInactiveAtOnce() {
-    Subscription subscription = subscribe("c", inbox);
-    proxy.stall();
-    subscription.reconnect();
-    assertThat(subscription.active()).isFalse();
   }
 
   @Test

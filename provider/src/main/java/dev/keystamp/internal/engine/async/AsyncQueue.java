@@ -2,6 +2,7 @@ package dev.keystamp.internal.engine.async;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.concurrent.PeriodicTask;
@@ -14,8 +15,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -200,16 +199,15 @@ final class AsyncQueue {
 
   /** Polls, since a thread that waits on a future may be made to run its callbacks. */
   private static void awaitStages(List<Job<?>> jobs) {
-    boolean interrupted = false;
-    long deadline = System.nanoTime() + PARTING.toNanos();
+    Deadline deadline = Deadline.after(PARTING);
     for (Job<?> job : jobs) {
-      while (!job.settled() && System.nanoTime() - deadline < 0) {
-        interrupted |= Thread.interrupted();
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
+      deadline.await(
+          (time, unit) -> {
+            if (!job.settled()) {
+              Thread.sleep(Math.min(1, unit.toMillis(time)));
+            }
+            return job.settled();
+          });
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine.event;
 
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.concurrent.KeyLocks;
 import dev.keystamp.internal.store.layout.Bytes;
 import java.time.Duration;
@@ -8,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
@@ -33,10 +33,10 @@ public final class EventOrder {
 
   /** Takes the turns on these keys. Listeners that write to each other's keys could deadlock. */
   List<Turn> take(List<Bytes> keys, Duration patience) {
-    long deadline = System.nanoTime() + patience.toNanos();
+    Deadline deadline = Deadline.after(patience);
     List<Turn> taken = new ArrayList<>(keys.size());
     for (Bytes key : keys.stream().distinct().sorted().toList()) {
-      if (locks.lock(key, deadline - System.nanoTime())) {
+      if (locks.lock(key, deadline.nanosLeft())) {
         Turn outer = turns.get(key);
         if (outer != null) {
           outer.release();
@@ -66,19 +66,10 @@ public final class EventOrder {
   }
 
   /** Waits until the events that are older than the caller's commit have been passed on. */
-  void awaitEcho(Bytes key, long deadline) {
+  void awaitEcho(Bytes key, Deadline deadline) {
     Turn turn = turns.get(key);
     if (turn != null) {
-      await(turn.echoed, deadline);
-    }
-  }
-
-  /** Waits for a latch until a {@link System#nanoTime}. An interrupt ends that and stays set. */
-  static void await(CountDownLatch latch, long deadline) {
-    try {
-      var unused = latch.await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+      deadline.awaitInterruptibly(turn.echoed::await);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine.event;
 
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Listeners<K, V> {
   /** How long one commit waits for older events from other JVMs to go first. */
-  private static final long ORDER_NANOS = 1_000_000_000;
+  private static final Duration ORDER_WAIT = Duration.ofSeconds(1);
 
   private final CacheDefinition<K, V> definition;
   private final EntryCodec<K, V> codec;
@@ -95,7 +96,7 @@ public final class Listeners<K, V> {
   public @Nullable RuntimeException tell(List<EntryChange> changes) {
 
     RuntimeException failure = null;
-    long deadline = System.nanoTime() + ORDER_NANOS;
+    Deadline deadline = Deadline.after(ORDER_WAIT);
     for (EntryChange event : changes) {
       for (Registration<K, V> registration : registrations) {
         try {
@@ -113,7 +114,7 @@ public final class Listeners<K, V> {
     return failure;
   }
 
-  private void tell(Registration<K, V> registration, EntryChange event, long deadline) {
+  private void tell(Registration<K, V> registration, EntryChange event, Deadline deadline) {
     Bytes key = event.redisKey().bytes();
     if (feed.connected(event.redisKey().partition())) {
       order.awaitEcho(key, deadline);

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine.event;
 
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.engine.entry.EntryCodec.Payload;
 import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.store.layout.Bytes;
@@ -11,7 +12,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -72,22 +72,18 @@ final class Mailbox {
   }
 
   /** Waits until the listener has had the events that are queued for a key, or the deadline. */
-  void awaitDelivery(Bytes key, long deadline) {
+  void awaitDelivery(Bytes key, Deadline deadline) {
     Letter last = lastOfKey.get(key);
     if (last != null && !delivering.isHeldByCurrentThread()) {
-      EventOrder.await(last.delivered, deadline);
+      deadline.awaitInterruptibly(last.delivered::await);
     }
   }
 
   private boolean reserve(int bytes, Duration patience) {
-    try {
-      return room.tryAcquire(bytes)
-          || (!patience.isZero()
-              && room.tryAcquire(bytes, patience.toNanos(), TimeUnit.NANOSECONDS));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return false;
-    }
+    return room.tryAcquire(bytes)
+        || (!patience.isZero()
+            && Deadline.after(patience)
+                .awaitInterruptibly((time, unit) -> room.tryAcquire(bytes, time, unit)));
   }
 
   private void schedule() {

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.keystamp.Index;
 import dev.keystamp.internal.codec.KeyCodec;
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.concurrent.Scheduler;
-import dev.keystamp.internal.concurrent.Waits;
 import dev.keystamp.internal.config.FollowSettings;
 import dev.keystamp.internal.config.Settings;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
@@ -30,7 +30,6 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import javax.cache.CacheException;
@@ -232,12 +231,7 @@ public final class Follows implements Following, AutoCloseable {
     Thread thread = following;
     if (thread != null) {
       thread.interrupt();
-      Waits.until(
-          System.nanoTime() + PARTING.toNanos(),
-          nanos -> {
-            TimeUnit.NANOSECONDS.timedJoin(thread, nanos);
-            return !thread.isAlive();
-          });
+      Deadline.after(PARTING).await(Deadline.endOf(thread));
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.keystamp.internal.engine.gateway;
 
-import dev.keystamp.internal.concurrent.Waits;
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Partition;
@@ -75,9 +75,7 @@ public final class FillsInFlight {
   /** Waits for at most one time-out. */
   public void await(@Nullable CompletableFuture<?> settled) {
     if (settled != null) {
-      Waits.until(
-          System.nanoTime() + store.timeout().toNanos(),
-          nanos -> Waits.isDoneWithin(settled, nanos));
+      Deadline.after(store.timeout()).await(Deadline.completionOf(settled));
     }
   }
 }

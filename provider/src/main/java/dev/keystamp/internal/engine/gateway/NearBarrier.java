@@ -5,6 +5,7 @@ import dev.keystamp.internal.engine.near.InvalidationClock;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.IndexOps.Disown;
 import dev.keystamp.internal.store.op.IndexOps.Fence;
 import dev.keystamp.internal.store.op.IndexOps.HoldGroup;
@@ -55,8 +56,9 @@ final class NearBarrier {
       return;
     }
     boolean ofGroup = op instanceof Disown || (op instanceof HoldGroup && applied);
-    if (op instanceof Op.OnKey onKey) {
-      local.drop(onKey.key().bytes());
+    RedisKey key = op.key();
+    if (key != null) {
+      local.drop(key.bytes());
     } else if (!(ofGroup || (op instanceof Fence && applied))) {
       local.dropAll(op.partition());
     }

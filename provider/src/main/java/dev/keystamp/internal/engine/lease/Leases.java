@@ -1,6 +1,7 @@
 package dev.keystamp.internal.engine.lease;
 
 import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.concurrent.PeriodicTask;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.store.Store;
@@ -27,12 +28,13 @@ public final class Leases {
   public static final class Lease {
     public final Token token;
     private final Thread owner = Thread.currentThread();
-    private volatile long renewedAt = System.nanoTime();
+    private volatile long renewedAt;
 
     /** On the server's clock; never later than the true deadline while the token is there. */
     private volatile long deadline;
 
-    private Lease(Token token, long deadline) {
+    private Lease(Token token, long grantedAt, long deadline) {
+      this.renewedAt = grantedAt;
       this.token = token;
       this.deadline = deadline;
     }
@@ -49,12 +51,14 @@ public final class Leases {
   }
 
   private final Store store;
+  private final MonotonicClock clock;
   private final long millis;
   private final Map<Token, Lease> held = new ConcurrentHashMap<>();
   private final PeriodicTask renewals;
 
   public Leases(Store store, Duration length, Scheduler scheduler) {
     this.store = store;
+    this.clock = scheduler.clock();
     this.millis = Math.max(1, length.toMillis());
     this.renewals = scheduler.every(length.dividedBy(6), Lane.RENEWALS, this::renew);
   }
@@ -66,7 +70,8 @@ public final class Leases {
 
   /** Starts to renew a lease that Redis has granted to the calling thread. */
   public Lease keep(RedisKey redisKey, Reply granted) {
-    Lease lease = new Lease(new Token(redisKey, granted.stamp()), deadlineOf(granted));
+    Lease lease =
+        new Lease(new Token(redisKey, granted.stamp()), clock.nanos(), deadlineOf(granted));
     held.put(lease.token, lease);
     renewals.start();
     return lease;
@@ -87,7 +92,7 @@ public final class Leases {
   }
 
   private void renew() {
-    long now = System.nanoTime();
+    long now = clock.nanos();
     List<Lease> due = new ArrayList<>();
     for (Lease lease : held.values()) {
       if (now - lease.renewedAt > TimeUnit.MILLISECONDS.toNanos(millis) / 5) {

@@ -1,8 +1,8 @@
 package dev.keystamp.internal.engine.lease;
 
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
-import dev.keystamp.internal.concurrent.Waits;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Partition;
@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Wakes callers that wait for another's lease. They also look again now and then, unwoken. */
@@ -36,7 +35,7 @@ public final class WakeUps {
 
   /** Begins one caller's wait. */
   public Wait begin(Duration limit) {
-    return new Wait(System.nanoTime() + TimeUnit.NANOSECONDS.convert(limit));
+    return new Wait(Deadline.after(limit));
   }
 
   /** Has this JVM's waiters for a key look again. */
@@ -56,21 +55,17 @@ public final class WakeUps {
 
   /** One caller's wait, for one key at a time. */
   public final class Wait implements AutoCloseable {
-    private final long deadline;
+    private final Deadline deadline;
     private volatile CompletableFuture<@Nullable Void> woken = new CompletableFuture<>();
     private @Nullable Bytes name;
 
-    private Wait(long deadline) {
+    private Wait(Deadline deadline) {
       this.deadline = deadline;
-    }
-
-    public long nanosLeft() {
-      return deadline - System.nanoTime();
     }
 
     /** Whether the time is up or the caller has been interrupted. */
     public boolean over() {
-      return nanosLeft() <= 0 || Thread.currentThread().isInterrupted();
+      return deadline.nanosLeft() == 0 || Thread.currentThread().isInterrupted();
     }
 
     /** Returns when the key is worth asking for again. */
@@ -80,11 +75,7 @@ public final class WakeUps {
 
     /** Returns when the future has completed, or this wait is over. */
     public void pause(Future<?> until) {
-      try {
-        Waits.isDoneWithin(until, nanosLeft());
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-      }
+      deadline.awaitInterruptibly(Deadline.completionOf(until));
     }
 
     /**
@@ -107,12 +98,12 @@ public final class WakeUps {
 
     /** Completes with the future, or when this wait is over. */
     public CompletableFuture<?> orOver(CompletableFuture<?> future) {
-      return within(future, Duration.ofNanos(nanosLeft()));
+      return within(future, Duration.ofNanos(deadline.nanosLeft()));
     }
 
     private CompletableFuture<?> within(CompletableFuture<?> future, Duration most) {
       CompletableFuture<@Nullable Void> either = new CompletableFuture<>();
-      Duration delay = Duration.ofNanos(Math.max(0, Math.min(most.toNanos(), nanosLeft())));
+      Duration delay = Duration.ofNanos(Math.min(most.toNanos(), deadline.nanosLeft()));
       Scheduler.Scheduled timer = scheduler.after(delay, Lane.TIMER, () -> either.complete(null));
       CompletableFuture<?> unused =
           future.thenRun(

@@ -1,6 +1,6 @@
 package dev.keystamp.internal.engine.load;
 
-import dev.keystamp.internal.concurrent.Waits;
+import dev.keystamp.internal.concurrent.Deadline;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -85,11 +85,11 @@ final class BackgroundLoads {
 
   void close() {
     closed = true;
-    long patience = running.contains(Thread.currentThread()) ? 0 : PARTING.toNanos();
-    long deadline = System.nanoTime() + patience;
+    boolean fromALoad = running.contains(Thread.currentThread());
+    Deadline deadline = Deadline.after(fromALoad ? Duration.ZERO : PARTING);
     for (FutureTask<?> task : tasks) {
-      if (!Waits.until(deadline, nanos -> Waits.isDoneWithin(task, nanos))) {
-        task.cancel(patience > 0);
+      if (!deadline.await(Deadline.completionOf(task))) {
+        task.cancel(!fromALoad);
       }
     }
   }

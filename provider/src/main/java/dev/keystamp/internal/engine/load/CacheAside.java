@@ -187,8 +187,7 @@ public final class CacheAside<K, V> {
   /** A version is the server's time of the write, so no JVM's wall clock decides an entry's age. */
   boolean isStale(Reading<V> hit) {
     return freshMicros != 0
-        && loads.times().at(hit.redisKey().partition(), System.nanoTime()) - hit.version()
-            > freshMicros;
+        && loads.times().now(hit.redisKey().partition()) - hit.version() > freshMicros;
   }
 
   void refresh(List<Reading<V>> hits, Source<K, V> source) {

@@ -49,6 +49,7 @@ public final class Loads<K, V> {
       Statistics statistics,
       Leases leases,
       WakeUps wakeUps,
+      ServerTimes times,
       Fills<K, V> fills) {
     this.settings = settings;
     this.gateway = gateway;
@@ -57,7 +58,7 @@ public final class Loads<K, V> {
     this.statistics = statistics;
     this.leases = leases;
     this.wakeUps = wakeUps;
-    this.times = new ServerTimes(gateway);
+    this.times = times;
     this.fills = fills;
     this.flights = new Flights(wakeUps);
   }

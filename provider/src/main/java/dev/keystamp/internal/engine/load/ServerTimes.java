@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine.load;
 
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
@@ -8,13 +9,13 @@ import dev.keystamp.internal.store.op.LoadOps.FillSince;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.TouchOps.Ping;
 
-/**
- * Turns this JVM's moments, which are {@link System#nanoTime} values, into Redis's microseconds.
- */
+/** Turns readings of this JVM's monotonic clock into Redis's microseconds. */
 public final class ServerTimes {
   private final Gateway gateway;
+  private final MonotonicClock clock;
 
-  public ServerTimes(Gateway gateway) {
+  public ServerTimes(Gateway gateway, MonotonicClock clock) {
+    this.clock = clock;
     this.gateway = gateway;
   }
 
@@ -23,10 +24,15 @@ public final class ServerTimes {
    * takes a round trip at most once a minute.
    */
   public long at(Partition partition, long nanos) {
-    if (!partition.clock().recent(System.nanoTime())) {
+    if (!partition.clock().recent(clock.nanos())) {
       gateway.write(new Ping(partition));
     }
     return partition.clock().atLeast(nanos);
+  }
+
+  /** The same for the present. */
+  long now(Partition partition) {
+    return at(partition, clock.nanos());
   }
 
   /** Whether an entry with this version was stored before that moment. */
@@ -45,7 +51,7 @@ public final class ServerTimes {
     partition.keepJournal();
     long began = snapshot.beganNanos();
     // Later replies may have been slower, and give a bound that is further off.
-    if (partition.clock().recent(System.nanoTime())) {
+    if (partition.clock().recent(clock.nanos())) {
       return Basis.since(partition.clock().atLeast(began), overwrites);
     }
     return (redisKey, content, shows) ->

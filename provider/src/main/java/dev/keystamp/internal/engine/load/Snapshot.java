@@ -1,12 +1,13 @@
 package dev.keystamp.internal.engine.load;
 
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.engine.entry.EntryCodec.Payload;
 import dev.keystamp.internal.store.layout.RedisKey;
 import org.jspecify.annotations.Nullable;
 
 /** The database transaction in which a load reads its row. */
 public interface Snapshot {
-  /** A {@link System#nanoTime} before which it had read nothing. */
+  /** A {@link MonotonicClock#nanos} before which it had read nothing. */
   long beganNanos();
 
   /** Whether what it reads may be uncommitted. */

@@ -3,6 +3,7 @@ package dev.keystamp.internal.engine.near;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.keystamp.RedisAccessException;
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.concurrent.PeriodicTask;
@@ -15,9 +16,8 @@ import dev.keystamp.internal.store.layout.Standing;
 import dev.keystamp.internal.transport.Subscription;
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -118,7 +118,9 @@ final class LeaseKeeper {
     if (record.state() == Standing.DROPPED) {
       ban(server);
     }
-    if (record.state() != Standing.OPEN || !server.continues(last.server) || wasSilentSince(last)) {
+    if (record.state() != Standing.OPEN
+        || !server.continues(last.server)
+        || records.wasSilentSince(last.id, last.askedAt)) {
       end(last.id);
     } else if (stored.compareAndSet(last, new Stored(last.id, server, askedAt, record.deadline()))
         && ping(subscription)) {
@@ -126,20 +128,10 @@ final class LeaseKeeper {
     }
   }
 
-  private boolean wasSilentSince(Stored last) {
-    return records.lastSilenceEnded(last.id).stream().anyMatch(at -> at - last.askedAt > 0);
-  }
-
   private static boolean ping(Subscription subscription) {
-    try {
-      subscription.ping().get(PING_PATIENCE.toNanos(), NANOSECONDS);
-      return true;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return false;
-    } catch (ExecutionException | TimeoutException e) {
-      return false;
-    }
+    CompletableFuture<?> pong = subscription.ping();
+    return Deadline.after(PING_PATIENCE).awaitInterruptibly(Deadline.completionOf(pong))
+        && !pong.isCompletedExceptionally();
   }
 
   /** A node's subscriptions share one connection, so any seat's answers for all. */

@@ -176,13 +176,12 @@ public final class Repairs {
     List<DropLoaded> doubted = new ArrayList<>(0);
     for (Op op : ops) {
       boolean inDebt = ledgerOf(op.partition()) != null;
-      if (op instanceof Op.OnKey onKey) {
-        if (inDebt) {
-          owing.add(onKey.key());
-        }
-        if ((op.showsRecord() || op instanceof WriteIf) && doubts(op.partition())) {
-          doubted.add(new DropLoaded(onKey.key()));
-        }
+      RedisKey key = op.key();
+      if (key != null && inDebt) {
+        owing.add(key);
+      }
+      if (key != null && (op.showsRecord() || op instanceof WriteIf) && doubts(key.partition())) {
+        doubted.add(new DropLoaded(key));
       }
     }
     if (owing.isEmpty() && doubted.isEmpty()) {

@@ -9,10 +9,10 @@ import dev.keystamp.internal.store.RosterStore;
 import dev.keystamp.internal.store.RosterStore.Roll;
 import dev.keystamp.internal.store.RosterStore.State;
 import dev.keystamp.internal.store.history.Histories;
+import dev.keystamp.internal.transport.Contact;
 import dev.keystamp.internal.transport.Transport;
 import java.time.Duration;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -159,18 +159,12 @@ public final class Roster {
    * @param lostAt when the history was found to have ended in which its partition was last used
    */
   boolean doubts(int slot, long lostAt) {
-    // The transport notes the end of a silence before the answer that ends it.
-    OptionalLong answered = transport.answeredAt(slot);
+    Contact contact = transport.contactWith(slot);
     long since = accountedFor;
-    return (answered.isPresent() && clock.nanos() - answered.getAsLong() > quietNanos)
-        || silenceEndedAfter(since, slot)
+    return contact.unheardSince(clock.nanos() - quietNanos)
+        || contact.silenceEndedAfter(since)
         || lostAt - since > 0
         || joinedDuring != 0;
-  }
-
-  private boolean silenceEndedAfter(long moment, int slot) {
-    OptionalLong ended = transport.lastSilenceEnded(slot);
-    return ended.isPresent() && ended.getAsLong() - moment > 0;
   }
 
   /** Calls the roll on a reader's thread, which ends the doubts of a manager that is alone. */
@@ -244,7 +238,8 @@ public final class Roster {
 
   private boolean troubledSince(long moment) {
     return histories.lastLoss() - moment > 0
-        || transport.masters().stream().anyMatch(slot -> silenceEndedAfter(moment, slot));
+        || transport.masters().stream()
+            .anyMatch(slot -> transport.contactWith(slot).silenceEndedAfter(moment));
   }
 
   private State callRoll() {

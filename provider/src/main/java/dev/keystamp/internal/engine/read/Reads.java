@@ -1,6 +1,7 @@
 package dev.keystamp.internal.engine.read;
 
 import dev.keystamp.RedisAccessException;
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.Expiry;
 import dev.keystamp.internal.engine.gateway.FillsInFlight;
@@ -38,6 +39,7 @@ public final class Reads<K, V> {
   private final Expiry expiry;
   private final Statistics statistics;
   private final @Nullable NearCache<V> near;
+  private final MonotonicClock clock;
 
   public Reads(
       Gateway gateway,
@@ -46,7 +48,8 @@ public final class Reads<K, V> {
       EntryCodec<K, V> codec,
       Expiry expiry,
       Statistics statistics,
-      @Nullable NearCache<V> near) {
+      @Nullable NearCache<V> near,
+      MonotonicClock clock) {
     this.gateway = gateway;
     this.fills = fills;
     this.outages = outages;
@@ -54,6 +57,7 @@ public final class Reads<K, V> {
     this.expiry = expiry;
     this.statistics = statistics;
     this.near = near;
+    this.clock = clock;
   }
 
   /** Reads one entry. It does not load. */
@@ -252,7 +256,7 @@ public final class Reads<K, V> {
     if (reading.result() == Result.HIT) {
       return 1;
     }
-    statistics.observer().missed(Misses.causeOf(reading));
+    statistics.observer().missed(Misses.causeOf(reading, clock));
     return 0;
   }
 

@@ -1,10 +1,9 @@
 package dev.keystamp.internal.engine.stats;
 
-import dev.keystamp.internal.store.RoundTrips;
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.spi.observe.CacheCounts;
 import dev.keystamp.spi.observe.CacheObserver;
-import dev.keystamp.spi.observe.CacheObserver.RoundTrip;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
@@ -17,6 +16,7 @@ import javax.cache.management.CacheStatisticsMXBean;
 public final class Statistics implements CacheStatisticsMXBean {
   private static final long UNTIMED = Long.MIN_VALUE;
 
+  private final MonotonicClock clock;
   private final RecentActivity recent = new RecentActivity();
   private final ThreadCounter allHits = new ThreadCounter();
   private final LongAdder allMisses = new LongAdder();
@@ -32,6 +32,10 @@ public final class Statistics implements CacheStatisticsMXBean {
   private final LongAdder removeNanos = new LongAdder();
   private volatile boolean enabled;
   private volatile CacheObserver observer = recent;
+
+  public Statistics(MonotonicClock clock) {
+    this.clock = clock;
+  }
 
   /** Turns JCache's statistics on or off. */
   public void enable(boolean on) {
@@ -63,12 +67,6 @@ public final class Statistics implements CacheStatisticsMXBean {
     return observer;
   }
 
-  /** Tells the observers of a round trip. */
-  public void roundTrip(RoundTrips.Kind kind, boolean failed, long nanos) {
-    observer.roundTrip(
-        kind == RoundTrips.Kind.READ ? RoundTrip.READ : RoundTrip.WRITE, failed, nanos);
-  }
-
   /** The counts since the cache opened. */
   public CacheCounts counts() {
     return new CacheCounts(allHits.sum(), allMisses.sum(), allPuts.sum(), allRemovals.sum());
@@ -87,12 +85,9 @@ public final class Statistics implements CacheStatisticsMXBean {
     return enabled;
   }
 
-  /**
-   * Begins a call that counts. The methods below take the result, or 0 for work that is no call of
-   * the application's, such as storing what a loader returned.
-   */
+  /** Begins a call that counts. The methods below take the result. */
   public long start() {
-    return enabled ? System.nanoTime() : UNTIMED;
+    return enabled ? clock.nanos() : UNTIMED;
   }
 
   public void read(int found, int missed, long start) {
@@ -109,7 +104,7 @@ public final class Statistics implements CacheStatisticsMXBean {
 
   /** Counts the changes of one call, which share its time. */
   public void changed(long changes, int found, int missed, int stored, long removed, long start) {
-    if (start == 0 || changes == 0) {
+    if (changes == 0) {
       return;
     }
     allHits.add(found);
@@ -117,7 +112,7 @@ public final class Statistics implements CacheStatisticsMXBean {
     add(allPuts, stored);
     add(allRemovals, removed);
     if (start != UNTIMED) {
-      long share = (System.nanoTime() - start) / changes;
+      long share = (clock.nanos() - start) / changes;
       add(hits, found);
       add(misses, missed);
       add(puts, stored);

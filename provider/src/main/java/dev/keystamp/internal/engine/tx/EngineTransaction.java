@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.concurrent.Lane;
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.EntryCodec.Payload;
 import dev.keystamp.internal.engine.load.Snapshot;
@@ -46,6 +47,7 @@ public final class EngineTransaction implements Transaction, Snapshot {
   }
 
   private final OptionalLong startNanos;
+  private final MonotonicClock clock;
   private final Executor executor;
   private final Map<Holds<?, ?>, Part<?, ?>> parts = new LinkedHashMap<>();
   private final List<Runnable> afterCommit = new ArrayList<>();
@@ -54,15 +56,16 @@ public final class EngineTransaction implements Transaction, Snapshot {
   private volatile boolean writes;
   private volatile @Nullable Outcome outcome;
 
-  /** Takes the {@link System#nanoTime} before its first statement, if that is known. */
+  /** Takes the {@link MonotonicClock#nanos} before its first statement, if that is known. */
   public EngineTransaction(OptionalLong startNanos, Scheduler scheduler) {
     this.startNanos = startNanos;
+    this.clock = scheduler.clock();
     this.executor = scheduler.executor(Lane.CALLS);
   }
 
   @Override
   public long beganNanos() {
-    return startNanos.orElseGet(() -> System.nanoTime() - JOURNAL_SPAN.toNanos());
+    return startNanos.orElseGet(() -> clock.nanos() - JOURNAL_SPAN.toNanos());
   }
 
   @Override

@@ -1,11 +1,11 @@
 package dev.keystamp.internal.engine.tx;
 
 import dev.keystamp.RedisAccessException;
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.concurrent.PeriodicTask;
 import dev.keystamp.internal.concurrent.Scheduler;
-import dev.keystamp.internal.concurrent.Waits;
 import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.Expiry;
@@ -35,7 +35,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -129,9 +128,7 @@ public final class Holds<K, V> {
     }
     for (Changes<K, V> changes : all) {
       // The roster calls this under its own lock, for which a transaction's first call may wait.
-      if (!Waits.until(
-          System.nanoTime() + store.timeout().toNanos(),
-          nanos -> changes.talking.tryLock(nanos, TimeUnit.NANOSECONDS))) {
+      if (!Deadline.after(store.timeout()).await(changes.talking::tryLock)) {
         continue;
       }
       try {

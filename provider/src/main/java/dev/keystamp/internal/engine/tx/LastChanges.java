@@ -25,14 +25,21 @@ public final class LastChanges<K, V> {
   private final Store store;
   private final Gateway gateway;
   private final OutagePolicy outages;
+  private final ServerTimes times;
   private final Reads<K, V> reads;
   private final Fills<K, V> fills;
 
   public LastChanges(
-      Store store, Gateway gateway, OutagePolicy outages, Reads<K, V> reads, Fills<K, V> fills) {
+      Store store,
+      Gateway gateway,
+      OutagePolicy outages,
+      ServerTimes times,
+      Reads<K, V> reads,
+      Fills<K, V> fills) {
     this.store = store;
     this.gateway = gateway;
     this.outages = outages;
+    this.times = times;
     this.reads = reads;
     this.fills = fills;
   }
@@ -48,19 +55,19 @@ public final class LastChanges<K, V> {
   }
 
   long timeAt(long nanos) {
-    return new ServerTimes(gateway).at(store.partitions().get(0), nanos);
+    return times.at(store.partitions().get(0), nanos);
   }
 
   List<OptionalLong> of(List<K> keys) {
     List<Reading<V>> readings = reads.getAll(keys);
-    List<OptionalLong> times = new ArrayList<>(keys.size());
+    List<OptionalLong> changedAt = new ArrayList<>(keys.size());
     List<Integer> unknown = new ArrayList<>(0);
     for (Reading<V> reading : readings) {
       if (!(reading.value() instanceof Long) && reading.result() != Reading.Result.AWAY) {
         reading.redisKey().partition().keepJournal();
-        unknown.add(times.size());
+        unknown.add(changedAt.size());
       }
-      times.add(
+      changedAt.add(
           reading.value() instanceof Long time ? OptionalLong.of(time) : OptionalLong.empty());
     }
     List<Reply> replies =
@@ -68,9 +75,9 @@ public final class LastChanges<K, V> {
             unknown.stream().map(i -> new LastChange(readings.get(i).redisKey())).toList());
     for (int n = 0; n < replies.size(); n++) {
       int i = unknown.get(n);
-      times.set(i, remember(keys.get(i), readings.get(i).redisKey(), replies.get(n)));
+      changedAt.set(i, remember(keys.get(i), readings.get(i).redisKey(), replies.get(n)));
     }
-    return times;
+    return changedAt;
   }
 
   @SuppressWarnings("unchecked") // Such a cache holds nothing else.

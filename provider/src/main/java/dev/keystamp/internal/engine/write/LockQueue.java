@@ -1,6 +1,7 @@
 package dev.keystamp.internal.engine.write;
 
 import dev.keystamp.internal.concurrent.KeyLocks;
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Life;
@@ -19,7 +20,7 @@ final class LockQueue {
   /**
    * A lock that was granted for whoever comes next.
    *
-   * @param askedAt the {@link System#nanoTime} before it was asked for
+   * @param askedAt the {@link MonotonicClock#nanos} before it was asked for
    * @param last whether another JVM waits, and so must get a chance after this turn
    */
   record Passed(Reply grant, long askedAt, boolean last) {}

@@ -17,7 +17,7 @@ public final class Histories {
   private static final int REMEMBERED = 1024;
 
   final Transport transport;
-  final MonotonicClock clock;
+  public final MonotonicClock clock;
 
   /** When each history was first found to have replaced another. */
   private final Map<Long, Long> noticed = new LinkedHashMap<>();
@@ -56,7 +56,7 @@ public final class Histories {
   }
 
   private boolean runsAt(int slot, long history, ServerIdentity heir) {
-    ServerIdentity last = transport.lastIdentity(slot);
+    ServerIdentity last = transport.contactWith(slot).identity();
     if (last != null && !History.continues(history, History.of(last))) {
       return false;
     }

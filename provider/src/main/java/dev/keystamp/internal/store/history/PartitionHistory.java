@@ -1,5 +1,6 @@
 package dev.keystamp.internal.store.history;
 
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.store.layout.Control;
 import dev.keystamp.internal.transport.ServerIdentity;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,11 @@ public final class PartitionHistory {
     this.policy = cache.policy();
     this.slot = slot;
     this.lostAt = histories.clock.nanos() - Long.MAX_VALUE / 4;
+  }
+
+  /** The JVM's own clock. */
+  public MonotonicClock clock() {
+    return histories.clock;
   }
 
   /** The name that a script is to find in the control record, or put there. */

@@ -69,7 +69,7 @@ public final class Reconciler {
     if (all(state.writes()).findAny().isEmpty()) {
       return true;
     }
-    ServerIdentity server = transport.lastIdentity(partition.hashSlot());
+    ServerIdentity server = transport.contactWith(partition.hashSlot()).identity();
     return (server != null && state.admits(server)) || reconcile(false) == null;
   }
 

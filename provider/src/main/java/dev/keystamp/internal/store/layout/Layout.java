@@ -34,11 +34,7 @@ public final class Layout {
   private final int firstSlot;
   final Supplier<Dialect> dialect;
 
-  public Layout(String prefix, String cache) {
-    this(prefix, cache, () -> Dialect.PLAIN);
-  }
-
-  /** The same, for a server whose dialect may become known later. */
+  /** The server's dialect may become known later. */
   public Layout(String prefix, String cache, Supplier<Dialect> dialect) {
     this.dialect = dialect;
     root = rootOf(prefix) + escape(cache) + ":";

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.store.layout;
 
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,9 @@ public final class ServerClock {
     return sample != null && nanos - sample.nanos < TRUSTED_NANOS;
   }
 
-  /** A time that the server's clock had reached at this {@link System#nanoTime}; 0 if unknown. */
+  /**
+   * A time that the server's clock had reached at this {@link MonotonicClock#nanos}; 0 if unknown.
+   */
   public long atLeast(long nanos) {
     Sample sample = last;
     if (sample == null) {

@@ -1,6 +1,7 @@
 package dev.keystamp.internal.store.op;
 
 import dev.keystamp.RedisAccessException;
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.RedisKey;
@@ -57,7 +58,8 @@ public record Found(
   }
 
   /**
-   * The {@link System#nanoTime} until which the entry lives for certain, given that of the read.
+   * The {@link MonotonicClock#nanos} until which the entry lives for certain, given that of the
+   * read.
    */
   public long endsAt(long askedAt) {
     long millis = life == Life.ETERNAL ? NO_END_MILLIS : Math.min(life, NO_END_MILLIS);

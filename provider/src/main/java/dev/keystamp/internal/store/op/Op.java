@@ -3,11 +3,17 @@ package dev.keystamp.internal.store.op;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One operation for the script that writes. */
 public interface Op {
   /** Where it runs. */
   Partition partition();
+
+  /** The key that it is on, or null if it is on the whole partition. */
+  default @Nullable RedisKey key() {
+    return null;
+  }
 
   /** The Lua function that runs it. */
   Routine routine();
@@ -38,6 +44,7 @@ public interface Op {
   /** An operation on one key. */
   interface OnKey extends Op {
     /** An entry's key or, for the lease of a load by secondary key, a bookkeeping key. */
+    @Override
     RedisKey key();
 
     @Override

@@ -1,6 +1,7 @@
 package dev.keystamp.internal.store.op;
 
 import dev.keystamp.RedisAccessException;
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.store.layout.Envelope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +77,7 @@ public record Reply(
    * A near cache.
    *
    * @param lease the id of its lease, or 0 if its membership is its lease
-   * @param deadlineNanos the {@link System#nanoTime} by which its membership has run out for
+   * @param deadlineNanos the {@link MonotonicClock#nanos} by which its membership has run out for
    *     certain
    */
   public record Holder(long id, long lease, long deadlineNanos) {}

@@ -3,11 +3,13 @@ package dev.keystamp.internal.store.script;
 import dev.keystamp.internal.store.layout.Envelope.Body;
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.RecentChanges;
+import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.ClearOps.Clear;
 import dev.keystamp.internal.store.op.Content;
 import dev.keystamp.internal.store.op.HistoryOps.Adopt;
 import dev.keystamp.internal.store.op.HistoryOps.Reconciling;
 import dev.keystamp.internal.store.op.HoldOps.HoldAll;
+import dev.keystamp.internal.store.op.LockOps.Release;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Reply;
 import dev.keystamp.internal.store.op.TouchOps.Touch;
@@ -22,12 +24,15 @@ final class ChangeNotes {
     for (int i = 0; i < ops.size(); i++) {
       Op op = ops.get(i);
       Reply reply = replies.get(i);
+      RedisKey key = op.key();
       boolean instead = reply.status() == Reply.Status.CLEARED_INSTEAD;
-      if (op instanceof Op.Changing change) {
-        if (reply.applied() && !(op instanceof Touch)) {
+      if (key != null) {
+        if (reply.applied()
+            && op.invalidates()
+            && !(op instanceof Touch || op instanceof Release)) {
           long end = endOf(op.content(), reply, now);
           int bytes = end == RecentChanges.REMOVED ? 0 : op.content().body().bytes().length;
-          changes.changed(change.key(), now, end, bytes);
+          changes.changed(key, now, end, bytes);
         }
       } else if (op instanceof Reconciling) {
         if (instead || (op instanceof Adopt adopt && adopt.clears() && reply.applied())) {

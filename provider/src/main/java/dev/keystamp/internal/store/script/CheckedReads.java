@@ -11,6 +11,7 @@ import dev.keystamp.internal.store.op.Found;
 import dev.keystamp.internal.store.op.Found.State;
 import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.transport.Command;
+import dev.keystamp.internal.transport.ServerIdentity;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -23,7 +24,7 @@ final class CheckedReads extends PartitionReads {
   }
 
   @Override
-  public Command command(List<Read> items) {
+  public Command command(List<Read> items, ServerIdentity server) {
     List<byte[]> keys = new ArrayList<>(items.size() + 1);
     keys.add(partition.control());
     ByteBuffer plan = ByteBuffer.allocate(4 + 9 * items.size()).putInt(caller.schema());

@@ -25,24 +25,14 @@ abstract class PartitionReads implements Batcher<Read, Found> {
     this.caller = caller;
   }
 
-  private static Control controlIn(List<?> reply) {
-    return Control.parse(reply.isEmpty() ? null : (byte[]) reply.get(0));
-  }
-
   /** Splits a reply, which starts with the control record unless it is empty. */
   abstract List<Found> results(List<Read> items, List<?> reply, Control control);
-
-  @Override
-  public final List<Found> results(List<Read> items, @Nullable Object reply) {
-    List<?> values = (List<?>) requireNonNull(reply);
-    return results(items, values, controlIn(values));
-  }
 
   @Override
   public final List<Found> results(
       List<Read> items, @Nullable Object reply, ServerIdentity server) {
     List<?> values = (List<?>) requireNonNull(reply);
-    Control control = controlIn(values);
+    Control control = Control.parse(values.isEmpty() ? null : (byte[]) values.get(0));
     return history.admitsRead(server, control)
         ? results(items, values, control)
         : items.stream().map(item -> Found.ofOtherHistory(item.redisKey())).toList();

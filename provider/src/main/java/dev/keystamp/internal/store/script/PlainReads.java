@@ -12,6 +12,7 @@ import dev.keystamp.internal.store.op.Found;
 import dev.keystamp.internal.store.op.Found.State;
 import dev.keystamp.internal.store.op.Read;
 import dev.keystamp.internal.transport.Command;
+import dev.keystamp.internal.transport.ServerIdentity;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ final class PlainReads extends PartitionReads {
   }
 
   @Override
-  public Command command(List<Read> items) {
+  public Command command(List<Read> items, ServerIdentity server) {
     List<byte[]> words = new ArrayList<>(items.size() + 2);
     words.add(MGET);
     words.add(partition.control());

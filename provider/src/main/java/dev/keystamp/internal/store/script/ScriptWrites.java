@@ -8,6 +8,7 @@ import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Format;
 import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.Partition;
+import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Content;
 import dev.keystamp.internal.store.op.HistoryOps.Reconciling;
 import dev.keystamp.internal.store.op.LoadOps.Filling;
@@ -107,18 +108,16 @@ final class ScriptWrites implements Batcher<Op, Reply> {
   }
 
   private static byte[] bodyOf(Op op, Content content) {
-    boolean digested = op instanceof Op.OnKey onKey && onKey.key().digested();
-    return (digested ? content.body().withLongName(((Op.OnKey) op).key().name()) : content.body())
+    RedisKey key = op.key();
+    return (key != null && key.digested()
+            ? content.body().withLongName(key.name())
+            : content.body())
         .bytes();
   }
 
   private byte[] keyOf(Op op) {
-    return op instanceof Op.OnKey onKey ? onKey.key().bytes().array() : partition.control();
-  }
-
-  @Override
-  public Command command(List<Op> ops) {
-    return command(ops, History.UNKNOWN, false, true);
+    RedisKey key = op.key();
+    return key != null ? key.bytes().array() : partition.control();
   }
 
   @Override
@@ -171,7 +170,7 @@ final class ScriptWrites implements Batcher<Op, Reply> {
    * server's clock is unknown the deadline lies in the past, so the script only tells the time.
    */
   private ByteBuffer headOfPlan(int count, long expectedHistory, boolean traced, boolean mayRun) {
-    long now = partition.clock().atLeast(System.nanoTime());
+    long now = partition.clock().atLeast(history.clock().nanos());
     return headOfPlan(count, expectedHistory, traced, now, mayRun ? now + timeoutMicros : 0);
   }
 
@@ -202,7 +201,7 @@ final class ScriptWrites implements Batcher<Op, Reply> {
 
   @Override
   public List<Reply> results(List<Op> ops, @Nullable Object reply, ServerIdentity server) {
-    List<Reply> replies = results(ops, reply);
+    List<Reply> replies = parse(ops, reply);
     Reply first = replies.get(0);
     if (ops.get(0) instanceof Reconciling || first.status() == Status.OTHER_HISTORY) {
       return replies;
@@ -218,11 +217,10 @@ final class ScriptWrites implements Batcher<Op, Reply> {
     return Collections.nCopies(ops.size(), new Reply(why, 0, 0, null, Receipt.NONE, null));
   }
 
-  @Override
-  public List<Reply> results(List<Op> ops, @Nullable Object reply) {
+  private List<Reply> parse(List<Op> ops, @Nullable Object reply) {
     List<?> values = (List<?>) Objects.requireNonNull(reply);
     long now = Math.abs((Long) values.get(0));
-    long nanos = System.nanoTime();
+    long nanos = history.clock().nanos();
     if ((Long) values.get(0) < 0) {
       partition.clock().setBack(now, nanos);
     } else {

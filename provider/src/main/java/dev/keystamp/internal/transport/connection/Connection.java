@@ -193,7 +193,6 @@ public final class Connection implements AutoCloseable {
     String previous = history.get("master_replid2");
     ServerIdentity current =
         new ServerIdentity(
-            Replies.field(hello, "version"),
             mode.equals("cluster"),
             Replies.field(hello, "role").equals("master"),
             before == null ? readInfo().get("run_id") : before.runId(),

@@ -2,7 +2,6 @@ package dev.keystamp.internal.transport.pipeline;
 
 import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.concurrent.MonotonicClock;
-import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.connection.Failures;
@@ -11,8 +10,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /** The callers' side of the transport: makes requests, sends them when it can, and waits. */
@@ -25,13 +22,12 @@ public final class Dispatcher {
 
   private final Router router;
   private final MonotonicClock clock;
-  private final Deadlines deadlines;
+
   private final long allowance;
 
-  public Dispatcher(Router router, Scheduler scheduler, Duration timeout) {
+  public Dispatcher(Router router, MonotonicClock clock, Duration timeout) {
     this.router = router;
-    clock = scheduler.clock();
-    deadlines = new Deadlines(scheduler, request -> router.expire(request, clock.nanos()));
+    this.clock = clock;
     allowance = timeout.toNanos() - timeout.toNanos() / MARGIN_DIVISOR;
   }
 
@@ -64,34 +60,6 @@ public final class Dispatcher {
       groups.forEach(group -> await(group.request));
     }
     groups.forEach(CallGroup::report);
-  }
-
-  /** See {@link Transport#submit}. */
-  public CompletableFuture<Void> submit(List<? extends Call<?, ?>> calls) {
-    long now = clock.nanos();
-    List<CallGroup<?, ?>> groups = group(calls, now);
-    CompletableFuture<Void> all = new CompletableFuture<>();
-    AtomicInteger left = new AtomicInteger(groups.size());
-    for (CallGroup<?, ?> group : groups) {
-      group.request.onFinish(
-          () -> {
-            group.report();
-            if (left.decrementAndGet() == 0) {
-              all.complete(null);
-            }
-          });
-      deadlines.watch(group.request);
-    }
-    if (groups.isEmpty()) {
-      all.complete(null);
-    }
-    depart(groups, now).forEach(Pipeline::runInBackground);
-    return all;
-  }
-
-  /** Fails the submitted calls that are left, whose timer is about to stop. */
-  public void close() {
-    deadlines.close();
   }
 
   private List<CallGroup<?, ?>> group(List<? extends Call<?, ?>> calls, long now) {

@@ -8,6 +8,7 @@ import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
+import dev.keystamp.internal.transport.Contact;
 import dev.keystamp.internal.transport.ServerIdentity;
 import dev.keystamp.internal.transport.connection.Breaker;
 import dev.keystamp.internal.transport.connection.Connection;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Node {
   private static final int SMALL_CONNECTIONS = 6;
   private static final int BULK_CONNECTIONS = 3;
-  private static final int SUBMITTED_CONNECTIONS = 2;
+
   private static final int REPLICATED_CONNECTIONS = 3;
 
   /** A script that finds nothing to write succeeds, so one success does not end a refusal. */
@@ -60,7 +61,7 @@ public final class Node {
   private final Breaker refusingWrites;
   private final ConnectionGroup small;
   private final ConnectionGroup bulk;
-  private final ConnectionGroup submitted;
+
   private final ConnectionGroup replicated;
   private final List<ConnectionGroup> groups;
   private final NodeMonitor monitor;
@@ -87,15 +88,15 @@ public final class Node {
     refusingWrites = new Breaker("Redis at " + address, clock);
     small = new ConnectionGroup(this, SMALL_CONNECTIONS);
     bulk = new ConnectionGroup(this, BULK_CONNECTIONS);
-    submitted = new ConnectionGroup(this, SUBMITTED_CONNECTIONS);
+
     replicated = new ConnectionGroup(this, REPLICATED_CONNECTIONS);
-    groups = List.of(small, bulk, submitted, replicated);
+    groups = List.of(small, bulk, replicated);
     monitor = new NodeMonitor(this, scheduler);
   }
 
-  /** Who the node is, and when it said so. */
-  public KnownIdentity known() {
-    return known;
+  /** What the node last said, and when. */
+  public Contact contact() {
+    return known.contact();
   }
 
   /** Opens a connection to it. A server that must not be used opens the breaker. */
@@ -180,16 +181,12 @@ public final class Node {
     return groups.stream().anyMatch(group -> group.busySince(now - timeout / 4));
   }
 
-  /**
-   * Small calls never queue behind large ones, nor reads behind writes that wait for replicas.
-   * Small submitted calls queue apart, so that a waiting caller's thread does not run their
-   * completions.
-   */
+  /** Small calls never queue behind large ones, nor reads behind writes that wait for replicas. */
   ConnectionGroup groupFor(Request<?, ?> request) {
     if (replication.enabled() && !request.batcher.repeatable()) {
       return replicated;
     }
-    return request.bulky ? bulk : request.submitted() ? submitted : small;
+    return request.bulky ? bulk : small;
   }
 
   /** Opens the breaker, until the monitor finds that the node is back. */

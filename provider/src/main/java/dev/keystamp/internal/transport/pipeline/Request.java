@@ -8,7 +8,6 @@ import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.connection.ErrorReply;
 import dev.keystamp.internal.transport.connection.Failures;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * One caller's items for one batcher, which are settled in order.
  *
  * <p>A request has one holder at a time: the router, a queue or a pipeline. Only the holder settles
- * items and changes the plain fields. The caller, or the timer for a submitted one, may fail it at
- * any moment, and then reads only the items that were settled before.
+ * items and changes the plain fields. The caller may fail it at any moment, and then reads only the
+ * items that were settled before.
  */
 final class Request<Q, R> {
   final Batcher<Q, R> batcher;
@@ -57,8 +56,7 @@ final class Request<Q, R> {
   volatile @Nullable Thread sleeper;
 
   private final @Nullable Object[] outcomes;
-  private final AtomicReference<@Nullable Runnable> onFinish = new AtomicReference<>();
-  private boolean submitted;
+
   private volatile int settled;
 
   /** The unsettled items before this index may have run. */
@@ -81,16 +79,6 @@ final class Request<Q, R> {
     }
     weight = total;
     heaviest = most;
-  }
-
-  /** Makes it a submitted request, for which no thread waits. The action runs once. */
-  void onFinish(Runnable action) {
-    submitted = true;
-    onFinish.set(action);
-  }
-
-  boolean submitted() {
-    return submitted;
   }
 
   /**
@@ -142,10 +130,6 @@ final class Request<Q, R> {
   void finish() {
     done = true;
     wake();
-    Runnable action = submitted ? onFinish.getAndSet(null) : null;
-    if (action != null) {
-      action.run();
-    }
   }
 
   /** Fails the items that are not settled. Whether they may have run is not the cause's to say. */

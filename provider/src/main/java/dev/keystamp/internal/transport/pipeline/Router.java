@@ -8,6 +8,8 @@ import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
+import dev.keystamp.internal.transport.Contact;
+import dev.keystamp.internal.transport.Transport;
 import dev.keystamp.internal.transport.connection.Connector;
 import dev.keystamp.internal.transport.connection.ErrorReply;
 import dev.keystamp.internal.transport.connection.Failures;
@@ -17,7 +19,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -74,9 +75,11 @@ public final class Router {
     return node != null ? node : nodes.computeIfAbsent(address, newNode);
   }
 
-  /** What is known of a slot's master, if it has one and that has been used. */
-  public Optional<KnownIdentity> knownOf(int slot) {
-    return Optional.ofNullable(table.masterOf(slot)).map(nodes::get).map(Node::known);
+  /** See {@link Transport#contactWith}. */
+  public Contact contactWith(int slot) {
+    Address master = table.masterOf(slot);
+    Node node = master == null ? null : nodes.get(master);
+    return node == null ? Contact.NONE : node.known.contact();
   }
 
   /** Makes each node say who it is before its next command, wherever that is redirected to. */

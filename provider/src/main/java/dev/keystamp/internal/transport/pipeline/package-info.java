@@ -6,8 +6,8 @@
  * <p>A {@code Request} is one caller's items for one batcher. The {@code Router} finds its {@code
  * Node}, where it queues in a {@code ConnectionGroup}. Whoever finds a connection free takes the
  * whole queue as one {@code Pipeline}, in which requests of one batcher merge into one {@code
- * Batch}, and so one command. A caller does that on its own thread. Connecting, later attempts and
- * submitted requests go to the scheduler's threads.
+ * Batch}, and so one command. A caller does that on its own thread. Connecting and later attempts
+ * go to the scheduler's threads.
  *
  * <h2>No write runs twice</h2>
  *

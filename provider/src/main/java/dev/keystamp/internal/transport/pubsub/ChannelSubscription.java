@@ -1,9 +1,8 @@
 package dev.keystamp.internal.transport.pubsub;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.keystamp.internal.concurrent.Waits;
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.transport.Subscriber;
 import dev.keystamp.internal.transport.Subscription;
 import dev.keystamp.internal.transport.Transport;
@@ -55,15 +54,10 @@ final class ChannelSubscription implements Subscription {
     }
     lock.lock();
     try {
-      Waits.until(
-          System.nanoTime() + NANOSECONDS.convert(limit),
-          nanos -> {
-            long left = nanos;
-            while (left > 0 && !closed && !active()) {
-              left = changed.awaitNanos(left);
-            }
-            return closed || active();
-          });
+      Deadline.after(limit)
+          .await(
+              (time, unit) ->
+                  closed || active() || (changed.await(time, unit) && (closed || active())));
       return active();
     } finally {
       lock.unlock();
@@ -84,14 +78,6 @@ final class ChannelSubscription implements Subscription {
     return closed || connection == null
         ? CompletableFuture.failedFuture(PubSubConnection.lost())
         : connection.ping();
-  }
-
-  @Override
-  public void reconnect() {
-    NodeSubscriptions current = home;
-    if (current != null) {
-      current.drop();
-    }
   }
 
   @Override

@@ -68,7 +68,7 @@ final class PubSubConnection {
 
   /** Whether the node has since been a replica or another process, so that messages went past. */
   boolean serverReplaced() {
-    ServerIdentity now = node.known().identity();
+    ServerIdentity now = node.contact().identity();
     ServerIdentity then = current.server();
     return now != null && now.readAt() - then.readAt() > 0 && !now.continues(then);
   }

@@ -3,11 +3,11 @@ package dev.keystamp.internal.transport.shared;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keystamp.internal.concurrent.Scheduler;
-import dev.keystamp.internal.concurrent.ThreadScheduler;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Call;
+import dev.keystamp.internal.transport.Contact;
 import dev.keystamp.internal.transport.ServerIdentity;
 import dev.keystamp.internal.transport.SingleCommand;
 import dev.keystamp.internal.transport.Subscriber;
@@ -15,14 +15,10 @@ import dev.keystamp.internal.transport.Subscription;
 import dev.keystamp.internal.transport.Transport;
 import dev.keystamp.internal.transport.connection.Connector;
 import dev.keystamp.internal.transport.pipeline.Dispatcher;
-import dev.keystamp.internal.transport.pipeline.KnownIdentity;
 import dev.keystamp.internal.transport.pipeline.Router;
 import dev.keystamp.internal.transport.pubsub.Subscriptions;
 import java.util.List;
-import java.util.OptionalLong;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.jspecify.annotations.Nullable;
 
 /** Puts the transport's parts together. It opens no socket and starts no thread before its use. */
 public final class SharedTransport implements Transport {
@@ -30,28 +26,16 @@ public final class SharedTransport implements Transport {
   private final Router router;
   private final Dispatcher dispatcher;
   private final Subscriptions subscriptions;
-  private final Runnable releaseThreads;
+
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
 
-  private SharedTransport(
-      ConnectionSettings settings, Scheduler scheduler, Runnable releaseThreads) {
-    this.releaseThreads = releaseThreads;
+  /** Takes a manager's scheduler, which must be closed after it. */
+  public SharedTransport(ConnectionSettings settings, Scheduler scheduler) {
     connector = new Connector(settings, scheduler);
     router = new Router(settings, connector, scheduler, () -> listeners.forEach(Runnable::run));
-    dispatcher = new Dispatcher(router, scheduler, settings.timeout());
+    dispatcher = new Dispatcher(router, scheduler.clock(), settings.timeout());
     subscriptions = new Subscriptions(router, scheduler);
     listeners.add(subscriptions::follow);
-  }
-
-  /** Opens a transport on a manager's scheduler, which must be closed after it. */
-  public static Transport open(ConnectionSettings settings, Scheduler scheduler) {
-    return new SharedTransport(settings, scheduler, () -> {});
-  }
-
-  /** Opens a transport with threads of its own, for a tool that has no manager. */
-  public static Transport open(ConnectionSettings settings) {
-    ThreadScheduler own = new ThreadScheduler(SharedTransport.class.getClassLoader());
-    return new SharedTransport(settings, own, own::close);
   }
 
   @Override
@@ -68,11 +52,6 @@ public final class SharedTransport implements Transport {
   @Override
   public void run(List<? extends Call<?, ?>> calls) {
     dispatcher.run(calls);
-  }
-
-  @Override
-  public CompletableFuture<Void> submit(List<? extends Call<?, ?>> calls) {
-    return dispatcher.submit(calls);
   }
 
   @Override
@@ -101,18 +80,8 @@ public final class SharedTransport implements Transport {
   }
 
   @Override
-  public @Nullable ServerIdentity lastIdentity(int slot) {
-    return router.knownOf(slot).map(KnownIdentity::identity).orElse(null);
-  }
-
-  @Override
-  public OptionalLong answeredAt(int slot) {
-    return router.knownOf(slot).map(KnownIdentity::answeredAt).orElse(OptionalLong.empty());
-  }
-
-  @Override
-  public OptionalLong lastSilenceEnded(int slot) {
-    return router.knownOf(slot).map(KnownIdentity::silenceEndedAt).orElse(OptionalLong.empty());
+  public Contact contactWith(int slot) {
+    return router.contactWith(slot);
   }
 
   @Override
@@ -135,7 +104,5 @@ public final class SharedTransport implements Transport {
     subscriptions.close();
     connector.close();
     router.close();
-    dispatcher.close();
-    releaseThreads.run();
   }
 }

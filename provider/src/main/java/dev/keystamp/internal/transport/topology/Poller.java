@@ -1,17 +1,15 @@
 package dev.keystamp.internal.transport.topology;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.keystamp.RedisAccessException;
 import dev.keystamp.RedisUnavailableException;
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
-import dev.keystamp.internal.concurrent.Waits;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.transport.connection.Connection;
 import dev.keystamp.internal.transport.connection.Failures;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +23,7 @@ import java.util.stream.Collectors;
 /** Puts a question to several servers at once, over connections that it keeps for the purpose. */
 final class Poller {
   /** How long the slower servers are waited for once enough have answered. */
-  private static final long GRACE_NANOS = MILLISECONDS.toNanos(100);
+  private static final Duration GRACE = Duration.ofMillis(100);
 
   /** Opens a connection within a time limit. */
   interface Dialer {
@@ -88,9 +86,7 @@ final class Poller {
       finished.acquireUninterruptibly();
     }
     int stragglers = left;
-    Waits.until(
-        System.nanoTime() + GRACE_NANOS,
-        wait -> finished.tryAcquire(stragglers, wait, NANOSECONDS));
+    Deadline.after(GRACE).await((time, unit) -> finished.tryAcquire(stragglers, time, unit));
     return new Poll<>(List.copyOf(answers), List.copyOf(failures));
   }
 

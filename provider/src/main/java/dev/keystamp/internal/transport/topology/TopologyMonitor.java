@@ -1,14 +1,11 @@
 package dev.keystamp.internal.transport.topology;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.keystamp.RedisAccessException;
 import dev.keystamp.RedisSetupException;
 import dev.keystamp.RedisUnavailableException;
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
-import dev.keystamp.internal.concurrent.Waits;
 import dev.keystamp.internal.config.ConnectionSettings;
 import dev.keystamp.internal.config.ConnectionSettings.Address;
 import dev.keystamp.internal.transport.connection.Breaker;
@@ -125,8 +122,7 @@ public final class TopologyMonitor {
           outcome.set(failure);
           answered.countDown();
         });
-    boolean inTime =
-        Waits.until(System.nanoTime() + nanos, left -> answered.await(left, NANOSECONDS));
+    boolean inTime = Deadline.after(Duration.ofNanos(nanos)).await(answered::await);
     RedisAccessException failure = inTime ? outcome.get() : giveUp();
     if (failure != null) {
       throw Failures.copy(failure);
@@ -177,10 +173,10 @@ public final class TopologyMonitor {
       if (discovery.finished()) {
         return;
       }
-      await(MIN_PAUSE_MILLIS, nanos -> closing.await(nanos, NANOSECONDS));
+      await(MIN_PAUSE_MILLIS, closing::await);
       await(
           failure() != null ? TROUBLED_MILLIS : discovery.intervalMillis(),
-          nanos -> connector.closed() || urged.tryAcquire(nanos, NANOSECONDS));
+          (time, unit) -> connector.closed() || urged.tryAcquire(time, unit));
     }
   }
 
@@ -219,8 +215,8 @@ public final class TopologyMonitor {
     answer(failure);
   }
 
-  private static void await(long millis, Waits.Timed wait) {
-    Waits.until(System.nanoTime() + MILLISECONDS.toNanos(millis), wait);
+  private static void await(long millis, Deadline.TimedWait wait) {
+    Deadline.after(Duration.ofMillis(millis)).await(wait);
   }
 
   private void answer(@Nullable RedisAccessException failure) {

@@ -3,6 +3,7 @@ package dev.keystamp.internal.engine.event;
 import static dev.keystamp.internal.engine.event.Changes.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.internal.concurrent.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,7 @@ class EventOrderTest {
     EventOrder.Turn turn = take("k");
     order.pass(older);
     order.echo(key("k"));
-    order.awaitEcho(key("k"), System.nanoTime() + Duration.ofDays(1).toNanos());
+    order.awaitEcho(key("k"), Deadline.after(Duration.ofDays(1)));
     order.pass(newer);
     order.pass(unrelated);
     assertThat(passed).containsExactly(older, unrelated);
@@ -41,7 +42,7 @@ class EventOrderTest {
   void aLostEchoCostsNoEvent() {
     EntryChange change = Changes.of("k");
     EventOrder.Turn turn = take("k");
-    order.awaitEcho(key("k"), System.nanoTime());
+    order.awaitEcho(key("k"), Deadline.after(Duration.ZERO));
     turn.end();
     order.echo(key("k"));
     order.pass(change);

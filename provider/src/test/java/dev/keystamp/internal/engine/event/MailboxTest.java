@@ -4,8 +4,10 @@ import static dev.keystamp.internal.engine.event.Changes.key;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.internal.concurrent.Deadline;
 import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.ManualScheduler;
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.spi.observe.CacheObserver;
 import java.time.Duration;
@@ -22,7 +24,7 @@ class MailboxTest {
   private static final Duration FOR_EVER = Duration.ofDays(1);
 
   private final ManualScheduler scheduler = new ManualScheduler();
-  private final Statistics statistics = new Statistics();
+  private final Statistics statistics = new Statistics(MonotonicClock.SYSTEM);
   private final List<EntryChange> heard = new ArrayList<>();
   private Consumer<EntryChange> then = change -> {};
   private final Mailbox mailbox =
@@ -55,7 +57,7 @@ class MailboxTest {
 
     scheduler.runDue();
     assertThat(heard).isEqualTo(changes);
-    mailbox.awaitDelivery(key("k1"), System.nanoTime() + FOR_EVER.toNanos());
+    mailbox.awaitDelivery(key("k1"), Deadline.after(FOR_EVER));
   }
 
   @Test
@@ -83,7 +85,7 @@ class MailboxTest {
   void aListenerNeverWaitsForItself() {
     then =
         change -> {
-          mailbox.awaitDelivery(key("k1"), System.nanoTime() + FOR_EVER.toNanos());
+          mailbox.awaitDelivery(key("k1"), Deadline.after(FOR_EVER));
           mailbox.offer(Changes.of("too large", new byte[32 << 20]), FOR_EVER);
           mailbox.close();
         };

@@ -6,6 +6,7 @@ import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampCachingProvider;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.internal.concurrent.ManualScheduler;
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.engine.ManagerRuntime;
 import dev.keystamp.internal.engine.member.Departures;
 import dev.keystamp.internal.engine.stats.Statistics;
@@ -136,7 +137,7 @@ class NearHolderTest {
     assertThat(commit.holders()).extracting(Holder::id).containsExactly(ID);
     holder.close();
 
-    new Acknowledgements("things", store, leases, new Statistics(), time)
+    new Acknowledgements("things", store, leases, new Statistics(MonotonicClock.SYSTEM), time)
         .await(Map.of(commit, partition));
 
     assertThat(announce().holders()).isEmpty();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.ClientIdentity;
+import dev.keystamp.internal.store.layout.Dialect;
 import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
@@ -25,7 +26,8 @@ class LedgerTest {
 
   private Ledger ledgerOf(String cache) {
     ClientIdentity caller = new ClientIdentity(1, 0, List.of(), Duration.ofSeconds(1), 0);
-    return new Ledger(new Partition(new Layout("p", cache), 0, 1, caller, null) {}, budget);
+    return new Ledger(
+        new Partition(new Layout("p", cache, () -> Dialect.PLAIN), 0, 1, caller, null) {}, budget);
   }
 
   private static RedisKey owe(Ledger ledger, String name, long moment) {

@@ -2,8 +2,10 @@ package dev.keystamp.internal.engine.stats;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.ClientIdentity;
+import dev.keystamp.internal.store.layout.Dialect;
 import dev.keystamp.internal.store.layout.Layout;
 import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
@@ -62,7 +64,7 @@ class CountingTest {
   void hotKeysStandOutOfAnyNumberOfColdOnesAndAreNeverOverrated() {
     Partition partition =
         new Partition(
-            new Layout("p", "c"),
+            new Layout("p", "c", () -> Dialect.PLAIN),
             0,
             1,
             new ClientIdentity(1, 0, List.of(), Duration.ZERO, 0),
@@ -83,11 +85,10 @@ class CountingTest {
 
   @Test
   void jcachesStatisticsCountOnlyWhileOnAndThePlainCountsAlways() {
-    Statistics statistics = new Statistics();
+    Statistics statistics = new Statistics(MonotonicClock.SYSTEM);
     statistics.read(1, 1, statistics.start());
     statistics.enable(true);
     statistics.read(2, 0, statistics.start());
-    statistics.put(0);
     assertThat(statistics.getCacheHits()).isEqualTo(2);
 
     statistics.clear();

@@ -1,5 +1,6 @@
 package dev.keystamp.internal.store.script;
 
+import static dev.keystamp.internal.store.script.BarePartition.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.internal.store.layout.Bytes;
@@ -137,9 +138,9 @@ class ShortPathsTest {
             };
         List<Op> ops = Stream.generate(each).limit(1 + random.nextInt(3)).toList();
         Batcher<Op, Reply> writer = ScriptedPartition.batcherOf(ops.get(0));
-        Command command = writer.command(ops);
-        List<Reply> expected = writer.results(ops, run(full, byRules, command));
-        List<Reply> actual = writer.results(ops, run(quick, counting, command));
+        Command command = writer.command(ops, SERVER);
+        List<Reply> expected = writer.results(ops, run(full, byRules, command), SERVER);
+        List<Reply> actual = writer.results(ops, run(quick, counting, command), SERVER);
 
         assertThat(actual.stream().map(ShortPathsTest::describe))
             .as("%s", ops)
@@ -249,7 +250,7 @@ class ShortPathsTest {
       reads.add(new Read(partition.bookkeepingKey(INDEX_KEY), Read.LOOK_UP, Life.KEEP));
     }
     Batcher<Read, Found> reader = ScriptedPartition.batcherOf(reads.get(0), plain);
-    return reader.results(reads, run(redis, script, reader.command(reads))).stream()
+    return reader.results(reads, run(redis, script, reader.command(reads, SERVER)), SERVER).stream()
         .map(each -> each.state() + hex(each.envelope()))
         .toList();
   }
