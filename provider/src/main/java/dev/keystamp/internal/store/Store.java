@@ -263,13 +263,22 @@ public final class Store {
         return Collections.nCopies(ops.size(), Reply.failed(away));
       }
     }
-    return Resending.WRITES.settle(ops, writeInTime(ops), this::writeInTime);
+    List<Reply> replies = sendOps(ops);
+    for (int i = 0; i < replies.size(); i++) {
+      if (late(replies.get(i)) || replies.get(i).status() == Status.OTHER_HISTORY) {
+        return Resending.WRITES.settle(
+            ops, inTime(ops, replies), again -> inTime(again, sendOps(again)));
+      }
+    }
+    return replies;
   }
 
-  private List<Reply> writeInTime(List<? extends Op> ops) {
-    // LATE with a caller still waiting means that the server's clock was unknown or misjudged. It
-    // no longer is.
-    List<Reply> replies = repeatWhere(ops, sendOps(ops), Store::late, this::sendOps);
+  /**
+   * LATE with a caller still waiting means that the server's clock was unknown or misjudged. It no
+   * longer is.
+   */
+  private List<Reply> inTime(List<? extends Op> ops, List<Reply> replies) {
+    repeatWhere(ops, replies, Store::late, this::sendOps);
     replies.replaceAll(reply -> late(reply) ? Reply.failed(tooLate()) : reply);
     return replies;
   }

@@ -120,9 +120,14 @@ public final class EngineTransaction implements Transaction, Snapshot {
 
   /** Null if it has changed nothing in that cache. */
   @SuppressWarnings("unchecked")
-  synchronized <K, V> @Nullable Changes<K, V> changesIn(Holds<K, V> holds) {
-    Part<K, V> part = (Part<K, V>) parts.get(holds);
-    return part == null ? null : part.changes;
+  <K, V> @Nullable Changes<K, V> changesIn(Holds<K, V> holds) {
+    if (!writes) {
+      return null;
+    }
+    synchronized (this) {
+      Part<K, V> part = (Part<K, V>) parts.get(holds);
+      return part == null ? null : part.changes;
+    }
   }
 
   @Override
@@ -179,6 +184,9 @@ public final class EngineTransaction implements Transaction, Snapshot {
       return () -> {};
     }
     outcome = requireNonNull(how, "outcome");
+    if (parts.isEmpty() && afterCommit.isEmpty()) {
+      return () -> {};
+    }
     List<Part<?, ?>> changed = List.copyOf(parts.values());
     List<Runnable> fills = how == Outcome.COMMITTED ? List.copyOf(afterCommit) : List.of();
     parts.clear();

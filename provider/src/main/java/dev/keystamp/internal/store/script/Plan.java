@@ -1,9 +1,9 @@
 package dev.keystamp.internal.store.script;
 
-import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.op.Content;
 import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Operands;
+import dev.keystamp.internal.store.op.Routine;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,8 @@ final class Plan implements Operands {
   private final long[] runOperands = new long[OPERANDS];
   private int given;
   private ByteBuffer out;
-  private @Nullable Op run;
+  private @Nullable Routine runRoutine;
+  private boolean runShows;
   private Content runContent = Content.NONE;
   private int runAt;
 
@@ -36,22 +37,25 @@ final class Plan implements Operands {
     given = 0;
     op.operands(this);
     Arrays.fill(operands, given, OPERANDS, 0);
-    if (continuesRun(op, content)) {
+    Routine routine = op.routine();
+    boolean shows = op.showsRecord();
+    if (routine == runRoutine && shows == runShows && continuesRun(content)) {
       out.putShort(runAt, (short) (out.getShort(runAt) + 1));
       return;
     }
-    byte[] name = Bytes.of(op.routine().function());
+    byte[] name = routine.name();
     int size = 5 + name.length + (2 + OPERANDS) * Long.BYTES;
     if (out.remaining() < size) {
       out = ByteBuffer.allocate(2 * out.capacity() + size).put(out.flip());
     }
-    run = op;
+    runRoutine = routine;
+    runShows = shows;
     runContent = content;
     runAt = out.position();
     out.putShort((short) 1)
         .put((byte) name.length)
         .put(name)
-        .put((byte) (op.showsRecord() ? 1 : 0))
+        .put((byte) (shows ? 1 : 0))
         .put((byte) content.body().flags())
         .putLong(content.life())
         .putLong(content.updateLife());
@@ -61,11 +65,8 @@ final class Plan implements Operands {
     }
   }
 
-  private boolean continuesRun(Op op, Content content) {
-    return run != null
-        && run.routine().equals(op.routine())
-        && run.showsRecord() == op.showsRecord()
-        && runContent.body().flags() == content.body().flags()
+  private boolean continuesRun(Content content) {
+    return runContent.body().flags() == content.body().flags()
         && runContent.life() == content.life()
         && runContent.updateLife() == content.updateLife()
         && Arrays.equals(operands, runOperands);

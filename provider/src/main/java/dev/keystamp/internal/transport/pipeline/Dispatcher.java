@@ -2,6 +2,7 @@ package dev.keystamp.internal.transport.pipeline;
 
 import dev.keystamp.RedisAccessException;
 import dev.keystamp.internal.concurrent.MonotonicClock;
+import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.transport.Batcher;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.connection.Failures;
@@ -10,7 +11,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 
 /** The callers' side of the transport: makes requests, sends them when it can, and waits. */
 public final class Dispatcher {
@@ -23,11 +23,13 @@ public final class Dispatcher {
   private final Router router;
   private final MonotonicClock clock;
 
+  private final Naps naps;
   private final long allowance;
 
-  public Dispatcher(Router router, MonotonicClock clock, Duration timeout) {
+  public Dispatcher(Router router, Scheduler scheduler, Duration timeout) {
     this.router = router;
-    this.clock = clock;
+    clock = scheduler.clock();
+    naps = new Naps(scheduler);
     allowance = timeout.toNanos() - timeout.toNanos() / MARGIN_DIVISOR;
   }
 
@@ -127,7 +129,7 @@ public final class Dispatcher {
       request.sleeper = Thread.currentThread();
       turn = request.turn;
       if (!request.done()) {
-        LockSupport.parkNanos(turn == null ? nanos : Math.min(nanos, turn.nanosUntilDue(now)));
+        naps.park(turn == null ? nanos : Math.min(nanos, turn.nanosUntilDue(now)));
         interrupted |= Thread.interrupted();
       }
       request.sleeper = null;

@@ -33,7 +33,7 @@ public final class SharedTransport implements Transport {
   public SharedTransport(ConnectionSettings settings, Scheduler scheduler) {
     connector = new Connector(settings, scheduler);
     router = new Router(settings, connector, scheduler, () -> listeners.forEach(Runnable::run));
-    dispatcher = new Dispatcher(router, scheduler.clock(), settings.timeout());
+    dispatcher = new Dispatcher(router, scheduler, settings.timeout());
     subscriptions = new Subscriptions(router, scheduler);
     listeners.add(subscriptions::follow);
   }
