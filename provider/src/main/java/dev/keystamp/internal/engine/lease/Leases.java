@@ -14,13 +14,16 @@ import dev.keystamp.internal.store.op.Op;
 import dev.keystamp.internal.store.op.Reply;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** The leases that this JVM holds on keys of one cache. Each is renewed until it is given up. */
 public final class Leases {
+  private static final int STRIPES = 64;
+
   /** Names one lease. */
   public record Token(RedisKey redisKey, long stamp) {}
 
@@ -53,7 +56,14 @@ public final class Leases {
   private final Store store;
   private final MonotonicClock clock;
   private final long millis;
-  private final Map<Token, Lease> held = new ConcurrentHashMap<>();
+
+  /**
+   * By the thread that took them, since one map that all threads change slows every lock. Each
+   * guards itself.
+   */
+  private final List<Map<Token, Lease>> held =
+      Stream.<Map<Token, Lease>>generate(HashMap::new).limit(STRIPES).toList();
+
   private final PeriodicTask renewals;
 
   public Leases(Store store, Duration length, Scheduler scheduler) {
@@ -72,19 +82,32 @@ public final class Leases {
   public Lease keep(RedisKey redisKey, Reply granted) {
     Lease lease =
         new Lease(new Token(redisKey, granted.stamp()), clock.nanos(), deadlineOf(granted));
-    held.put(lease.token, lease);
+    Map<Token, Lease> stripe = stripeOf(lease.owner);
+    synchronized (stripe) {
+      stripe.put(lease.token, lease);
+    }
     renewals.start();
     return lease;
   }
 
   public void forget(Lease lease) {
-    held.remove(lease.token, lease);
+    Map<Token, Lease> stripe = stripeOf(lease.owner);
+    synchronized (stripe) {
+      stripe.remove(lease.token, lease);
+    }
   }
 
   /** Whether the calling thread itself holds the lease that it has run into. */
   public boolean heldByCaller(RedisKey redisKey, Reply busy) {
-    Lease lease = held.get(new Token(redisKey, busy.stamp()));
-    return lease != null && lease.owner == Thread.currentThread();
+    Map<Token, Lease> stripe = stripeOf(Thread.currentThread());
+    synchronized (stripe) {
+      Lease lease = stripe.get(new Token(redisKey, busy.stamp()));
+      return lease != null && lease.owner == Thread.currentThread();
+    }
+  }
+
+  private Map<Token, Lease> stripeOf(Thread thread) {
+    return held.get((int) thread.getId() & (STRIPES - 1));
   }
 
   private long deadlineOf(Reply reply) {
@@ -94,11 +117,12 @@ public final class Leases {
   private void renew() {
     long now = clock.nanos();
     List<Lease> due = new ArrayList<>();
-    for (Lease lease : held.values()) {
-      if (now - lease.renewedAt > TimeUnit.MILLISECONDS.toNanos(millis) / 5) {
-        due.add(lease);
+    for (Map<Token, Lease> stripe : held) {
+      synchronized (stripe) {
+        due.addAll(stripe.values());
       }
     }
+    due.removeIf(lease -> now - lease.renewedAt <= TimeUnit.MILLISECONDS.toNanos(millis) / 5);
     List<Reply> replies =
         store.write(
             due.stream()
