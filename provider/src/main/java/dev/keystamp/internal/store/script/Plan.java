@@ -21,6 +21,11 @@ final class Plan implements Operands {
   private Content runContent = Content.NONE;
   private int runAt;
 
+  /** The bytes that so many operations mostly need. Those of a large batch share their runs. */
+  static int roomFor(int operations) {
+    return 80 * Math.min(operations, 16);
+  }
+
   /** Continues after the fields that the buffer holds. */
   Plan(ByteBuffer head) {
     out = head;

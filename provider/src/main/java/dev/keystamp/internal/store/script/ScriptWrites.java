@@ -176,7 +176,7 @@ final class ScriptWrites implements Batcher<Op, Reply> {
 
   private ByteBuffer headOfPlan(
       int count, long expectedHistory, boolean traced, long now, long tooLate) {
-    return ByteBuffer.allocate(128 + indexList.length)
+    return ByteBuffer.allocate(64 + indexList.length + Plan.roomFor(count))
         .putInt(caller.schema())
         .putLong(caller.id())
         .putLong(expectedHistory)
