@@ -11,6 +11,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.net.URISyntaxException;
@@ -71,6 +72,16 @@ class ArchitectureTest {
         .should()
         .beFreeOfCycles()
         .check(product);
+  }
+
+  @Test
+  void noTwoInternalTypesHaveOneName() {
+    assertThat(
+            product.stream()
+                .filter(type -> type.getName().startsWith(INTERNAL))
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.isEmpty() && !name.equals("package-info")))
+        .doesNotHaveDuplicates();
   }
 
   @Test

@@ -7,20 +7,20 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** A fair, re-entrant lock for each key, within this JVM. A lock exists only while it is in use. */
 public final class KeyLocks<K> {
-  private static final class Entry {
+  private static final class SharedLock {
     final ReentrantLock lock = new ReentrantLock(true);
     int users;
   }
 
-  private final Map<K, Entry> entries = new ConcurrentHashMap<>();
+  private final Map<K, SharedLock> entries = new ConcurrentHashMap<>();
 
   /** Waits at most this long for the lock; an interrupt ends the wait and stays set. */
   public boolean lock(K key, long nanos) {
-    Entry entry =
+    SharedLock entry =
         entries.compute(
             key,
             (same, present) -> {
-              Entry used = present == null ? new Entry() : present;
+              SharedLock used = present == null ? new SharedLock() : present;
               used.users++;
               return used;
             });
@@ -39,7 +39,7 @@ public final class KeyLocks<K> {
   }
 
   public void unlock(K key) {
-    Entry entry = entries.get(key);
+    SharedLock entry = entries.get(key);
     if (entry != null) {
       entry.lock.unlock();
       leave(key);
@@ -48,7 +48,7 @@ public final class KeyLocks<K> {
 
   /** Whether another thread waits for the key. */
   public boolean contended(K key) {
-    Entry entry = entries.get(key);
+    SharedLock entry = entries.get(key);
     return entry != null && entry.lock.hasQueuedThreads();
   }
 

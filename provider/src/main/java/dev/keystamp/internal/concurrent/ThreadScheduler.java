@@ -33,7 +33,7 @@ public final class ThreadScheduler implements Scheduler, AutoCloseable {
   private final ClassLoader loader;
   private final ScheduledThreadPoolExecutor timer;
   private final ThreadPoolExecutor pool;
-  private final Map<Lane, Share> shares = new EnumMap<>(Lane.class);
+  private final Map<Lane, LaneThreads> shares = new EnumMap<>(Lane.class);
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
 
@@ -55,7 +55,7 @@ public final class ThreadScheduler implements Scheduler, AutoCloseable {
             new SynchronousQueue<>(),
             threadsNamed("worker"));
     for (Lane lane : Lane.values()) {
-      shares.put(lane, new Share(lane.width));
+      shares.put(lane, new LaneThreads(lane.width));
     }
   }
 
@@ -114,7 +114,7 @@ public final class ThreadScheduler implements Scheduler, AutoCloseable {
   public void close() {
     closed = true;
     timer.shutdownNow();
-    shares.values().forEach(Share::abandon);
+    shares.values().forEach(LaneThreads::abandon);
     pool.setKeepAliveTime(1, NANOSECONDS);
     Deadline deadline = Deadline.after(EXIT);
     for (Thread thread : threads) {
@@ -125,12 +125,12 @@ public final class ThreadScheduler implements Scheduler, AutoCloseable {
   }
 
   /** One lane's part of the pool. */
-  private final class Share {
+  private final class LaneThreads {
     private final Queue<Runnable> waiting = new ArrayDeque<>();
     private final Set<Thread> running = new HashSet<>();
     private int free;
 
-    Share(int width) {
+    LaneThreads(int width) {
       free = width;
     }
 

@@ -13,8 +13,8 @@ import redis.clients.jedis.HostAndPortMapper;
 final class AddressMaps {
   private AddressMaps() {}
 
-  static UnaryOperator<Address> read(Merged merged, ClassLoader loader) {
-    Value mapper = merged.get(Setting.ADDRESS_MAPPER);
+  static UnaryOperator<Address> read(MergedSettings merged, ClassLoader loader) {
+    SettingValue mapper = merged.get(Setting.ADDRESS_MAPPER);
     mapper.exclude(merged.get(Setting.ADDRESS_MAP));
     if (mapper.isEmpty()) {
       return merged.get(Setting.ADDRESS_MAP, AddressMaps::parse);

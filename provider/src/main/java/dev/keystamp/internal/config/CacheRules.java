@@ -1,7 +1,7 @@
 package dev.keystamp.internal.config;
 
 import dev.keystamp.internal.config.CacheSettings.OnOutage;
-import dev.keystamp.internal.config.Selector.Kind;
+import dev.keystamp.internal.config.Selector.SelectorKind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,13 +24,13 @@ final class CacheRules {
   private static final Logger LOG = LoggerFactory.getLogger(CacheRules.class);
   private static final String LOAD = ".load";
 
-  private record Rule(Selector selector, int rank, Map<Setting, Value> values) {}
+  private record CacheRule(Selector selector, int rank, Map<Setting, SettingValue> values) {}
 
-  private final Map<Selector, List<Rule>> rules = new HashMap<>();
+  private final Map<Selector, List<CacheRule>> rules = new HashMap<>();
   private final Set<String> names = new TreeSet<>();
 
   /** Checks every cache that the sources describe. */
-  CacheRules(List<Source> sources) {
+  CacheRules(List<SettingsSource> sources) {
     for (int i = 0; i < sources.size(); i++) {
       int rank = i;
       sources
@@ -40,49 +40,49 @@ final class CacheRules {
               (selector, values) ->
                   rules
                       .computeIfAbsent(selector, s -> new ArrayList<>())
-                      .add(new Rule(selector, rank, values)));
+                      .add(new CacheRule(selector, rank, values)));
     }
     for (Selector selector : rules.keySet()) {
-      if (selector.kind() == Kind.EXACT) {
+      if (selector.kind() == SelectorKind.EXACT) {
         names.add(selector.text());
       }
-      Merged merged = merge(covering(selector));
+      MergedSettings merged = merge(covering(selector));
       // A variable does not tell how its cache's name is spelt, so what it inherits is unknown.
-      if (selector.kind() != Kind.VARIABLE || !anyBoundsEntries()) {
+      if (selector.kind() != SelectorKind.VARIABLE || !anyBoundsEntries()) {
         checkNear(merged);
       }
     }
   }
 
-  CacheSettings resolve(String name, Source overrides) {
+  CacheSettings resolve(String name, SettingsSource overrides) {
     warnOfLoadTtl(name);
-    Merged merged = merge(covering(new Selector(Kind.EXACT, name)));
+    MergedSettings merged = merge(covering(new Selector(SelectorKind.EXACT, name)));
     apply(merged, overrides.general());
     checkNear(merged);
     return freeze(merged);
   }
 
   /** The rules for all of a selector's caches, the weakest first. */
-  private List<Rule> covering(Selector selector) {
+  private List<CacheRule> covering(Selector selector) {
     List<Selector> wider = new ArrayList<>(List.of(Selector.ALL, selector));
-    if (selector.kind() == Kind.EXACT) {
-      wider.add(new Selector(Kind.VARIABLE, Selector.asVariable(selector.text())));
+    if (selector.kind() == SelectorKind.EXACT) {
+      wider.add(new Selector(SelectorKind.VARIABLE, Selector.asVariable(selector.text())));
     }
-    if (selector.kind() != Kind.ALL) {
+    if (selector.kind() != SelectorKind.ALL) {
       rules.keySet().stream()
-          .filter(s -> s.kind() == Kind.PREFIX && selector.text().startsWith(s.text()))
+          .filter(s -> s.kind() == SelectorKind.PREFIX && selector.text().startsWith(s.text()))
           .forEach(wider::add);
     }
     return wider.stream()
         .distinct()
         .flatMap(this::rulesOf)
         .sorted(
-            Comparator.comparingInt((Rule rule) -> rule.selector().specificity())
-                .thenComparingInt(Rule::rank))
+            Comparator.comparingInt((CacheRule rule) -> rule.selector().specificity())
+                .thenComparingInt(CacheRule::rank))
         .toList();
   }
 
-  private Stream<Rule> rulesOf(Selector selector) {
+  private Stream<CacheRule> rulesOf(Selector selector) {
     return rules.getOrDefault(selector, List.of()).stream();
   }
 
@@ -94,7 +94,8 @@ final class CacheRules {
 
   private void warnOfLoadTtl(String name) {
     if (name.endsWith(LOAD) && !names.contains(name)) {
-      Selector stem = new Selector(Kind.EXACT, name.substring(0, name.length() - LOAD.length()));
+      Selector stem =
+          new Selector(SelectorKind.EXACT, name.substring(0, name.length() - LOAD.length()));
       if (rulesOf(stem).anyMatch(rule -> rule.values().containsKey(Setting.LOAD_TTL))) {
         String shown = Messages.printable(name);
         LOG.warn(
@@ -105,15 +106,15 @@ final class CacheRules {
     }
   }
 
-  private static Merged merge(List<Rule> weakestFirst) {
-    Merged merged = new Merged();
+  private static MergedSettings merge(List<CacheRule> weakestFirst) {
+    MergedSettings merged = new MergedSettings();
     weakestFirst.forEach(rule -> apply(merged, rule.values()));
     return merged;
   }
 
-  private static void apply(Merged merged, Map<Setting, Value> values) {
-    Value ttl = values.get(Setting.TTL);
-    Value tti = values.get(Setting.TTI);
+  private static void apply(MergedSettings merged, Map<Setting, SettingValue> values) {
+    SettingValue ttl = values.get(Setting.TTL);
+    SettingValue tti = values.get(Setting.TTI);
     if (tti != null && !Parsers.isNone(tti.text())) {
       if (ttl != null && !Parsers.isNone(ttl.text())) {
         throw tti.invalid("a cache has either ttl or tti, and there is also " + ttl);
@@ -125,7 +126,7 @@ final class CacheRules {
     merged.putAll(values);
   }
 
-  private static void checkNear(Merged merged) {
+  private static void checkNear(MergedSettings merged) {
     if (!merged.isSet(Setting.NEAR_MAX_ENTRIES)
         && merged.get(Setting.NEAR_MAX_BYTES, Parsers::size) > 0) {
       throw merged
@@ -134,7 +135,7 @@ final class CacheRules {
     }
   }
 
-  private static CacheSettings freeze(Merged merged) {
+  private static CacheSettings freeze(MergedSettings merged) {
     long nearEntries = merged.get(Setting.NEAR_MAX_ENTRIES, Parsers::count);
     return new CacheSettings(
         optional(merged, Setting.TTL),
@@ -163,7 +164,7 @@ final class CacheRules {
         merged.get(Setting.ALLOWED_CLASSES, Parsers::classes));
   }
 
-  private static @Nullable Duration optional(Merged merged, Setting setting) {
+  private static @Nullable Duration optional(MergedSettings merged, Setting setting) {
     return merged.get(setting, Parsers::durationOrNone).orElse(null);
   }
 }

@@ -14,16 +14,16 @@ import org.slf4j.LoggerFactory;
 final class Environment {
   private static final Logger LOG = LoggerFactory.getLogger(Environment.class);
   private static final String ORIGIN = "the environment";
-  private static final String ROOT = Selector.asVariable(Key.ROOT);
-  private static final String DEFAULTS = Selector.asVariable(Key.DEFAULTS);
-  private static final String CACHE = Selector.asVariable(Key.CACHE);
+  private static final String ROOT = Selector.asVariable(SettingKey.ROOT);
+  private static final String DEFAULTS = Selector.asVariable(SettingKey.DEFAULTS);
+  private static final String CACHE = Selector.asVariable(SettingKey.CACHE);
   private static final List<String> NAMES =
       Arrays.stream(Setting.values()).map(setting -> Selector.asVariable(setting.key())).toList();
 
   private Environment() {}
 
-  static Source read(Map<String, String> variables) {
-    Source source = Source.of(variables, ORIGIN);
+  static SettingsSource read(Map<String, String> variables) {
+    SettingsSource source = SettingsSource.of(variables, ORIGIN);
     ServiceLinks links = new ServiceLinks(variables);
     new TreeMap<>(variables)
         .forEach(
@@ -37,12 +37,12 @@ final class Environment {
     return source;
   }
 
-  private static Optional<Key> key(String name) {
+  private static Optional<SettingKey> key(String name) {
     if (!name.startsWith(CACHE)) {
       return Arrays.stream(Setting.values())
           .filter(setting -> Messages.distance(name, setting.key()) == 0)
           .findFirst()
-          .map(setting -> new Key(Selector.ALL, setting));
+          .map(setting -> new SettingKey(Selector.ALL, setting));
     }
     String rest = name.substring(CACHE.length());
     return Setting.of(Scope.CACHE).stream()
@@ -51,14 +51,15 @@ final class Environment {
         .map(
             setting -> {
               String cache = rest.substring(0, rest.length() - setting.settingName().length() - 1);
-              return new Key(
-                  new Selector(Selector.Kind.VARIABLE, Selector.asVariable(cache)), setting);
+              return new SettingKey(
+                  new Selector(Selector.SelectorKind.VARIABLE, Selector.asVariable(cache)),
+                  setting);
             });
   }
 
   /** Refuses what can only be a mistake, and lets the rest pass. */
-  private static void unknown(String name, Source source) {
-    if (Key.isPartOfAUrl(name.substring(ROOT.length()))) {
+  private static void unknown(String name, SettingsSource source) {
+    if (SettingKey.isPartOfAUrl(name.substring(ROOT.length()))) {
       source.addPartOfAUrl(name);
       return;
     }
@@ -70,7 +71,7 @@ final class Environment {
             .toList();
     String nearest = start + Messages.nearest(name.substring(start.length()), ends);
     if (name.startsWith(DEFAULTS) || Messages.distance(name, nearest) <= 1) {
-      throw Key.unknown(name, ORIGIN, nearest);
+      throw SettingKey.unknown(name, ORIGIN, nearest);
     }
     LOG.warn(
         "Ignoring the environment variable {}, which is not a Keystamp setting.",

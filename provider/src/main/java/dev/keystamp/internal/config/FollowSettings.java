@@ -30,7 +30,7 @@ public record FollowSettings(
   /** The columns of a table that are a key of an index. */
   public record IndexColumns(String index, String table, List<String> columns) {}
 
-  static FollowSettings of(Merged merged) {
+  static FollowSettings of(MergedSettings merged) {
     String named = merged.get(Setting.TABLE, String::strip);
     boolean off = named.equalsIgnoreCase("none");
     String table = off ? "" : named;
@@ -45,7 +45,7 @@ public record FollowSettings(
     if (maxLag.compareTo(LEAST_LAG) < 0) {
       throw merged.get(Setting.MAX_LAG).invalid("it must be at least 1s");
     }
-    Value indexes = merged.get(Setting.INDEX_COLUMNS);
+    SettingValue indexes = merged.get(Setting.INDEX_COLUMNS);
     return new FollowSettings(
         off,
         table,
@@ -55,7 +55,7 @@ public record FollowSettings(
         maxLag);
   }
 
-  private static IndexColumns indexColumns(String item, String ownTable, Value setting) {
+  private static IndexColumns indexColumns(String item, String ownTable, SettingValue setting) {
     String[] sides = item.split("=", 2);
     List<String> columns = new ArrayList<>(sides.length < 2 ? List.of() : split(sides[1], '+'));
     List<String> first = columns.isEmpty() ? List.of() : split(columns.get(0), '.');

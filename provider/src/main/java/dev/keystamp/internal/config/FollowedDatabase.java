@@ -11,7 +11,7 @@ public record FollowedDatabase(boolean enabled, String url, String user, String 
   private static final Pattern SUPPORTED =
       Pattern.compile("(?s)jdbc:(postgresql|mariadb|mysql):.*");
 
-  static FollowedDatabase of(Merged merged) {
+  static FollowedDatabase of(MergedSettings merged) {
     String url = merged.get(Setting.FOLLOW_URL, String::strip);
     if (!url.isEmpty() && !SUPPORTED.matcher(url).matches()) {
       throw merged

@@ -7,7 +7,7 @@ final class Instances {
   private Instances() {}
 
   /** The shown type is what an error says that the class must implement. */
-  static <T> T of(Value value, Class<T> type, String shownType, ClassLoader loader) {
+  static <T> T of(SettingValue value, Class<T> type, String shownType, ClassLoader loader) {
     Object given = value.instance();
     try {
       Class<?> actual =

@@ -7,20 +7,20 @@ import java.util.Map;
 public final class Layer {
   private static final String DEFAULT_FILE = "keystamp.properties";
 
-  final Source source;
+  final SettingsSource source;
 
-  private Layer(Source source) {
+  private Layer(SettingsSource source) {
     this.source = source;
   }
 
   /** The keys that start with {@code keystamp.}. Errors name the origin. */
   public static Layer ofProperties(Map<String, String> properties, String origin) {
-    return new Layer(Source.of(properties, origin));
+    return new Layer(SettingsSource.of(properties, origin));
   }
 
   /** The same, where a setting that names a class may hold an object of it instead. */
   public static Layer ofObjects(Map<String, ?> properties, String origin) {
-    return new Layer(Source.of(properties, origin));
+    return new Layer(SettingsSource.of(properties, origin));
   }
 
   /** The {@code KEYSTAMP_} variables. */
@@ -32,7 +32,9 @@ public final class Layer {
   public static Layer ofDefaultFile(ClassLoader loader) {
     URL file = loader.getResource(DEFAULT_FILE);
     return new Layer(
-        file == null ? new Source() : SettingsFile.read(file, Messages.printable(file.toString())));
+        file == null
+            ? new SettingsSource()
+            : SettingsFile.read(file, Messages.printable(file.toString())));
   }
 
   /** Whether this sets a manager's setting, or a cache setting for every cache. */

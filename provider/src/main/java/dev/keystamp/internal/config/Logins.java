@@ -16,7 +16,7 @@ final class Logins {
 
   private Logins() {}
 
-  static Supplier<Login> fixed(Value user, Value password) {
+  static Supplier<Login> fixed(SettingValue user, SettingValue password) {
     if (!user.isEmpty() && password.isEmpty()) {
       throw user.invalid(
           "a user needs a password. For a user that Redis lets in without one, give any password");
@@ -25,13 +25,14 @@ final class Logins {
     return () -> login;
   }
 
-  static Supplier<Login> fromFile(Value user, Value file) {
+  static Supplier<Login> fromFile(SettingValue user, SettingValue file) {
     Path path = file.as(Parsers::path);
     readPassword(file, path);
     return () -> new Login(orNull(user), readPassword(file, path));
   }
 
-  static Supplier<Login> fromProvider(Value user, Value className, ClassLoader loader) {
+  static Supplier<Login> fromProvider(
+      SettingValue user, SettingValue className, ClassLoader loader) {
     Supplier<?> provider =
         Instances.of(
             className,
@@ -51,7 +52,7 @@ final class Logins {
     };
   }
 
-  private static String readPassword(Value file, Path path) {
+  private static String readPassword(SettingValue file, Path path) {
     try {
       if (Files.size(path) > MAX_PASSWORD_FILE_BYTES) {
         throw file.invalid("the file is larger than 64KB");
@@ -67,7 +68,7 @@ final class Logins {
     }
   }
 
-  private static Login login(@Nullable Object supplied, Value user, Value className) {
+  private static Login login(@Nullable Object supplied, SettingValue user, SettingValue className) {
     if (!(supplied instanceof RedisCredentials credentials)) {
       throw className.invalid("it supplied no " + RedisCredentials.class.getName());
     }
@@ -77,7 +78,7 @@ final class Logins {
         name == null ? orNull(user) : name, password == null ? null : new String(password));
   }
 
-  private static @Nullable String orNull(Value value) {
+  private static @Nullable String orNull(SettingValue value) {
     return value.isEmpty() ? null : value.text();
   }
 }

@@ -24,23 +24,23 @@ final class ManagerRules {
 
   private ManagerRules() {}
 
-  static Merged merge(List<Source> sources) {
-    List<Value> urls =
+  static MergedSettings merge(List<SettingsSource> sources) {
+    List<SettingValue> urls =
         sources.stream()
             .map(source -> source.general().get(Setting.URL))
             .filter(Objects::nonNull)
             .toList();
     sources.forEach(source -> source.partsOfAUrl().forEach(part -> refusePart(part, urls)));
     int urlsLeft = urls.size();
-    Merged merged = new Merged();
-    for (Source source : sources) {
-      Map<Setting, Value> values = new EnumMap<>(Setting.class);
+    MergedSettings merged = new MergedSettings();
+    for (SettingsSource source : sources) {
+      Map<Setting, SettingValue> values = new EnumMap<>(Setting.class);
       values.putAll(source.general());
-      Value url = values.get(Setting.URL);
+      SettingValue url = values.get(Setting.URL);
       if (url != null && --urlsLeft == 0) {
         unpack(url, values, merged);
       }
-      List<Value> passwords =
+      List<SettingValue> passwords =
           PASSWORDS.stream()
               .map(values::get)
               .filter(value -> value != null && !value.isEmpty())
@@ -60,7 +60,7 @@ final class ManagerRules {
   }
 
   /** Beside a URL, such a variable may be there for a placeholder in it. */
-  private static void refusePart(String variable, List<Value> urls) {
+  private static void refusePart(String variable, List<SettingValue> urls) {
     String problem = Messages.unknownKey(variable) + " in the environment is not a setting.";
     if (urls.isEmpty()) {
       throw new CacheException(
@@ -69,7 +69,8 @@ final class ManagerRules {
     LOG.warn("{} The address is that of {}.", problem, urls.get(urls.size() - 1));
   }
 
-  private static void unpack(Value url, Map<Setting, Value> values, Merged earlier) {
+  private static void unpack(
+      SettingValue url, Map<Setting, SettingValue> values, MergedSettings earlier) {
     RedisUrl parsed = url.as(RedisUrl::parse);
     Login login = parsed.login();
     if (login != null) {
@@ -83,19 +84,20 @@ final class ManagerRules {
   }
 
   private static void addPart(
-      Value url, Setting setting, @Nullable Object part, Map<Setting, Value> values) {
+      SettingValue url, Setting setting, @Nullable Object part, Map<Setting, SettingValue> values) {
     if (part == null) {
       return;
     }
     // Marked as the URL, so that no error shows it: what looks like a user may be a password.
-    Value beside =
-        values.put(setting, new Value(Setting.URL, url.key(), part.toString(), url.origin()));
+    SettingValue beside =
+        values.put(
+            setting, new SettingValue(Setting.URL, url.key(), part.toString(), url.origin()));
     if (beside != null && !beside.isEmpty() && !beside.text().equals(part.toString())) {
       throw beside.invalid(url + " has another " + setting.settingName() + ". Keep one");
     }
   }
 
-  private static void warnOfLostLogin(List<Value> urls, Merged merged) {
+  private static void warnOfLostLogin(List<SettingValue> urls, MergedSettings merged) {
     if (PASSWORDS.stream().noneMatch(merged::isSet)) {
       urls.stream()
           .limit(Math.max(0, urls.size() - 1))
@@ -109,7 +111,7 @@ final class ManagerRules {
     }
   }
 
-  static ConnectionSettings connection(Merged merged, ClassLoader loader) {
+  static ConnectionSettings connection(MergedSettings merged, ClassLoader loader) {
     RedisUrl url = merged.get(Setting.URL, RedisUrl::parse);
     if (url.master() == null) {
       refuse(merged, SENTINEL, "redis-sentinel:// or rediss-sentinel://");
@@ -130,19 +132,19 @@ final class ManagerRules {
         merged.get(Setting.WAIT_REPLICAS, Parsers::integer));
   }
 
-  private static Supplier<Login> login(Merged merged, ClassLoader loader) {
-    Value user = merged.get(Setting.USER);
-    Value provider = merged.get(Setting.CREDENTIALS_PROVIDER);
+  private static Supplier<Login> login(MergedSettings merged, ClassLoader loader) {
+    SettingValue user = merged.get(Setting.USER);
+    SettingValue provider = merged.get(Setting.CREDENTIALS_PROVIDER);
     if (!provider.isEmpty()) {
       return Logins.fromProvider(user, provider, loader);
     }
-    Value file = merged.get(Setting.PASSWORD_FILE);
+    SettingValue file = merged.get(Setting.PASSWORD_FILE);
     return file.isEmpty()
         ? Logins.fixed(user, merged.get(Setting.PASSWORD))
         : Logins.fromFile(user, file);
   }
 
-  private static void refuse(Merged merged, List<Setting> settings, String schemes) {
+  private static void refuse(MergedSettings merged, List<Setting> settings, String schemes) {
     for (Setting setting : settings) {
       if (!merged.get(setting).isEmpty()) {
         throw merged

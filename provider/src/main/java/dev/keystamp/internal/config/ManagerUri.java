@@ -30,16 +30,16 @@ final class ManagerUri {
 
   private ManagerUri() {}
 
-  static Source read(URI uri, ClassLoader loader) {
+  static SettingsSource read(URI uri, ClassLoader loader) {
     String text = uri.toString();
     if (REDIS.matcher(text).lookingAt()) {
-      return Source.of(Map.of(Setting.URL.key(), text), "the cache manager's URI");
+      return SettingsSource.of(Map.of(Setting.URL.key(), text), "the cache manager's URI");
     }
     String scheme = uri.getScheme() == null ? "" : uri.getScheme().toLowerCase(Locale.ROOT);
     if (scheme.equals("keystamp")
         || scheme.equals("urn")
         || (scheme.isEmpty() && !FILE_NAME.matcher(text).find())) {
-      return new Source();
+      return new SettingsSource();
     }
     String name = Messages.printable(withoutSecrets(uri).toString());
     if (scheme.equals("classpath")) {

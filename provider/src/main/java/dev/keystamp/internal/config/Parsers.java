@@ -31,7 +31,7 @@ final class Parsers {
   private Parsers() {}
 
   /** Throws unless the value is of its setting's type. */
-  static void check(Value value) {
+  static void check(SettingValue value) {
     Function<String, ?> parser =
         switch (value.setting().type()) {
           case URL -> RedisUrl::parse;

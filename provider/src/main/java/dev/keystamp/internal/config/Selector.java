@@ -3,11 +3,11 @@ package dev.keystamp.internal.config;
 import java.util.Locale;
 
 /** The caches that a key applies to. */
-record Selector(Kind kind, String text) {
+record Selector(SelectorKind kind, String text) {
   /** Every cache; also stands for the manager in a manager's keys. */
-  static final Selector ALL = new Selector(Kind.ALL, "");
+  static final Selector ALL = new Selector(SelectorKind.ALL, "");
 
-  enum Kind {
+  enum SelectorKind {
     ALL,
     PREFIX,
     EXACT,

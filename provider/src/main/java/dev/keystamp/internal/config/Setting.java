@@ -375,7 +375,7 @@ public enum Setting {
 
   /** The full key; for a cache setting, the one that applies to every cache. */
   public String key() {
-    return (scope == MANAGER ? Key.ROOT : Key.DEFAULTS) + settingName;
+    return (scope == MANAGER ? SettingKey.ROOT : SettingKey.DEFAULTS) + settingName;
   }
 
   /** What the setting governs. */

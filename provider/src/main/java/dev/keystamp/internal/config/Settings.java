@@ -26,8 +26,8 @@ public final class Settings {
   private final FollowedDatabase follow;
   private final CacheRules caches;
 
-  private Settings(List<Source> sources, ClassLoader loader) {
-    Merged manager = ManagerRules.merge(sources);
+  private Settings(List<SettingsSource> sources, ClassLoader loader) {
+    MergedSettings manager = ManagerRules.merge(sources);
     prefix = manager.get(Setting.PREFIX, Parsers::name);
     shardedProxy = manager.get(Setting.SHARDED_PROXY, Parsers::bool);
     createsOnDemand = manager.get(Setting.CREATE_ON_DEMAND, Parsers::bool);
@@ -40,7 +40,8 @@ public final class Settings {
 
   /** Reads and checks every source, with this process's environment and system properties. */
   public static Settings load(URI uri, ClassLoader loader, Properties properties) {
-    return load(uri, loader, properties, System.getenv(), Source.entries(System.getProperties()));
+    return load(
+        uri, loader, properties, System.getenv(), SettingsSource.entries(System.getProperties()));
   }
 
   /** Reads and checks every source, with the given environment and system properties. */
@@ -54,9 +55,10 @@ public final class Settings {
         List.of(
             Layer.ofDefaultFile(loader).source,
             Environment.read(environment),
-            Source.of(systemProperties, "the system properties"),
+            SettingsSource.of(systemProperties, "the system properties"),
             ManagerUri.read(uri, loader),
-            Source.of(Source.entries(properties), "the cache manager's properties")),
+            SettingsSource.of(
+                SettingsSource.entries(properties), "the cache manager's properties")),
         loader);
   }
 
@@ -72,7 +74,7 @@ public final class Settings {
 
   /** Throws unless the name is a cache setting's bare name and the value suits it. */
   public static void checkCacheSetting(String name, String value) {
-    Source.ofOverrides(Map.of(name, value), CONFIGURATION);
+    SettingsSource.ofOverrides(Map.of(name, value), CONFIGURATION);
   }
 
   /** Where Redis is and how to talk to it. */
@@ -108,7 +110,8 @@ public final class Settings {
   /** A cache's settings. The overrides are keyed by bare name, and beat every source. */
   public CacheSettings cache(String name, Map<String, String> overrides) {
     return caches.resolve(
-        name, Source.ofOverrides(overrides, CONFIGURATION + " of " + Messages.printable(name)));
+        name,
+        SettingsSource.ofOverrides(overrides, CONFIGURATION + " of " + Messages.printable(name)));
   }
 
   /** The bytes that a manager's unfinished asynchronous calls may hold. */

@@ -34,7 +34,7 @@ final class SettingsFile {
 
   private SettingsFile() {}
 
-  static Source read(URL url, String name) {
+  static SettingsSource read(URL url, String name) {
     try {
       URLConnection connection = url.openConnection();
       connection.setUseCaches(false); // or the JVM keeps a jar open for good
@@ -52,11 +52,11 @@ final class SettingsFile {
     }
   }
 
-  private static Source parse(String text, String name) throws IOException {
+  private static SettingsSource parse(String text, String name) throws IOException {
     if (text.indexOf(0) >= 0) {
       throw notUtf8(name);
     }
-    Source source = new Source();
+    SettingsSource source = new SettingsSource();
     List<String> lines = text.lines().map(SettingsFile::trim).toList();
     int next = 0;
     while (next < lines.size()) {
@@ -75,7 +75,7 @@ final class SettingsFile {
     return source;
   }
 
-  private static void add(Source source, String line, String origin) throws IOException {
+  private static void add(SettingsSource source, String line, String origin) throws IOException {
     if (OTHER_FORMAT.matcher(line).matches()) {
       throw invalid(
           origin,
@@ -88,14 +88,15 @@ final class SettingsFile {
     }
     String written = unescape(line.substring(0, separator.start()), origin);
     String text = line.substring(separator.end());
-    if (!Key.isOurs(written) && !resemblesAKey(written, text)) {
-      throw invalid(origin, "every key starts with " + Key.ROOT + ", as in " + Setting.URL.key());
+    if (!SettingKey.isOurs(written) && !resemblesAKey(written, text)) {
+      throw invalid(
+          origin, "every key starts with " + SettingKey.ROOT + ", as in " + Setting.URL.key());
     }
-    Key key = Key.parse(written, origin);
+    SettingKey key = SettingKey.parse(written, origin);
     source.add(
         key,
         written,
-        unescape(clean(new Value(key.setting(), written, text, origin)), origin),
+        unescape(clean(new SettingValue(key.setting(), written, text, origin)), origin),
         origin);
   }
 
@@ -113,14 +114,14 @@ final class SettingsFile {
 
   /** Whether a foreign key is safe to show, unlike the start of a password that lost its key. */
   private static boolean resemblesAKey(String written, String text) {
-    String nearest = Key.nearest(written);
+    String nearest = SettingKey.nearest(written);
     return (written.contains(".") && !text.isEmpty())
         || Messages.distance(written, nearest) <= 2
         || Messages.distance(written, nearest.substring(nearest.lastIndexOf('.'))) <= 1;
   }
 
   /** The value without its quotes or comment. */
-  private static String clean(Value value) {
+  private static String clean(SettingValue value) {
     String text = value.text();
     Matcher quoted = QUOTED.matcher(text);
     boolean isQuoted = quoted.matches();
@@ -151,7 +152,7 @@ final class SettingsFile {
 
   /** Before any other line, a final backslash is more likely the end of a password or a path. */
   private static boolean isContinuation(String line) {
-    return !Key.isOurs(line) && !BLANK_OR_COMMENT.matcher(line).matches();
+    return !SettingKey.isOurs(line) && !BLANK_OR_COMMENT.matcher(line).matches();
   }
 
   /** Strips white space, with the no-break spaces and byte-order marks that editors leave. */

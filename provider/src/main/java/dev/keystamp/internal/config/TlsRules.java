@@ -25,20 +25,20 @@ final class TlsRules {
   private TlsRules() {}
 
   /** The settings that are an error without TLS. */
-  static List<Setting> given(Merged merged) {
+  static List<Setting> given(MergedSettings merged) {
     return Stream.concat(MATERIAL.stream(), Stream.of(Setting.TLS_CONTEXT, Setting.TLS_VERIFY_HOST))
         .filter(merged::isSet)
         .toList();
   }
 
-  static Tls read(Merged merged, ClassLoader loader) {
-    Value cert = merged.get(Setting.TLS_CERT_FILE);
-    Value key = merged.get(Setting.TLS_KEY_FILE);
+  static Tls read(MergedSettings merged, ClassLoader loader) {
+    SettingValue cert = merged.get(Setting.TLS_CERT_FILE);
+    SettingValue key = merged.get(Setting.TLS_KEY_FILE);
     if (cert.isEmpty() != key.isEmpty()) {
       throw (cert.isEmpty() ? key : cert)
           .invalid("a client certificate needs both tls.cert-file and tls.key-file");
     }
-    Value context = merged.get(Setting.TLS_CONTEXT);
+    SettingValue context = merged.get(Setting.TLS_CONTEXT);
     MATERIAL.forEach(setting -> context.exclude(merged.get(setting)));
     merged.get(Setting.TLS_TRUST_STORE).exclude(merged.get(Setting.TLS_CA_FILE));
     merged.get(Setting.TLS_KEY_STORE).exclude(cert);
@@ -52,7 +52,7 @@ final class TlsRules {
         merged.get(Setting.TLS_VERIFY_HOST, Parsers::bool));
   }
 
-  private static Supplier<SSLContext> contexts(Value value, ClassLoader loader) {
+  private static Supplier<SSLContext> contexts(SettingValue value, ClassLoader loader) {
     if (value.instance() instanceof SSLContext fixed) {
       return () -> fixed;
     }
@@ -66,9 +66,9 @@ final class TlsRules {
     };
   }
 
-  private static @Nullable KeyStoreFile store(Merged merged, Setting file, Setting secret) {
+  private static @Nullable KeyStoreFile store(MergedSettings merged, Setting file, Setting secret) {
     Path path = readable(merged.get(file));
-    Value password = merged.get(secret);
+    SettingValue password = merged.get(secret);
     if (path == null && !password.isEmpty()) {
       throw password.invalid("it needs " + file.settingName());
     }
@@ -77,7 +77,7 @@ final class TlsRules {
         : new KeyStoreFile(path, password.isEmpty() ? null : password.text());
   }
 
-  private static @Nullable Path readable(Value file) {
+  private static @Nullable Path readable(SettingValue file) {
     if (file.isEmpty()) {
       return null;
     }

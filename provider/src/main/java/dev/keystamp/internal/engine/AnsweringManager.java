@@ -1,6 +1,6 @@
 package dev.keystamp.internal.engine;
 
-import dev.keystamp.internal.engine.fleet.Answer.KeyMemory;
+import dev.keystamp.internal.engine.fleet.FleetAnswer.KeyMemory;
 import dev.keystamp.internal.engine.fleet.FleetMember;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.RedisKey;

@@ -7,10 +7,11 @@ import dev.keystamp.internal.engine.async.AsyncCalls;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
 import dev.keystamp.internal.engine.entry.EntryCodec;
-import dev.keystamp.internal.engine.entry.Expiry;
 import dev.keystamp.internal.engine.event.Listeners;
 import dev.keystamp.internal.engine.gateway.Gateway;
-import dev.keystamp.internal.engine.index.Indexes;
+import dev.keystamp.internal.engine.index.GroupRemovals;
+import dev.keystamp.internal.engine.index.IndexLoads;
+import dev.keystamp.internal.engine.index.IndexLookups;
 import dev.keystamp.internal.engine.load.CacheAside;
 import dev.keystamp.internal.engine.load.Fills;
 import dev.keystamp.internal.engine.load.Loads;
@@ -24,8 +25,6 @@ import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.engine.tx.EngineAccess;
 import dev.keystamp.internal.engine.tx.Holds;
 import dev.keystamp.internal.engine.tx.LastChanges;
-import dev.keystamp.internal.engine.write.Commits;
-import dev.keystamp.internal.engine.write.LockedWrites;
 import dev.keystamp.internal.engine.write.Writes;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.spi.CacheAccess;
@@ -40,10 +39,11 @@ public final class CacheEngine<K, V> implements AutoCloseable {
 
   private final CacheDefinition<K, V> definition;
   private final Foundation<K, V> base;
-  private final Reads<K, V> reads;
-  private final Writes<K, V> writes;
+
   private final CacheAside<K, V> cacheAside;
-  private final Indexes<K, V> indexes;
+  private final IndexLookups<K, V> indexLookups;
+  private final IndexLoads<K, V> indexLoads;
+  private final GroupRemovals<K, V> groups;
   private final Removals<K, V> removals;
   private final AsyncCalls<K, V> async;
   private final Lookups<K, V> lookups;
@@ -54,8 +54,8 @@ public final class CacheEngine<K, V> implements AutoCloseable {
   private final OpenCaches siblings;
 
   /** Calls Redis only when it is first used. */
-  public CacheEngine(ManagerRuntime host, CacheDefinition<K, V> definition) {
-    this(host, definition, OptionalInt.empty());
+  public CacheEngine(ManagerRuntime runtime, CacheDefinition<K, V> definition) {
+    this(runtime, definition, OptionalInt.empty());
   }
 
   /**
@@ -65,25 +65,15 @@ public final class CacheEngine<K, V> implements AutoCloseable {
    * @param storedSchema the hash in the records that it is to see as entries, whatever the settings
    */
   public CacheEngine(
-      ManagerRuntime host, CacheDefinition<K, V> definition, OptionalInt storedSchema) {
+      ManagerRuntime runtime, CacheDefinition<K, V> definition, OptionalInt storedSchema) {
     CacheSettings settings = definition.settings();
-    Scheduler scheduler = host.scheduler();
+    Scheduler scheduler = runtime.scheduler();
     this.definition = definition;
-    base = new Foundation<>(host, definition, storedSchema);
+    base = new Foundation<>(runtime, definition, storedSchema);
     Gateway gateway = base.gateway;
     EntryCodec<K, V> codec = base.codec;
     Statistics statistics = base.statistics;
-    Expiry expiry = base.expiry;
-    Commits<K, V> commits =
-        new Commits<>(
-            definition,
-            gateway,
-            base.outages,
-            codec,
-            expiry,
-            statistics,
-            base.leases,
-            base.listeners);
+
     Fills<K, V> fills = newFills(scheduler);
     Loads<K, V> loads =
         new Loads<>(
@@ -98,44 +88,38 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             fills);
     Verifier<K, V> verifier =
         new Verifier<>(definition, gateway, base.reported, codec, statistics, scheduler);
-    reads =
-        new Reads<>(
-            gateway,
-            base.inFlight,
-            base.outages,
-            codec,
-            expiry,
-            statistics,
-            base.near,
-            scheduler.clock());
-    writes =
-        new Writes<>(
-            definition,
-            gateway,
-            base.inFlight,
-            codec,
-            expiry,
-            statistics,
-            commits,
-            new LockedWrites<>(
-                definition,
-                gateway,
-                codec,
-                statistics,
-                base.leases,
-                base.wakeUps,
-                commits,
-                scheduler.clock()));
+
     cacheAside = new CacheAside<>(definition, codec, statistics, scheduler, loads, verifier);
 
-    lastChanges = new LastChanges<>(base.store, gateway, base.outages, base.times, reads, fills);
+    lastChanges =
+        new LastChanges<>(base.store, gateway, base.outages, base.times, base.reads, fills);
     putsAfterMisses =
         settings.fillsAfterMiss()
                 && definition.readThrough() == null
                 && definition.writeThrough() == null
             ? new PutsAfterMisses<>(gateway, codec, statistics, loads, scheduler.clock())
             : null;
-    indexes = newIndexes(fills);
+    indexLookups =
+        new IndexLookups<>(
+            definition,
+            base.store,
+            base.gateway,
+            base.outages,
+            base.codec,
+            base.expiry,
+            base.statistics,
+            base.reads,
+            base.inFlight);
+    groups =
+        new GroupRemovals<>(
+            base.store,
+            base.gateway,
+            base.outages,
+            base.codec,
+            base.writes,
+            base.inFlight,
+            base.sweeper);
+    indexLoads = newIndexLoads(fills);
     removals =
         new Removals<>(
             definition,
@@ -145,7 +129,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             codec,
             statistics,
             scheduler,
-            writes,
+            base.writes,
             base.reported,
             base.sweeper);
     holds = newHolds(scheduler);
@@ -156,22 +140,22 @@ public final class CacheEngine<K, V> implements AutoCloseable {
             base.store,
             codec,
             scheduler,
-            reads,
-            writes,
+            base.reads,
+            base.writes,
             cacheAside,
             base.listeners,
-            host.asyncThreads());
+            runtime.asyncThreads());
     lookups =
         new Lookups<>(
             codec,
             base.refusals,
-            reads,
+            base.reads,
             keys -> async.read(keys, readings -> readings),
             loads,
             cacheAside,
             verifier,
             scheduler);
-    siblings = host.engines();
+    siblings = runtime.engines();
     if (storedSchema.isEmpty()) {
       siblings.add(this);
     }
@@ -191,22 +175,18 @@ public final class CacheEngine<K, V> implements AutoCloseable {
         scheduler);
   }
 
-  private Indexes<K, V> newIndexes(Fills<K, V> fills) {
-    return new Indexes<>(
+  private IndexLoads<K, V> newIndexLoads(Fills<K, V> fills) {
+    return new IndexLoads<>(
         definition,
         base.store,
         base.gateway,
-        base.outages,
         base.codec,
-        base.expiry,
         base.statistics,
-        reads,
-        writes,
         fills,
         base.inFlight,
         base.leases,
         base.wakeUps,
-        base.sweeper);
+        indexLookups);
   }
 
   private Holds<K, V> newHolds(Scheduler scheduler) {
@@ -217,7 +197,7 @@ public final class CacheEngine<K, V> implements AutoCloseable {
         base.times,
         base.expiry,
         base.statistics,
-        writes,
+        base.writes,
         removals,
         base.sweeper,
         scheduler);
@@ -232,19 +212,27 @@ public final class CacheEngine<K, V> implements AutoCloseable {
   }
 
   public Reads<K, V> reads() {
-    return reads;
+    return base.reads;
   }
 
   public Writes<K, V> writes() {
-    return writes;
+    return base.writes;
   }
 
   public CacheAside<K, V> cacheAside() {
     return cacheAside;
   }
 
-  public Indexes<K, V> indexes() {
-    return indexes;
+  public IndexLookups<K, V> indexLookups() {
+    return indexLookups;
+  }
+
+  public IndexLoads<K, V> indexLoads() {
+    return indexLoads;
+  }
+
+  public GroupRemovals<K, V> groups() {
+    return groups;
   }
 
   public Removals<K, V> removals() {
@@ -276,8 +264,8 @@ public final class CacheEngine<K, V> implements AutoCloseable {
         base.codec,
         base.refusals,
         lookups,
-        writes,
-        indexes,
+        base.writes,
+        groups,
         removals,
         holds,
         lastChanges,
@@ -303,8 +291,8 @@ public final class CacheEngine<K, V> implements AutoCloseable {
         base.outages,
         base.codec,
         base.statistics,
-        reads,
-        writes,
+        base.reads,
+        base.writes,
         base.patience);
   }
 

@@ -3,7 +3,7 @@ package dev.keystamp.internal.engine;
 import dev.keystamp.Index;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
-import dev.keystamp.internal.engine.follow.Target;
+import dev.keystamp.internal.engine.follow.InvalidationTarget;
 import dev.keystamp.spi.follow.FollowedCache;
 import java.util.List;
 import java.util.Map;
@@ -11,8 +11,8 @@ import java.util.OptionalInt;
 import javax.cache.expiry.EternalExpiryPolicy;
 
 /** Invalidates for the follower through an engine of its own, so by the rules of the API. */
-record EngineTarget(CacheEngine<Object, Object> engine) implements Target {
-  static Target open(ManagerRuntime runtime, FollowedCache cache) {
+record EngineTarget(CacheEngine<Object, Object> engine) implements InvalidationTarget {
+  static InvalidationTarget open(ManagerRuntime runtime, FollowedCache cache) {
     String again = cache.againAfter().isZero() ? "none" : cache.againAfter().toMillis() + "ms";
     Map<String, String> settings =
         Map.of(
@@ -47,7 +47,7 @@ record EngineTarget(CacheEngine<Object, Object> engine) implements Target {
 
   @Override
   public void invalidate(Index<Object, Object> index, Object indexKey) {
-    engine.indexes().removeAll(index, indexKey);
+    engine.groups().removeAll(index, indexKey);
   }
 
   @Override

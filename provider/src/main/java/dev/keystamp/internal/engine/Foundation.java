@@ -1,5 +1,6 @@
 package dev.keystamp.internal.engine;
 
+import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
@@ -20,9 +21,13 @@ import dev.keystamp.internal.engine.near.InvalidationClock;
 import dev.keystamp.internal.engine.near.NearCache;
 import dev.keystamp.internal.engine.outage.OutagePolicy;
 import dev.keystamp.internal.engine.outage.Roster;
-import dev.keystamp.internal.engine.scan.Patience;
+import dev.keystamp.internal.engine.read.Reads;
+import dev.keystamp.internal.engine.scan.FailoverPatience;
 import dev.keystamp.internal.engine.scan.Sweeper;
 import dev.keystamp.internal.engine.stats.Statistics;
+import dev.keystamp.internal.engine.write.Commits;
+import dev.keystamp.internal.engine.write.LockedWrites;
+import dev.keystamp.internal.engine.write.Writes;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.history.CacheHistory;
 import dev.keystamp.internal.store.history.HistoryPolicy;
@@ -33,7 +38,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What all operations of one cache stand on: its way to Redis, its codec and its counts. */
+/**
+ * What all operations of one cache stand on: its way to Redis, its codec, its counts, and its plain
+ * reads and writes.
+ */
 final class Foundation<K, V> {
   private static final Logger LOG = LoggerFactory.getLogger(Foundation.class);
   private static final SecureRandom IDS = new SecureRandom();
@@ -51,25 +59,29 @@ final class Foundation<K, V> {
   final OutagePolicy outages;
   final Leases leases;
   final WakeUps wakeUps;
-  final Patience patience;
+  final FailoverPatience patience;
   final Sweeper sweeper;
   final Listeners<K, V> listeners;
   final ReportedWrites reported;
+  final Reads<K, V> reads;
+  final Writes<K, V> writes;
 
   private final String name;
   private final Gate gate;
 
-  Foundation(ManagerRuntime host, CacheDefinition<K, V> definition, OptionalInt storedSchema) {
+  Foundation(ManagerRuntime runtime, CacheDefinition<K, V> definition, OptionalInt storedSchema) {
     CacheSettings settings = definition.settings();
-    Scheduler scheduler = host.scheduler();
+    Scheduler scheduler = runtime.scheduler();
+    MonotonicClock clock = scheduler.clock();
     long id = IDS.nextLong() | 1;
     boolean tool = storedSchema.isPresent();
     name = definition.name();
-    statistics = new Statistics(scheduler.clock());
+    statistics = new Statistics(clock);
     expiry = new Expiry(definition.policy(), settings);
-    gate = tool ? Gate.OPEN : host.follows().gateOf(definition, host.codecs(settings).keys());
-    store = openStore(host, definition, id, storedSchema, this::sweep);
-    codec = new EntryCodec<>(definition, store, host.codecs(settings), expiry.grace(), statistics);
+    gate = tool ? Gate.OPEN : runtime.follows().gateOf(definition, runtime.codecs(settings).keys());
+    store = openStore(runtime, definition, id, storedSchema, this::sweep);
+    codec =
+        new EntryCodec<>(definition, store, runtime.codecs(settings), expiry.grace(), statistics);
     refusals = new Refusals(name);
     near =
         settings.nearMaxEntries() == 0
@@ -80,30 +92,37 @@ final class Foundation<K, V> {
                 id,
                 expiry.sliding(),
                 gate::serves,
-                host.nearLeases(),
-                host.departures(),
+                runtime.nearLeases(),
+                runtime.departures(),
                 scheduler);
     nearCopies = near == null ? new InvalidationClock() : near.copies();
     Acknowledgements acknowledgements =
-        new Acknowledgements(name, store, host.nearLeases(), statistics, scheduler.clock());
-    Roster roster = tool ? null : host.roster();
+        new Acknowledgements(name, store, runtime.nearLeases(), statistics, clock);
+    Roster roster = tool ? null : runtime.roster();
     gateway =
         new Gateway(
-            store, gate, nearCopies, acknowledgements, roster, host.ledgerBudget(), scheduler);
-    times = new ServerTimes(gateway, scheduler.clock());
+            store, gate, nearCopies, acknowledgements, roster, runtime.ledgerBudget(), scheduler);
+    times = new ServerTimes(gateway, clock);
     inFlight = new FillsInFlight(store);
     outages = new OutagePolicy(settings.onOutage());
     leases = new Leases(store, settings.lease(), scheduler);
     wakeUps = new WakeUps(store, scheduler);
-    patience = new Patience(settings.leaseWait(), scheduler.clock());
-    sweeper = new Sweeper(store, host.sweeps(), patience);
+    patience = new FailoverPatience(settings.leaseWait(), clock);
+    sweeper = new Sweeper(store, runtime.sweeps(), patience);
     listeners =
-        new Listeners<>(definition, store, codec, statistics, host.departures(), scheduler, id);
+        new Listeners<>(definition, store, codec, statistics, runtime.departures(), scheduler, id);
     reported = new ReportedWrites(definition.name(), gateway, listeners);
+    reads = new Reads<>(gateway, inFlight, outages, codec, expiry, statistics, near, clock);
+    Commits<K, V> commits =
+        new Commits<>(definition, gateway, outages, codec, expiry, statistics, leases, listeners);
+    LockedWrites<K, V> locked =
+        new LockedWrites<>(definition, gateway, codec, statistics, leases, wakeUps, commits, clock);
+    writes =
+        new Writes<>(definition, gateway, inFlight, codec, expiry, statistics, commits, locked);
   }
 
   private static Store openStore(
-      ManagerRuntime host,
+      ManagerRuntime runtime,
       CacheDefinition<?, ?> definition,
       long id,
       OptionalInt storedSchema,
@@ -113,21 +132,21 @@ final class Foundation<K, V> {
             id,
             storedSchema.orElse(EntryCodec.hashOf(definition.settings().schema())),
             definition.indexes().stream().map(EntryCodec::nameOf).toList(),
-            host.settings().connection().timeout(),
-            host.settings().connection().database());
+            runtime.settings().connection().timeout(),
+            runtime.settings().connection().database());
     HistoryPolicy policy =
         definition.settings().keepsAfterFailover() ? HistoryPolicy.KEEP : HistoryPolicy.CLEAR;
     return new Store(
-        host.transport(),
-        host.serverCheck(),
-        host.settings().prefix(),
+        runtime.transport(),
+        runtime.serverCheck(),
+        runtime.settings().prefix(),
         definition.name(),
         caller,
         new CacheHistory(
-            host.histories(), storedSchema.isPresent() ? HistoryPolicy.IGNORE : policy, sweep),
+            runtime.histories(), storedSchema.isPresent() ? HistoryPolicy.IGNORE : policy, sweep),
         definition.purpose() == Purpose.TRANSACTIONS_ON_ONE_CLOCK
             ? Store.Spreading.NEVER
-            : host.settings().shardedProxy()
+            : runtime.settings().shardedProxy()
                     || (storedSchema.isPresent() && definition.purpose() == Purpose.GENERAL)
                 ? Store.Spreading.ALWAYS
                 : Store.Spreading.ON_A_CLUSTER);

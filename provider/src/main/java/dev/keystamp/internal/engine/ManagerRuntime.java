@@ -13,7 +13,7 @@ import dev.keystamp.internal.engine.async.AsyncThreads;
 import dev.keystamp.internal.engine.entry.Codecs;
 import dev.keystamp.internal.engine.fleet.FleetInquiry;
 import dev.keystamp.internal.engine.fleet.FleetMember;
-import dev.keystamp.internal.engine.follow.Follows;
+import dev.keystamp.internal.engine.follow.DatabaseFollowing;
 import dev.keystamp.internal.engine.member.Departures;
 import dev.keystamp.internal.engine.near.NearLeases;
 import dev.keystamp.internal.engine.outage.LedgerBudget;
@@ -48,7 +48,7 @@ public final class ManagerRuntime implements AutoCloseable {
   private final AsyncThreads asyncThreads;
   private final NearLeases nearLeases;
   private final BackgroundSweeps sweeps;
-  private final Follows follows;
+  private final DatabaseFollowing follows;
   private final Histories histories;
   private final Roster roster;
   private final FleetMember fleetMember;
@@ -73,7 +73,7 @@ public final class ManagerRuntime implements AutoCloseable {
     this.nearLeases =
         new NearLeases(new LeaseRecords(transport, settings.prefix()), this::name, scheduler);
     this.follows =
-        new Follows(
+        new DatabaseFollowing(
             settings,
             loader,
             new FeedRecords(transport, settings.prefix()),
@@ -128,7 +128,7 @@ public final class ManagerRuntime implements AutoCloseable {
     return engines;
   }
 
-  public Follows follows() {
+  public DatabaseFollowing follows() {
     return follows;
   }
 

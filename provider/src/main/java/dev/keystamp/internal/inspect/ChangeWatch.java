@@ -51,7 +51,7 @@ final class ChangeWatch implements Watch {
     }
   }
 
-  private static Change changeOf(Channels.Change change) {
+  private static Change changeOf(Channels.PublishedChange change) {
     Kind kind =
         switch (change.kind()) {
           case Event.CREATED -> Kind.CREATED;

@@ -3,9 +3,9 @@ package dev.keystamp.internal.inspect;
 import static dev.keystamp.internal.inspect.StoredEntries.instantOf;
 import static java.util.Comparator.comparingLong;
 
-import dev.keystamp.internal.engine.fleet.Answer;
+import dev.keystamp.internal.engine.fleet.FleetAnswer;
 import dev.keystamp.internal.engine.fleet.FleetInquiry;
-import dev.keystamp.internal.store.Glimpses.Glimpse;
+import dev.keystamp.internal.store.RecordInspector.InspectedRecord;
 import dev.keystamp.internal.store.layout.Control;
 import dev.keystamp.internal.store.layout.RecentChanges;
 import dev.keystamp.internal.store.layout.RecentChanges.Memory;
@@ -28,18 +28,22 @@ final class MissExplanation {
 
   private record Witness(String jvm, Memory memory) {}
 
-  private final Glimpse seen;
+  private final InspectedRecord seen;
   private final Control control;
   private final boolean restored;
   private final List<Witness> witnesses = new ArrayList<>();
   private final boolean allAnswered;
 
   private MissExplanation(
-      String key, Glimpse seen, Control control, boolean restored, FleetInquiry.Result fleet) {
+      String key,
+      InspectedRecord seen,
+      Control control,
+      boolean restored,
+      FleetInquiry.FleetAnswers fleet) {
     this.seen = seen;
     this.control = control;
     this.restored = restored;
-    for (Answer answer : fleet.answers().values()) {
+    for (FleetAnswer answer : fleet.answers().values()) {
       answer.memories().stream()
           .filter(each -> each.key().equals(key))
           .forEach(each -> witnesses.add(new Witness(answer.jvm(), each.memory())));
@@ -53,7 +57,11 @@ final class MissExplanation {
    * @param restored whether a restart or failover began the partition's epoch
    */
   static Optional<MissReason> of(
-      String key, Glimpse seen, Control control, boolean restored, FleetInquiry.Result fleet) {
+      String key,
+      InspectedRecord seen,
+      Control control,
+      boolean restored,
+      FleetInquiry.FleetAnswers fleet) {
     return Optional.ofNullable(
         switch (seen.state()) {
           case LIVE -> null;

@@ -11,9 +11,9 @@ import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.CacheDefinition.Purpose;
 import dev.keystamp.internal.engine.entry.Codecs;
 import dev.keystamp.internal.engine.fleet.FleetInquiry;
-import dev.keystamp.internal.store.Glimpses;
-import dev.keystamp.internal.store.Glimpses.Glimpse;
 import dev.keystamp.internal.store.Pages;
+import dev.keystamp.internal.store.RecordInspector;
+import dev.keystamp.internal.store.RecordInspector.InspectedRecord;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Control;
 import dev.keystamp.internal.store.layout.Envelope;
@@ -52,7 +52,7 @@ final class StoredCache implements InspectedCache {
   private final String name;
   private final CacheSettings settings;
   private final Codecs codecs;
-  private final Glimpses glimpses;
+  private final RecordInspector records;
   private final Purpose purpose;
   private final Map<Integer, CacheEngine<Object, Object>> engines = new HashMap<>();
 
@@ -62,7 +62,7 @@ final class StoredCache implements InspectedCache {
     this.name = name;
     this.settings = runtime.settings().cache(name, FOR_A_TOOL);
     this.codecs = runtime.codecs(settings);
-    this.glimpses = new Glimpses(runtime.transport());
+    this.records = new RecordInspector(runtime.transport());
     this.purpose = isSpread() ? Purpose.GENERAL : Purpose.TRANSACTIONS_ON_ONE_CLOCK;
   }
 
@@ -123,8 +123,8 @@ final class StoredCache implements InspectedCache {
   }
 
   /** Those of these keys whose entries are served. */
-  List<Glimpse> live(List<RedisKey> keys) {
-    return glimpses.of(keys).stream().filter(seen -> seen.state() == EntryState.LIVE).toList();
+  List<InspectedRecord> live(List<RedisKey> keys) {
+    return records.of(keys).stream().filter(seen -> seen.state() == EntryState.LIVE).toList();
   }
 
   byte[] encode(Object key) {
@@ -152,23 +152,23 @@ final class StoredCache implements InspectedCache {
   @Override
   public Map<StoredKey, EntryState> statesOf(Collection<StoredKey> keys) {
     Map<StoredKey, EntryState> states = new HashMap<>();
-    glimpse(keys).forEach((key, seen) -> states.put(key, seen.state()));
+    inspect(keys).forEach((key, seen) -> states.put(key, seen.state()));
     return states;
   }
 
-  private Map<StoredKey, Glimpse> glimpse(Collection<StoredKey> keys) {
+  private Map<StoredKey, InspectedRecord> inspect(Collection<StoredKey> keys) {
     Map<StoredKey, RedisKey> places = new LinkedHashMap<>();
     keys.forEach(key -> places.put(key, store().keyOf(encode(key))));
-    Map<RedisKey, Glimpse> byPlace = new HashMap<>();
-    glimpses.of(List.copyOf(places.values())).forEach(seen -> byPlace.put(seen.key(), seen));
-    Map<StoredKey, Glimpse> byKey = new LinkedHashMap<>();
+    Map<RedisKey, InspectedRecord> byPlace = new HashMap<>();
+    records.of(List.copyOf(places.values())).forEach(seen -> byPlace.put(seen.key(), seen));
+    Map<StoredKey, InspectedRecord> byKey = new LinkedHashMap<>();
     places.forEach((key, place) -> byKey.put(key, requireNonNull(byPlace.get(place))));
     return byKey;
   }
 
   @Override
   public Optional<StoredEntry> entry(StoredKey key) {
-    Glimpse seen = glimpses.whole(store().keyOf(encode(key)));
+    InspectedRecord seen = records.whole(store().keyOf(encode(key)));
     Envelope record = seen.envelope();
     if (record == null) {
       return Optional.empty();
@@ -219,7 +219,7 @@ final class StoredCache implements InspectedCache {
   @Override
   public void invalidate(Collection<StoredKey> keys) {
     Map<Integer, List<Object>> bySchema = new HashMap<>();
-    glimpse(keys)
+    inspect(keys)
         .forEach(
             (key, seen) ->
                 bySchema
@@ -231,15 +231,15 @@ final class StoredCache implements InspectedCache {
   @Override
   public Map<StoredKey, MissReason> explainMisses(Collection<StoredKey> keys, Duration patience) {
     List<String> texts = keys.stream().map(StoredKey::text).toList();
-    FleetInquiry.Result fleet = runtime.fleet().ask(name, texts, patience);
+    FleetInquiry.FleetAnswers fleet = runtime.fleet().ask(name, texts, patience);
     Map<Partition, Control> controls = store().controls();
     Map<StoredKey, MissReason> reasons = new LinkedHashMap<>();
-    glimpse(keys)
+    inspect(keys)
         .forEach(
             (key, seen) -> {
               Partition partition = seen.key().partition();
               Control control = requireNonNull(controls.get(partition));
-              boolean restored = glimpses.restoredEpoch(partition) == control.epoch();
+              boolean restored = records.restoredEpoch(partition) == control.epoch();
               MissExplanation.of(key.text(), seen, control, restored, fleet)
                   .ifPresent(reason -> reasons.put(key, reason));
             });

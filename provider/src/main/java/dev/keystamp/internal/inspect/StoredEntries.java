@@ -2,7 +2,7 @@ package dev.keystamp.internal.inspect;
 
 import dev.keystamp.internal.codec.UndecodableException;
 import dev.keystamp.internal.codec.ValueCodec;
-import dev.keystamp.internal.store.Glimpses.Glimpse;
+import dev.keystamp.internal.store.RecordInspector.InspectedRecord;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.internal.store.layout.Life;
@@ -23,7 +23,7 @@ final class StoredEntries {
   private StoredEntries() {}
 
   static StoredEntry of(
-      StoredKey key, Glimpse glimpse, Envelope record, String node, ValueCodec codec) {
+      StoredKey key, InspectedRecord glimpse, Envelope record, String node, ValueCodec codec) {
     return new StoredEntry(
         key,
         glimpse.state(),

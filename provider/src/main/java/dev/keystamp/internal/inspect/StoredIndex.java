@@ -2,8 +2,8 @@ package dev.keystamp.internal.inspect;
 
 import dev.keystamp.Index;
 import dev.keystamp.internal.codec.KeyText;
-import dev.keystamp.internal.store.Glimpses.Glimpse;
 import dev.keystamp.internal.store.Pages;
+import dev.keystamp.internal.store.RecordInspector.InspectedRecord;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.IndexName;
 import dev.keystamp.spi.inspect.InspectedIndex;
@@ -37,12 +37,12 @@ record StoredIndex(StoredCache cache, IndexName stored) implements InspectedInde
 
   @Override
   public long removeAll(StoredKey indexKey) {
-    int schema = listed(indexKey, 1).stream().mapToInt(Glimpse::schema).findAny().orElse(0);
-    return cache.engineFor(schema).indexes().removeAll(index(), new KeyText(indexKey.text()));
+    int schema = listed(indexKey, 1).stream().mapToInt(InspectedRecord::schema).findAny().orElse(0);
+    return cache.engineFor(schema).groups().removeAll(index(), new KeyText(indexKey.text()));
   }
 
-  private List<Glimpse> listed(StoredKey indexKey, long limit) {
-    List<Glimpse> found = new ArrayList<>();
+  private List<InspectedRecord> listed(StoredKey indexKey, long limit) {
+    List<InspectedRecord> found = new ArrayList<>();
     Store store = cache.store();
     Pages pages = store.listedBy(store.indexKeyOf(stored.keyPrefix(), cache.encode(indexKey)));
     while (!pages.finished() && found.size() < limit) {

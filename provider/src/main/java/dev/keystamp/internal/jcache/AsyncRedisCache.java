@@ -7,7 +7,7 @@ import dev.keystamp.Index;
 import dev.keystamp.Versioned;
 import dev.keystamp.internal.engine.async.AsyncCalls;
 import dev.keystamp.internal.engine.entry.Expiry;
-import dev.keystamp.internal.engine.entry.Source;
+import dev.keystamp.internal.engine.entry.LoadSource;
 import dev.keystamp.internal.engine.read.Reading;
 import dev.keystamp.internal.engine.scan.Removals;
 import dev.keystamp.internal.engine.write.Intent;
@@ -43,7 +43,7 @@ final class AsyncRedisCache<K, V> implements AsyncKeystampCache<K, V> {
     CacheLoader<K, V> loader = cache.readThrough();
     return loader == null
         ? this.<@Nullable V>read(key, Reading::value)
-        : load(key, () -> Source.through(loader));
+        : load(key, () -> LoadSource.through(loader));
   }
 
   @Override
@@ -54,7 +54,7 @@ final class AsyncRedisCache<K, V> implements AsyncKeystampCache<K, V> {
           List<K> all = cache.keys(keys);
           return loader == null
               ? calls.readAll(all)
-              : calls.load(all, Source.throughAll(loader), values -> values);
+              : calls.load(all, LoadSource.throughAll(loader), values -> values);
         });
   }
 
@@ -101,7 +101,7 @@ final class AsyncRedisCache<K, V> implements AsyncKeystampCache<K, V> {
         () ->
             calls.load(
                 cache.keys(keys),
-                Source.<K, V>ofAll(requireNonNull(loader, "loader")),
+                LoadSource.<K, V>ofAll(requireNonNull(loader, "loader")),
                 values -> values));
   }
 
@@ -265,7 +265,7 @@ final class AsyncRedisCache<K, V> implements AsyncKeystampCache<K, V> {
     return attempt(() -> calls.<T>read(List.of(cache.key(key)), one -> shape.apply(one.get(0))));
   }
 
-  private CompletionStage<@Nullable V> load(K key, Supplier<Source<K, V>> source) {
+  private CompletionStage<@Nullable V> load(K key, Supplier<LoadSource<K, V>> source) {
     return AsyncRedisCache.<@Nullable V>attempt(
         () ->
             calls.<@Nullable V>load(
@@ -312,11 +312,11 @@ final class AsyncRedisCache<K, V> implements AsyncKeystampCache<K, V> {
     }
   }
 
-  private Source<K, V> sourceOf(Function<? super K, ? extends @Nullable V> loader, long life) {
-    return Source.<K, V>of(requireNonNull(loader, "loader"), life);
+  private LoadSource<K, V> sourceOf(Function<? super K, ? extends @Nullable V> loader, long life) {
+    return LoadSource.<K, V>of(requireNonNull(loader, "loader"), life);
   }
 
-  private Source<K, V> awaitedSourceOf(
+  private LoadSource<K, V> awaitedSourceOf(
       Function<? super K, ? extends CompletionStage<? extends @Nullable V>> loader, long life) {
     requireNonNull(loader, "loader");
     return sourceOf(key -> await(loader.apply(key)), life);

@@ -23,12 +23,12 @@ import javax.cache.expiry.ExpiryPolicy;
 /** A manager as integrations see it, and the caches that they have opened through it. */
 final class FrameworkCaches implements ManagerAccess {
   private final RedisCacheManager manager;
-  private final ManagerRuntime host;
+  private final ManagerRuntime runtime;
   private final Set<CacheEngine<?, ?>> open = ConcurrentHashMap.newKeySet();
 
-  FrameworkCaches(RedisCacheManager manager, ManagerRuntime host) {
+  FrameworkCaches(RedisCacheManager manager, ManagerRuntime runtime) {
     this.manager = manager;
-    this.host = host;
+    this.runtime = runtime;
   }
 
   @Override
@@ -38,18 +38,19 @@ final class FrameworkCaches implements ManagerAccess {
         namesake == null ? new KeystampConfiguration<>() : namesake.snapshot();
     Map<String, String> overrides = new HashMap<>(given.getSettings());
     overrides.put(
-        "schema", host.settings().cache(cache.settingsName(), overrides).schema() + cache.shape());
+        "schema",
+        runtime.settings().cache(cache.settingsName(), overrides).schema() + cache.shape());
     // A grace would only take reads off their fast path: a transaction's loads cannot use it.
     overrides.put("stale-if-error", "0");
     ExpiryPolicy policy = given.getExpiryPolicyFactory().create();
     CacheEngine<Object, Object> engine =
         new CacheEngine<>(
-            host,
+            runtime,
             new CacheDefinition<>(
                 cache.name(),
                 Object.class,
                 Object.class,
-                host.settings().cache(cache.settingsName(), overrides),
+                runtime.settings().cache(cache.settingsName(), overrides),
                 List.of(),
                 policy,
                 null,
@@ -68,17 +69,17 @@ final class FrameworkCaches implements ManagerAccess {
 
   @Override
   public Transaction begin(long startNanos) {
-    return new EngineTransaction(OptionalLong.of(startNanos), host.scheduler());
+    return new EngineTransaction(OptionalLong.of(startNanos), runtime.scheduler());
   }
 
   @Override
   public Transaction beginUnknown() {
-    return new EngineTransaction(OptionalLong.empty(), host.scheduler());
+    return new EngineTransaction(OptionalLong.empty(), runtime.scheduler());
   }
 
   @Override
   public Executor executor() {
-    return host.scheduler().executor(Lane.CALLS);
+    return runtime.scheduler().executor(Lane.CALLS);
   }
 
   private void close(CacheEngine<?, ?> engine) {

@@ -44,7 +44,7 @@ public abstract class ManagedCache<K, V> implements Cache<K, V> {
     this.manager = manager;
     this.name = name;
     this.configuration = configuration;
-    CacheSettings settings = manager.host().settings().cache(name, configuration.getSettings());
+    CacheSettings settings = manager.runtime().settings().cache(name, configuration.getSettings());
     configuration.setStatisticsEnabled(
         configuration.isStatisticsEnabled() || settings.statistics());
     configuration.setManagementEnabled(
@@ -66,7 +66,7 @@ public abstract class ManagedCache<K, V> implements Cache<K, V> {
                 ? (CacheWriter<K, V>) writers.create()
                 : null,
             CacheDefinition.Purpose.GENERAL);
-    engine = new CacheEngine<>(manager.host(), definition);
+    engine = new CacheEngine<>(manager.runtime(), definition);
     beans = new Beans(manager.getURI(), name);
   }
 
@@ -100,7 +100,7 @@ public abstract class ManagedCache<K, V> implements Cache<K, V> {
   }
 
   final Transaction beginTransaction() {
-    return ManagerAccess.of(manager).begin(manager.host().scheduler().clock().nanos());
+    return ManagerAccess.of(manager).begin(manager.runtime().scheduler().clock().nanos());
   }
 
   final void requireOpen() {

@@ -11,7 +11,7 @@ import dev.keystamp.RedisAccessException;
 import dev.keystamp.Versioned;
 import dev.keystamp.internal.engine.CacheEngine;
 import dev.keystamp.internal.engine.entry.Expiry;
-import dev.keystamp.internal.engine.entry.Source;
+import dev.keystamp.internal.engine.entry.LoadSource;
 import dev.keystamp.internal.engine.load.PutsAfterMisses;
 import dev.keystamp.internal.engine.read.Reading;
 import dev.keystamp.internal.engine.write.Intent;
@@ -61,16 +61,16 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
     }
     return loader == null || engine.cacheAside().satisfies(reading)
         ? reading.value()
-        : engine.cacheAside().complete(key, reading, Source.through(loader));
+        : engine.cacheAside().complete(key, reading, LoadSource.through(loader));
   }
 
   @Override
   public Map<K, V> getAll(Set<? extends K> keys) {
     CacheLoader<K, V> loader = readThrough();
-    return getAll(keys(keys), loader == null ? null : Source.throughAll(loader));
+    return getAll(keys(keys), loader == null ? null : LoadSource.throughAll(loader));
   }
 
-  private Map<K, V> getAll(List<K> keys, @Nullable Source<K, V> source) {
+  private Map<K, V> getAll(List<K> keys, @Nullable LoadSource<K, V> source) {
     CacheEngine<K, V> engine = engine();
     List<Reading<V>> readings = engine.reads().getAll(keys);
     PutsAfterMisses<K, V> fills = engine.putsAfterMisses();
@@ -96,7 +96,10 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
       engine()
           .cacheAside()
           .loadAll(
-              wanted, replace, Source.throughAll(loader), failure -> complete(listener, failure));
+              wanted,
+              replace,
+              LoadSource.throughAll(loader),
+              failure -> complete(listener, failure));
     }
   }
 
@@ -274,13 +277,13 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
     Reading<V> reading = engine.reads().get(key(key));
     return engine.cacheAside().satisfies(reading)
         ? reading.value()
-        : engine.cacheAside().complete(key, reading, Source.<K, V>of(loader, life));
+        : engine.cacheAside().complete(key, reading, LoadSource.<K, V>of(loader, life));
   }
 
   @Override
   public Map<K, V> getAllOrLoad(
       Collection<? extends K> keys, Function<Set<K>, ? extends Map<K, ? extends V>> loader) {
-    return getAll(keys(keys), Source.<K, V>ofAll(requireNonNull(loader, "loader")));
+    return getAll(keys(keys), LoadSource.<K, V>ofAll(requireNonNull(loader, "loader")));
   }
 
   @Override
@@ -325,7 +328,7 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
 
   @Override
   public <I> @Nullable V getBy(Index<V, I> index, I indexKey) {
-    return engine().indexes().get(index, requireNonNull(indexKey, "indexKey"));
+    return engine().indexLookups().get(index, requireNonNull(indexKey, "indexKey"));
   }
 
   @Override
@@ -338,18 +341,18 @@ public final class RedisCache<K, V> extends ManagedCache<K, V> implements Keysta
     requireNonNull(indexKey, "indexKey");
     requireNonNull(loader, "loader");
     return engine
-        .indexes()
+        .indexLoads()
         .getOrLoad(index, indexKey, () -> loader.apply(indexKey), requireNonNull(keyOf, "keyOf"));
   }
 
   @Override
   public <I> Map<K, V> getAllBy(Index<V, I> index, I indexKey) {
-    return engine().indexes().getAll(index, requireNonNull(indexKey, "indexKey"));
+    return engine().indexLookups().getAll(index, requireNonNull(indexKey, "indexKey"));
   }
 
   @Override
   public <I> long removeAllBy(Index<V, I> index, I indexKey) {
-    return engine().indexes().removeAll(index, requireNonNull(indexKey, "indexKey"));
+    return engine().groups().removeAll(index, requireNonNull(indexKey, "indexKey"));
   }
 
   @Override

@@ -40,7 +40,7 @@ public final class RedisCacheManager implements KeystampCacheManager {
   private final ClassLoader loader;
   private final Properties properties;
   private final Consumer<RedisCacheManager> onClose;
-  private final ManagerRuntime host;
+  private final ManagerRuntime runtime;
   private final FrameworkCaches frameworks;
   private final Map<String, RedisCache<?, ?>> caches = new ConcurrentHashMap<>();
   private final ReentrantLock creating = new ReentrantLock();
@@ -70,13 +70,13 @@ public final class RedisCacheManager implements KeystampCacheManager {
     this.loader = loader;
     this.properties = properties;
     this.onClose = onClose;
-    this.host = new ManagerRuntime(settings, loader);
-    this.frameworks = new FrameworkCaches(this, host);
+    this.runtime = new ManagerRuntime(settings, loader);
+    this.frameworks = new FrameworkCaches(this, runtime);
   }
 
   /** What this manager's caches share, for Keystamp's own modules too. */
-  public ManagerRuntime host() {
-    return host;
+  public ManagerRuntime runtime() {
+    return runtime;
   }
 
   @Override
@@ -150,7 +150,7 @@ public final class RedisCacheManager implements KeystampCacheManager {
   }
 
   private <K, V> @Nullable Cache<K, V> onDemand(String name, Configuration<K, V> configuration) {
-    if (host.settings().createsOnDemand()) {
+    if (runtime.settings().createsOnDemand()) {
       return getOrCreateCache(name, configuration);
     }
     // A framework reports this null with no remedy. It is no warning, as many callers go on to
@@ -209,7 +209,7 @@ public final class RedisCacheManager implements KeystampCacheManager {
       return;
     }
     onClose.accept(this);
-    host.beginClosing();
+    runtime.beginClosing();
     for (RedisCache<?, ?> cache : openCaches()) {
       try {
         cache.close();
@@ -218,7 +218,7 @@ public final class RedisCacheManager implements KeystampCacheManager {
       }
     }
     frameworks.close();
-    host.close();
+    runtime.close();
   }
 
   /** Waits for a creation that is under way. */
@@ -265,14 +265,14 @@ public final class RedisCacheManager implements KeystampCacheManager {
   @Override
   public <T> T unwrap(Class<T> type) {
     if (type == Following.class) {
-      return type.cast(host.follows());
+      return type.cast(runtime.follows());
     }
     if (type == ManagerAccess.class) {
       return type.cast(frameworks);
     }
     if (type == Inspector.class) {
-      return type.cast(new ManagerInspector(this, host));
+      return type.cast(new ManagerInspector(this, runtime));
     }
-    return Unwrapping.as(type, type == Monitor.class ? new ManagerMonitor(host) : this);
+    return Unwrapping.as(type, type == Monitor.class ? new ManagerMonitor(runtime) : this);
   }
 }

@@ -49,7 +49,7 @@ public final class Channels {
    * @param writer 0 for an expiry
    * @param kind a {@link Event}
    */
-  public record Change(
+  public record PublishedChange(
       long writer, int kind, RedisKey redisKey, @Nullable Envelope value, @Nullable Envelope old) {}
 
   Channels(Transport transport, long self) {
@@ -88,7 +88,7 @@ public final class Channels {
   }
 
   /** Receives a partition's changes, while some member listens. */
-  public Subscription changes(Partition partition, Consumer<Change> receiver) {
+  public Subscription changes(Partition partition, Consumer<PublishedChange> receiver) {
     return subscribe(partition, Channel.EVENTS, in -> change(partition, in), receiver, () -> {});
   }
 
@@ -146,7 +146,7 @@ public final class Channels {
     return new Announcement(writer, previous, sequence, all, membersLost, names);
   }
 
-  private static Change change(Partition partition, ByteBuffer in) {
+  private static PublishedChange change(Partition partition, ByteBuffer in) {
     long writer = in.getLong();
     int kind = in.get();
     int nameLength = in.getInt();
@@ -154,7 +154,7 @@ public final class Channels {
     RedisKey redisKey = partition.entry(take(in, nameLength));
     Envelope value = Envelope.parse(take(in, valueLength));
     Envelope old = Envelope.parse(take(in, in.remaining()));
-    return new Change(writer, kind, redisKey.namedBy(value).namedBy(old), value, old);
+    return new PublishedChange(writer, kind, redisKey.namedBy(value).namedBy(old), value, old);
   }
 
   private static byte[] take(ByteBuffer in, int length) {

@@ -6,7 +6,7 @@ import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Command;
 import dev.keystamp.internal.transport.SingleCommand;
-import dev.keystamp.internal.transport.SingleCommand.Answer;
+import dev.keystamp.internal.transport.SingleCommand.ServerReply;
 import dev.keystamp.internal.transport.Transport;
 import java.util.Arrays;
 import java.util.List;
@@ -28,7 +28,7 @@ abstract class Cursor {
   byte[] position = START;
   private final int slot;
   private Server server;
-  private List<Call<Command, Answer>> calls = List.of();
+  private List<Call<Command, ServerReply>> calls = List.of();
 
   Cursor(Transport transport, int slot) {
     this.transport = transport;
@@ -37,7 +37,7 @@ abstract class Cursor {
   }
 
   /** The calls of the next step. */
-  abstract List<Call<Command, Answer>> ask();
+  abstract List<Call<Command, ServerReply>> ask();
 
   /** Adds the keys of the first call's reply to the page, and tells whether more may follow. */
   abstract boolean take(@Nullable Object reply, List<RedisKey> page);
@@ -55,7 +55,7 @@ abstract class Cursor {
     return false;
   }
 
-  static Call<Command, Answer> call(int slot, byte[]... words) {
+  static Call<Command, ServerReply> call(int slot, byte[]... words) {
     return SingleCommand.call(slot, List.of(words));
   }
 
@@ -77,7 +77,7 @@ abstract class Cursor {
     if (calls.get(0).failure() != null) {
       return List.of();
     }
-    Answer answer = calls.get(0).result();
+    ServerReply answer = calls.get(0).result();
     Server now = new Server(transport.masterOf(slot), answer.server());
     if (!now.surelyContinues(server) || !staysOn(now.address())) {
       return restart();

@@ -25,7 +25,7 @@ public final class FeedRecords {
    * @param now Redis's clock, in microseconds
    * @param cover empty also if the proof names the one that the caller has
    */
-  public record State(long now, String proof, String cover) {}
+  public record FeedState(long now, String proof, String cover) {}
 
   /** The names of the wishes that have been renewed lately. */
   public record Wishes(long now, List<String> names) {}
@@ -44,12 +44,12 @@ public final class FeedRecords {
    * @param text the wish, or empty if Redis probably has it
    * @return null if it has not
    */
-  public @Nullable State watch(String wish, String text, String knownCover, Duration life) {
+  public @Nullable FeedState watch(String wish, String text, String knownCover, Duration life) {
     return stateOf(call("watch", wish, text, knownCover, life.toMillis()));
   }
 
   /** Reads the state. */
-  public State state() {
+  public FeedState state() {
     return requireNonNull(stateOf(call("state", "")));
   }
 
@@ -81,10 +81,10 @@ public final class FeedRecords {
     return !call("publish", "", token, former, proof, cover, life.toMillis()).isEmpty();
   }
 
-  private static @Nullable State stateOf(List<String> reply) {
+  private static @Nullable FeedState stateOf(List<String> reply) {
     return reply.isEmpty()
         ? null
-        : new State(Long.parseLong(reply.get(0)), reply.get(1), reply.get(2));
+        : new FeedState(Long.parseLong(reply.get(0)), reply.get(1), reply.get(2));
   }
 
   private List<String> call(String function, String wish, Object... operands) {

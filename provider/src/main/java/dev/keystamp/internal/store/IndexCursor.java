@@ -7,7 +7,7 @@ import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Command;
-import dev.keystamp.internal.transport.SingleCommand.Answer;
+import dev.keystamp.internal.transport.SingleCommand.ServerReply;
 import dev.keystamp.internal.transport.Transport;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ final class IndexCursor extends Cursor {
   }
 
   @Override
-  List<Call<Command, Answer>> ask() {
+  List<Call<Command, ServerReply>> ask() {
     byte[] key = partition.bookkeepingKey(indexKey).bytes().array();
     return List.of(
         IndexName.isUnique(indexKey)

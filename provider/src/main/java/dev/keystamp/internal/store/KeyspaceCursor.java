@@ -10,7 +10,7 @@ import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Command;
-import dev.keystamp.internal.transport.SingleCommand.Answer;
+import dev.keystamp.internal.transport.SingleCommand.ServerReply;
 import dev.keystamp.internal.transport.Transport;
 import java.util.Arrays;
 import java.util.List;
@@ -75,7 +75,7 @@ final class KeyspaceCursor extends Cursor {
   }
 
   @Override
-  List<Call<Command, Answer>> ask() {
+  List<Call<Command, ServerReply>> ask() {
     if (scanFinished) {
       return partitions.stream().map(KeyspaceCursor::probe).toList();
     }
@@ -88,7 +88,7 @@ final class KeyspaceCursor extends Cursor {
    * {@code SCAN} says nothing of keys that have left for another node. A command with a key that is
    * nowhere does: it is put off while its slot moves, and redirected afterwards.
    */
-  private static Call<Command, Answer> probe(Partition partition) {
+  private static Call<Command, ServerReply> probe(Partition partition) {
     byte[] nowhere = partition.bookkeepingKey(Bytes.of("nowhere")).bytes().array();
     return call(partition.hashSlot(), Bytes.of("MGET"), partition.control(), nowhere);
   }

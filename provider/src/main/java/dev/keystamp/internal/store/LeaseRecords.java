@@ -8,7 +8,7 @@ import dev.keystamp.internal.store.layout.Partition;
 import dev.keystamp.internal.store.script.ToolScript;
 import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Command;
-import dev.keystamp.internal.transport.SingleCommand.Answer;
+import dev.keystamp.internal.transport.SingleCommand.ServerReply;
 import dev.keystamp.internal.transport.Transport;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -81,7 +81,7 @@ public final class LeaseRecords {
     if (ids.isEmpty()) {
       return List.of();
     }
-    List<Call<Command, Answer>> calls = new ArrayList<>();
+    List<Call<Command, ServerReply>> calls = new ArrayList<>();
     ids.forEach(id -> calls.add(call(id, drop ? "drop" : "inspect", NOTHING)));
     transport.run(calls);
     return calls.stream()
@@ -93,17 +93,17 @@ public final class LeaseRecords {
     return (int) (id & SLOT_MASK);
   }
 
-  private Call<Command, Answer> call(long id, String action, byte[] argument) {
+  private Call<Command, ServerReply> call(long id, String action, byte[] argument) {
     byte[] key = Layout.sharedKey(prefix, slotOf(id), "near:" + Long.toHexString(id));
     return SCRIPT.prepare(List.of(key), List.of(Bytes.of(action), argument));
   }
 
-  private LeaseRecord run(Call<Command, Answer> call) {
+  private LeaseRecord run(Call<Command, ServerReply> call) {
     transport.run(List.of(call));
     return parse(call);
   }
 
-  private static LeaseRecord parse(Call<Command, Answer> call) {
+  private static LeaseRecord parse(Call<Command, ServerReply> call) {
     List<?> reply = call.result().values();
     return new LeaseRecord(
         ((Long) reply.get(0)).intValue(),

@@ -60,7 +60,7 @@ public final class PrefixScan {
     if (!weighs) {
       return OptionalLong.empty();
     }
-    List<Call<Command, SingleCommand.Answer>> calls = new ArrayList<>();
+    List<Call<Command, SingleCommand.ServerReply>> calls = new ArrayList<>();
     for (byte[] key : keys) {
       calls.add(SingleCommand.call(Transport.slotOf(key), Servers.encode("MEMORY", "USAGE", key)));
     }

@@ -33,14 +33,14 @@ public final class RosterStore {
    * @param open whether somebody has still to answer one
    * @param lost when invalidations were last found to have died with a member, or 0
    */
-  public record State(long called, boolean open, long lost) {}
+  public record RosterState(long called, boolean open, long lost) {}
 
   /**
    * What a change left behind.
    *
    * @param othersCheckedIn the time up to which all other members have checked in
    */
-  public record Roll(long now, State state, long othersCheckedIn) {}
+  public record Roll(long now, RosterState state, long othersCheckedIn) {}
 
   private final Transport transport;
   private final Servers servers;
@@ -71,13 +71,13 @@ public final class RosterStore {
   }
 
   /** Reads the state with one plain command. There is none before the first member, or if lost. */
-  public Optional<State> state() {
+  public Optional<RosterState> state() {
     try {
       return servers
           .ask(slot, "GET", state)
           .map(stored -> ByteBuffer.wrap((byte[]) stored))
           .filter(in -> in.remaining() == STATE_BYTES)
-          .map(in -> new State(in.getLong(), in.getLong() != 0, in.getLong()));
+          .map(in -> new RosterState(in.getLong(), in.getLong() != 0, in.getLong()));
     } catch (RedisRefusedException ofAnotherType) {
       return Optional.empty();
     }
@@ -122,7 +122,7 @@ public final class RosterStore {
             .toArray();
     return new Roll(
         reply[0],
-        new State(reply[1], reply[2] != 0, reply[3]),
+        new RosterState(reply[1], reply[2] != 0, reply[3]),
         reply[4] == 0 ? Long.MAX_VALUE : reply[4]);
   }
 }

@@ -323,7 +323,7 @@ public final class Store {
 
   private Map<Partition, Control> controls(
       List<Partition> some, Consumer<RedisAccessException> onFailure) {
-    Map<Partition, Call<Command, SingleCommand.Answer>> calls = new LinkedHashMap<>();
+    Map<Partition, Call<Command, SingleCommand.ServerReply>> calls = new LinkedHashMap<>();
     for (Partition partition : some) {
       RedisAccessException away = partition.away();
       if (away != null) {

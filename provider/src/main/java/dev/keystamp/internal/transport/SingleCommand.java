@@ -6,10 +6,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a command that may be repeated and shares with no other, and tells who has answered. */
-public record SingleCommand(int slot) implements Batcher<Command, SingleCommand.Answer> {
+public record SingleCommand(int slot) implements Batcher<Command, SingleCommand.ServerReply> {
 
   /** A reply, and who gave it. */
-  public record Answer(@Nullable Object reply, ServerIdentity server) {
+  public record ServerReply(@Nullable Object reply, ServerIdentity server) {
     /** The reply, which is a list. */
     public List<?> values() {
       return (List<?>) requireNonNull(reply);
@@ -22,12 +22,12 @@ public record SingleCommand(int slot) implements Batcher<Command, SingleCommand.
   }
 
   /** A plain command, to be run beside others. */
-  public static Call<Command, Answer> call(int slot, List<byte[]> words) {
+  public static Call<Command, ServerReply> call(int slot, List<byte[]> words) {
     return new Call<>(new SingleCommand(slot), new Command.Plain(words));
   }
 
   /** Runs a plain command. */
-  public static Answer run(Transport transport, int slot, List<byte[]> words) {
+  public static ServerReply run(Transport transport, int slot, List<byte[]> words) {
     return transport.call(new SingleCommand(slot), new Command.Plain(words));
   }
 
@@ -54,7 +54,8 @@ public record SingleCommand(int slot) implements Batcher<Command, SingleCommand.
   }
 
   @Override
-  public List<Answer> results(List<Command> items, @Nullable Object reply, ServerIdentity server) {
-    return List.of(new Answer(reply, server));
+  public List<ServerReply> results(
+      List<Command> items, @Nullable Object reply, ServerIdentity server) {
+    return List.of(new ServerReply(reply, server));
   }
 }

@@ -88,7 +88,7 @@ public final class ClassGuard {
     ObjectInputFilter filter = ObjectInputFilter.Config.getSerialFilter();
     if (filter != null) {
       for (Class<?> level : Classes.hierarchy(named)) {
-        if (filter.checkInput(new Question(level)) == ObjectInputFilter.Status.REJECTED) {
+        if (filter.checkInput(new ClassQuery(level)) == ObjectInputFilter.Status.REJECTED) {
           throw Fault.refused(level, "is rejected by jdk.serialFilter");
         }
       }
@@ -110,7 +110,7 @@ public final class ClassGuard {
   }
 
   /** Asks the JVM's filter about a class alone. */
-  private record Question(Class<?> serialClass) implements ObjectInputFilter.FilterInfo {
+  private record ClassQuery(Class<?> serialClass) implements ObjectInputFilter.FilterInfo {
     @Override
     public long arrayLength() {
       return -1;

@@ -41,7 +41,7 @@ public final class CachedHash {
   /** The hash code that the object would have if it had been made in this JVM. */
   public static int compute(Field hash, Object owner) throws ReflectiveOperationException {
     KeyShape shape = KeyShape.of(owner.getClass());
-    KeyShape.Part part =
+    KeyShape.KeyField part =
         shape.parts.stream().filter(p -> p.field().equals(hash)).findFirst().orElseThrow();
     @Nullable Object[] values = shape.valuesOf(owner);
     values[part.index()] = null;
@@ -50,11 +50,11 @@ public final class CachedHash {
   }
 
   /** Asks the class's {@code readObject}, then its constructors, then uses the usual formula. */
-  static Object rebuild(KeyShape shape, KeyShape.Part hash, @Nullable Object[] values)
+  static Object rebuild(KeyShape shape, KeyShape.KeyField hash, @Nullable Object[] values)
       throws ReflectiveOperationException {
-    List<KeyShape.Part> others = new ArrayList<>();
+    List<KeyShape.KeyField> others = new ArrayList<>();
     List<@Nullable Object> contents = new ArrayList<>();
-    for (KeyShape.Part part : shape.parts) {
+    for (KeyShape.KeyField part : shape.parts) {
       if (part.index() != hash.index() && !Classes.isTransient(part.field())) {
         others.add(part);
         contents.add(values[part.index()] == null ? part.zero() : values[part.index()]);
@@ -102,7 +102,7 @@ public final class CachedHash {
 
   /** Calls a constructor that takes exactly the other fields; null if this one does not. */
   private static @Nullable Object construct(
-      Constructor<?> constructor, List<KeyShape.Part> parts, List<@Nullable Object> contents) {
+      Constructor<?> constructor, List<KeyShape.KeyField> parts, List<@Nullable Object> contents) {
     Class<?>[] parameters = constructor.getParameterTypes();
     if (parameters.length != parts.size() || !constructor.trySetAccessible()) {
       return null;

@@ -171,7 +171,7 @@ public final class KeyReader {
     KeyShape shape = KeyShape.of(type);
     @Nullable Object[] values = shape.omitted();
     for (boolean first = true; hasNext(')', first); first = false) {
-      KeyShape.Part part = shape.part(readWord());
+      KeyShape.KeyField part = shape.part(readWord());
       expect('=');
       values[part.index()] = read(part.declared());
     }

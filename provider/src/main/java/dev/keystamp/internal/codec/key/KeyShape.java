@@ -37,7 +37,7 @@ final class KeyShape {
    * @param mayCacheHash whether it is an int named like a hash. Such a field is omitted as null,
    *     since zero may be its real content.
    */
-  record Part(
+  record KeyField(
       int index,
       Field field,
       String name,
@@ -60,12 +60,12 @@ final class KeyShape {
   final Class<?> type;
 
   /** In declaration order, which is also the order of each array of values. */
-  final List<Part> parts = new ArrayList<>();
+  final List<KeyField> parts = new ArrayList<>();
 
-  final List<Part> byName;
+  final List<KeyField> byName;
 
   /** Likely caches first, so that a cache never stands in for what it was computed from. */
-  private final List<Part> inProbingOrder;
+  private final List<KeyField> inProbingOrder;
 
   private final Class<?> equalsOwner;
 
@@ -91,10 +91,10 @@ final class KeyShape {
       }
       Object zero = Classes.zero(field.getType());
       parts.add(
-          new Part(
+          new KeyField(
               parts.size(), Classes.open(field), name, DeclaredType.of(field), zero, mayCacheHash));
     }
-    byName = parts.stream().sorted(Comparator.comparing(Part::name)).toList();
+    byName = parts.stream().sorted(Comparator.comparing(KeyField::name)).toList();
     inProbingOrder = byName.stream().sorted(Comparator.comparingInt(KeyShape::rank)).toList();
     Method equals = Classes.equalsOf(type);
     equalsOwner = equals.getDeclaringClass();
@@ -106,7 +106,7 @@ final class KeyShape {
     canonical = type.isRecord() ? Classes.canonicalConstructor(type) : null;
     allocator = Classes.allocator(type);
     if (canonical == null) {
-      Classes.requireSettable(parts.stream().map(Part::field).toList(), allocator);
+      Classes.requireSettable(parts.stream().map(KeyField::field).toList(), allocator);
     }
   }
 
@@ -133,7 +133,7 @@ final class KeyShape {
     return fixed ? constant : null;
   }
 
-  private static int rank(Part part) {
+  private static int rank(KeyField part) {
     if (part.mayCacheHash()) {
       return 3;
     }
@@ -143,8 +143,8 @@ final class KeyShape {
     return Modifier.isFinal(part.field().getModifiers()) ? 2 : 1;
   }
 
-  Part part(String name) {
-    for (Part part : parts) {
+  KeyField part(String name) {
+    for (KeyField part : parts) {
       if (part.name().equals(name)) {
         return part;
       }
@@ -184,7 +184,7 @@ final class KeyShape {
       return singleton(key, values);
     }
     Field unexplained = null;
-    for (Part part : inProbingOrder) {
+    for (KeyField part : inProbingOrder) {
       Object content = values[part.index()];
       if (part.mayCacheHash()) {
         boolean isHash = Objects.equals(content, hash);
@@ -195,7 +195,7 @@ final class KeyShape {
         simplify(key, values, part);
       }
     }
-    for (Part part : parts) {
+    for (KeyField part : parts) {
       Object content = values[part.index()];
       if (content != null && content.getClass().isArray()) {
         dropSlack(key, values, part, content);
@@ -216,7 +216,7 @@ final class KeyShape {
   }
 
   private @Nullable Object[] withoutTransients(@Nullable Object[] values) {
-    for (Part part : parts) {
+    for (KeyField part : parts) {
       if (Classes.isTransient(part.field())) {
         values[part.index()] = null;
       }
@@ -224,7 +224,7 @@ final class KeyShape {
     return values;
   }
 
-  private boolean omitHash(Object key, @Nullable Object[] values, Part part, boolean isHash)
+  private boolean omitHash(Object key, @Nullable Object[] values, KeyField part, boolean isHash)
       throws ReflectiveOperationException {
     Object content = values[part.index()];
     boolean omit = isHash && KnownClasses.DERIVED_HASH.includes(type);
@@ -240,11 +240,11 @@ final class KeyShape {
     return true;
   }
 
-  private void simplify(Object key, @Nullable Object[] values, Part part) {
+  private void simplify(Object key, @Nullable Object[] values, KeyField part) {
     Object content = requireNonNull(values[part.index()]);
     // A record's constructor may refuse null in a component that its equals ignores.
     if (canonical == null || !(content instanceof String) || !substitute(key, values, part, "")) {
-      Spellings.offer(
+      FieldNormalizations.offer(
           content, part.field().getType(), plain -> substitute(key, values, part, plain));
     }
   }
@@ -253,23 +253,23 @@ final class KeyShape {
    * Cuts a buffer down to the length that another field gives. What is still ignored then is a part
    * of somebody else's buffer, which equal keys would not share.
    */
-  private void dropSlack(Object key, @Nullable Object[] values, Part part, Object array) {
+  private void dropSlack(Object key, @Nullable Object[] values, KeyField part, Object array) {
     int length = Array.getLength(array);
     boolean sized = false;
-    for (Part other : parts) {
+    for (KeyField other : parts) {
       if (other.field().getType() == int.class && !other.mayCacheHash()) {
         int used = values[other.index()] instanceof Integer count ? count : 0;
         sized = true;
         if (used >= 0
             && used < length
-            && substitute(key, values, part, Spellings.head(array, used))) {
+            && substitute(key, values, part, FieldNormalizations.head(array, used))) {
           length = used;
         }
       }
     }
     Object kept = requireNonNull(values[part.index()]);
     for (int index : sized && length > 0 ? new int[] {0, length - 1} : new int[0]) {
-      Object altered = Spellings.altered(kept, index);
+      Object altered = FieldNormalizations.altered(kept, index);
       if (altered != null && substitute(key, values, part, altered)) {
         throw Fault.refused(type, "compares only a part of an array; copy it, or add a KeyMapper")
             .in(part.field());
@@ -279,7 +279,7 @@ final class KeyShape {
 
   /** Keeps the candidate in {@code values} if the key is still the same with it. */
   private boolean substitute(
-      Object key, @Nullable Object[] values, Part part, @Nullable Object candidate) {
+      Object key, @Nullable Object[] values, KeyField part, @Nullable Object candidate) {
     Object content = values[part.index()];
     values[part.index()] = candidate;
     boolean same = !Objects.equals(content, candidate) && reproduces(key, values);
@@ -298,7 +298,7 @@ final class KeyShape {
 
   @Nullable Object[] valuesOf(Object key) throws IllegalAccessException {
     @Nullable Object[] values = omitted();
-    for (Part part : parts) {
+    for (KeyField part : parts) {
       values[part.index()] = part.field().get(key);
     }
     return values;
@@ -308,14 +308,14 @@ final class KeyShape {
   Object build(@Nullable Object[] values) throws ReflectiveOperationException {
     if (canonical != null) {
       @Nullable Object[] components = omitted();
-      for (Part part : parts) {
+      for (KeyField part : parts) {
         Object content = values[part.index()];
         components[part.index()] = content == null ? part.zero() : content;
       }
       return canonical.newInstance(components);
     }
     Object instance = allocator.newInstance();
-    for (Part part : parts) {
+    for (KeyField part : parts) {
       if (values[part.index()] != null) {
         part.field().set(instance, values[part.index()]);
       }
@@ -326,7 +326,7 @@ final class KeyShape {
   /** A usable key from its written fields, with its cached hash computed again. */
   Object restore(@Nullable Object[] values) throws ReflectiveOperationException {
     Object key = build(values);
-    for (Part part : parts) {
+    for (KeyField part : parts) {
       if (part.mayCacheHash() && values[part.index()] == null && key.hashCode() == 0) {
         key = CachedHash.rebuild(this, part, values);
       }

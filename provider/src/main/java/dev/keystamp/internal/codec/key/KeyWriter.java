@@ -168,7 +168,7 @@ public final class KeyWriter {
     int identityHashedBefore = identityHashed;
     writeName(essence.shape().type).append('(');
     int start = out.length();
-    for (KeyShape.Part part : essence.shape().byName) {
+    for (KeyShape.KeyField part : essence.shape().byName) {
       Object content = essence.values()[part.index()];
       if (part.isOmitted(content)) {
         continue;

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Immutability {
   private static final int DEEPEST = 32;
   private static final int MOST_OBJECTS = 100_000;
-  private static final ClassCache<Rule> RULES = new ClassCache<>(Immutability::ruleFor);
+  private static final ClassCache<ClassRule> RULES = new ClassCache<>(Immutability::ruleFor);
 
   private enum Verdict {
     ALWAYS,
@@ -25,8 +25,8 @@ public final class Immutability {
     IF_CONTENTS_ARE
   }
 
-  private record Rule(Verdict verdict, List<Field> fields) {
-    Rule(Verdict verdict) {
+  private record ClassRule(Verdict verdict, List<Field> fields) {
+    ClassRule(Verdict verdict) {
       this(verdict, List.of());
     }
   }
@@ -46,7 +46,7 @@ public final class Immutability {
     if (depth > DEEPEST || ++visited > MOST_OBJECTS) {
       return false;
     }
-    Rule rule = RULES.get(value.getClass());
+    ClassRule rule = RULES.get(value.getClass());
     return switch (rule.verdict()) {
       case ALWAYS -> true;
       case NEVER -> false;
@@ -83,21 +83,21 @@ public final class Immutability {
     return true;
   }
 
-  private static Rule ruleFor(Class<?> type) {
+  private static ClassRule ruleFor(Class<?> type) {
     if (Classes.isJdk(type)) {
       if (isFrozenContainer(type)) {
-        return new Rule(Verdict.IF_CONTENTS_ARE);
+        return new ClassRule(Verdict.IF_CONTENTS_ARE);
       }
-      return new Rule(isImmutableScalar(type) ? Verdict.ALWAYS : Verdict.NEVER);
+      return new ClassRule(isImmutableScalar(type) ? Verdict.ALWAYS : Verdict.NEVER);
     }
     if (type.isArray() || !Classes.isOpen(type)) {
-      return new Rule(Verdict.NEVER);
+      return new ClassRule(Verdict.NEVER);
     }
     List<Field> uncertain = new ArrayList<>();
     for (Field field : Classes.allFields(type)) {
       Class<?> held = field.getType();
       if (!Modifier.isFinal(field.getModifiers()) || Classes.isTransient(field)) {
-        return new Rule(Verdict.NEVER);
+        return new ClassRule(Verdict.NEVER);
       }
       boolean certain =
           held.isPrimitive()
@@ -107,7 +107,7 @@ public final class Immutability {
         uncertain.add(Classes.open(field));
       }
     }
-    return new Rule(uncertain.isEmpty() ? Verdict.ALWAYS : Verdict.IF_FIELDS_ARE, uncertain);
+    return new ClassRule(uncertain.isEmpty() ? Verdict.ALWAYS : Verdict.IF_FIELDS_ARE, uncertain);
   }
 
   private static boolean isImmutableScalar(Class<?> type) {

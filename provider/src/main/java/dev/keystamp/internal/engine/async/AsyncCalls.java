@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.async.CallOrder.Access;
-import dev.keystamp.internal.engine.async.Gatherer.Part;
-import dev.keystamp.internal.engine.async.Job.Kind;
+import dev.keystamp.internal.engine.async.Gatherer.GatheredCall;
+import dev.keystamp.internal.engine.async.Job.JobKind;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
-import dev.keystamp.internal.engine.entry.Source;
+import dev.keystamp.internal.engine.entry.LoadSource;
 import dev.keystamp.internal.engine.event.Listeners;
 import dev.keystamp.internal.engine.load.CacheAside;
 import dev.keystamp.internal.engine.read.Reading;
@@ -94,7 +94,8 @@ public final class AsyncCalls<K, V> {
     List<K> keys = List.of(key);
     Job<Boolean> job = readOf(keys);
     checks.add(
-        nodeOf(job), new Part<>(job, keys, found -> job.succeed(found.get(0).getAsBoolean())));
+        nodeOf(job),
+        new GatheredCall<>(job, keys, found -> job.succeed(found.get(0).getAsBoolean())));
     return job.stage;
   }
 
@@ -103,7 +104,7 @@ public final class AsyncCalls<K, V> {
    * place in the order first, so that a later write can overtake the load as it would any other.
    */
   public <T extends @Nullable Object> CompletionStage<T> load(
-      List<K> keys, Source<K, V> source, Function<Map<K, V>, T> shape) {
+      List<K> keys, LoadSource<K, V> source, Function<Map<K, V>, T> shape) {
     Job<T> job = readOf(keys);
     lookUp(
         job,
@@ -117,27 +118,28 @@ public final class AsyncCalls<K, V> {
           } else if (open.stream().allMatch(reading -> reading.result() == Result.HIT)) {
             job.rest = rest; // It may have to ask Redis for the right to refresh them.
           } else {
-            alone(new Job<>(Kind.LOAD, Access.NONE, job.keys, 0, job.stage), rest);
+            alone(new Job<>(JobKind.LOAD, Access.NONE, job.keys, 0, job.stage), rest);
           }
         });
     return job.stage;
   }
 
-  private boolean answers(Reading<V> reading, Source<K, V> source) {
+  private boolean answers(Reading<V> reading, LoadSource<K, V> source) {
     return cacheAside.satisfies(reading)
         || (reading.result() == Result.ABSENT && source.remembersAbsence());
   }
 
   private <T extends @Nullable Object> Job<T> readOf(List<K> keys) {
     Set<Bytes> names = namesOf(keys, codec::encodeKey);
-    return new Job<>(Kind.READ, Access.READ, names, 0, new CompletableFuture<>());
+    return new Job<>(JobKind.READ, Access.READ, names, 0, new CompletableFuture<>());
   }
 
   private void lookUp(Job<?> job, List<K> keys, Consumer<List<Reading<V>>> then) {
     if (Gatherer.isSmall(job, keys.size())) {
       gets.add(
           nodeOf(job),
-          new Part<>(job, keys, found -> then.accept(found.stream().map(Supplier::get).toList())));
+          new GatheredCall<>(
+              job, keys, found -> then.accept(found.stream().map(Supplier::get).toList())));
     } else {
       queue.addAlone(job, () -> then.accept(reads.getAll(keys)));
     }
@@ -145,12 +147,12 @@ public final class AsyncCalls<K, V> {
 
   /** A read of keys that it cannot name. */
   public <T extends @Nullable Object> CompletionStage<T> search(Supplier<T> call) {
-    return unnamed(Kind.READ, Access.READ_ANY, call);
+    return unnamed(JobKind.READ, Access.READ_ANY, call);
   }
 
   /** The same, where it may run a loader. */
   public <T extends @Nullable Object> CompletionStage<T> searchOrLoad(Supplier<T> call) {
-    return unnamed(Kind.LOAD, Access.READ_ANY, call);
+    return unnamed(JobKind.LOAD, Access.READ_ANY, call);
   }
 
   /** Makes one change. The caller may change the intent's values as soon as this returns. */
@@ -170,7 +172,7 @@ public final class AsyncCalls<K, V> {
             job.succeed(shape.apply(attempt.finish()));
           }
         };
-    changes.add(nodeOf(job), new Part<>(job, intents, then));
+    changes.add(nodeOf(job), new GatheredCall<>(job, intents, then));
     return job.stage;
   }
 
@@ -183,7 +185,7 @@ public final class AsyncCalls<K, V> {
             attempts.forEach(Attempt::finish);
             job.succeed(null);
           };
-      changes.add(nodeOf(job), new Part<>(job, intents, then));
+      changes.add(nodeOf(job), new GatheredCall<>(job, intents, then));
     } else {
       queue.addAlone(
           job,
@@ -205,7 +207,7 @@ public final class AsyncCalls<K, V> {
     }
     Set<Bytes> names = namesOf(intents, intent -> requireNonNull(intent.name()));
     return new Job<>(
-        hooked ? Kind.HOOKED : Kind.WRITE,
+        hooked ? JobKind.HOOKED : JobKind.WRITE,
         Access.WRITE,
         names,
         valueBytes,
@@ -213,7 +215,7 @@ public final class AsyncCalls<K, V> {
   }
 
   private boolean gathers(Job<?> job, List<Intent<K, V>> intents) {
-    return job.kind == Kind.WRITE
+    return job.kind == JobKind.WRITE
         && Gatherer.isSmall(job, intents.size())
         && !intents.isEmpty()
         && writes.redisCanDecide(intents.get(0));
@@ -222,11 +224,11 @@ public final class AsyncCalls<K, V> {
   /** A write of keys that it cannot name. */
   public <T extends @Nullable Object> CompletionStage<T> writeAny(Supplier<T> call) {
     boolean hooked = definition.writeThrough() != null || listeners.any();
-    return unnamed(hooked ? Kind.HOOKED : Kind.WRITE, Access.WRITE_ANY, call);
+    return unnamed(hooked ? JobKind.HOOKED : JobKind.WRITE, Access.WRITE_ANY, call);
   }
 
   private <T extends @Nullable Object> CompletionStage<T> unnamed(
-      Kind kind, Access access, Supplier<T> call) {
+      JobKind kind, Access access, Supplier<T> call) {
     return alone(new Job<>(kind, access, Set.of(), 0, new CompletableFuture<T>()), call);
   }
 

@@ -7,7 +7,7 @@ import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.concurrent.PeriodicTask;
 import dev.keystamp.internal.concurrent.Scheduler;
-import dev.keystamp.internal.engine.async.Job.Kind;
+import dev.keystamp.internal.engine.async.Job.JobKind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -34,7 +34,7 @@ final class AsyncQueue {
   private static final int WRITES_AT_ONCE = 64;
 
   /** The calls of one kind, and the lane for those that need a thread of their own. */
-  private record Share(AsyncThreads.Lane lane, Set<Job<?>> jobs) {}
+  private record JobsOfAKind(AsyncThreads.CallLane lane, Set<Job<?>> jobs) {}
 
   private final String cache;
   private final Duration patience;
@@ -42,7 +42,7 @@ final class AsyncQueue {
   private final MonotonicClock clock;
   private final PeriodicTask deadlines;
   private final CallOrder order = new CallOrder();
-  private final Map<Kind, Share> shares = new EnumMap<>(Kind.class);
+  private final Map<JobKind, JobsOfAKind> shares = new EnumMap<>(JobKind.class);
   private boolean closed;
 
   /** A call that cannot start within {@code patience} fails. */
@@ -52,13 +52,14 @@ final class AsyncQueue {
     this.threads = threads;
     this.clock = scheduler.clock();
     this.deadlines = scheduler.every(DEADLINE_CHECKS, Lane.TIMER, this::abandonOverdue);
-    shares.put(Kind.READ, new Share(threads.reads, new LinkedHashSet<>()));
-    shares.put(Kind.WRITE, new Share(threads.lane(WRITES_AT_ONCE), new LinkedHashSet<>()));
-    shares.put(Kind.LOAD, new Share(threads.lane(LOADS_AT_ONCE), new LinkedHashSet<>()));
-    shares.put(Kind.HOOKED, new Share(threads.lane(WRITES_AT_ONCE), new LinkedHashSet<>()));
+    shares.put(JobKind.READ, new JobsOfAKind(threads.reads, new LinkedHashSet<>()));
+    shares.put(JobKind.WRITE, new JobsOfAKind(threads.lane(WRITES_AT_ONCE), new LinkedHashSet<>()));
+    shares.put(JobKind.LOAD, new JobsOfAKind(threads.lane(LOADS_AT_ONCE), new LinkedHashSet<>()));
+    shares.put(
+        JobKind.HOOKED, new JobsOfAKind(threads.lane(WRITES_AT_ONCE), new LinkedHashSet<>()));
   }
 
-  private Share shareOf(Job<?> job) {
+  private JobsOfAKind shareOf(Job<?> job) {
     return requireNonNull(shares.get(job.kind));
   }
 
@@ -160,7 +161,7 @@ final class AsyncQueue {
   private synchronized void abandonOverdue() {
     long now = clock.nanos();
     List<Runnable> failures = new ArrayList<>(0);
-    for (Share share : shares.values()) {
+    for (JobsOfAKind share : shares.values()) {
       for (Job<?> job : share.jobs) {
         if (now - job.acceptedAt < patience.toNanos()) {
           break;

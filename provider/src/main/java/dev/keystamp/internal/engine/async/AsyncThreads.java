@@ -26,13 +26,13 @@ public final class AsyncThreads {
   private final Semaphore callbacks = new Semaphore(MAX_CALLBACKS);
 
   /** For reads, which wait only for Redis. */
-  final Lane reads = new Lane(SHARED_WIDTH);
+  final CallLane reads = new CallLane(SHARED_WIDTH);
 
   /** For batches of writes, which also wait for near caches. */
-  final Lane writeBatches = new Lane(SHARED_WIDTH);
+  final CallLane writeBatches = new CallLane(SHARED_WIDTH);
 
   /** For failing stages, which must not wait for the calls that are stuck. */
-  final Lane endings = new Lane(1);
+  final CallLane endings = new CallLane(1);
 
   /** For the calls that bring values. */
   final ByteBudget values;
@@ -47,16 +47,16 @@ public final class AsyncThreads {
     this.keys = new ByteBudget(maxBytes);
   }
 
-  Lane lane(int width) {
-    return new Lane(width);
+  CallLane lane(int width) {
+    return new CallLane(width);
   }
 
   /** Runs tasks in order, so many at a time. Those who submit bound their number. */
-  final class Lane {
+  final class CallLane {
     private final Queue<Task> waiting = new ArrayDeque<>();
     private int free;
 
-    private Lane(int width) {
+    private CallLane(int width) {
       free = width;
     }
 

@@ -32,22 +32,22 @@ final class CallOrder {
   }
 
   /** A place in the order. One without a start only gathers others, and ends with the last. */
-  static final class Turn {
+  static final class CallTurn {
     private final Set<Bytes> keys;
     private final @Nullable Runnable start;
-    private final List<Turn> followers = new ArrayList<>(1);
+    private final List<CallTurn> followers = new ArrayList<>(1);
 
     /** Counts one more until all that it waits for are known. */
     private int awaited = 1;
 
     private boolean ended;
 
-    private Turn(Set<Bytes> keys, @Nullable Runnable start) {
+    private CallTurn(Set<Bytes> keys, @Nullable Runnable start) {
       this.keys = keys;
       this.start = start;
     }
 
-    private void follow(@Nullable Turn earlier) {
+    private void follow(@Nullable CallTurn earlier) {
       if (earlier != null && !earlier.ended) {
         earlier.followers.add(this);
         awaited++;
@@ -56,18 +56,18 @@ final class CallOrder {
   }
 
   /** One key's last write, and its reads since. */
-  private static final class Line {
-    @Nullable Turn write;
-    Set<Turn> reads = new HashSet<>();
+  private static final class KeyQueue {
+    @Nullable CallTurn write;
+    Set<CallTurn> reads = new HashSet<>();
   }
 
-  private final Map<Bytes, Line> lines = new HashMap<>();
-  private Turn writesSoFar = new Turn(Set.of(), null);
-  private @Nullable Turn barrier;
+  private final Map<Bytes, KeyQueue> lines = new HashMap<>();
+  private CallTurn writesSoFar = new CallTurn(Set.of(), null);
+  private @Nullable CallTurn barrier;
 
   /** Places a call behind those it must wait for. {@code start} may run before this returns. */
-  Turn add(Access access, Set<Bytes> keys, Runnable start) {
-    Turn turn = new Turn(keys, start);
+  CallTurn add(Access access, Set<Bytes> keys, Runnable start) {
+    CallTurn turn = new CallTurn(keys, start);
     turn.follow(access == Access.NONE ? null : barrier);
     switch (access) {
       case NONE -> {}
@@ -86,16 +86,16 @@ final class CallOrder {
     return turn;
   }
 
-  private Line lineOf(Bytes key) {
-    return lines.computeIfAbsent(key, unused -> new Line());
+  private KeyQueue lineOf(Bytes key) {
+    return lines.computeIfAbsent(key, unused -> new KeyQueue());
   }
 
-  private static void read(Line line, Turn turn) {
+  private static void read(KeyQueue line, CallTurn turn) {
     turn.follow(line.write);
     line.reads.add(turn);
   }
 
-  private static void write(Line line, Turn turn) {
+  private static void write(KeyQueue line, CallTurn turn) {
     turn.follow(line.write);
     line.write = turn;
     if (!line.reads.isEmpty()) {
@@ -104,16 +104,16 @@ final class CallOrder {
     }
   }
 
-  private void followAllWrites(Turn turn) {
-    Turn earlier = writesSoFar;
-    writesSoFar = new Turn(Set.of(), null);
+  private void followAllWrites(CallTurn turn) {
+    CallTurn earlier = writesSoFar;
+    writesSoFar = new CallTurn(Set.of(), null);
     writesSoFar.follow(earlier);
     turn.follow(earlier);
     release(List.of(earlier));
   }
 
   /** Starts the calls that waited only for this one. */
-  void end(Turn turn) {
+  void end(CallTurn turn) {
     turn.ended = true;
     for (Bytes key : turn.keys) {
       lines.computeIfPresent(key, (unused, line) -> without(line, turn));
@@ -124,7 +124,7 @@ final class CallOrder {
     release(turn.followers);
   }
 
-  private static @Nullable Line without(Line line, Turn turn) {
+  private static @Nullable KeyQueue without(KeyQueue line, CallTurn turn) {
     line.reads.remove(turn);
     if (line.write == turn) {
       line.write = null;
@@ -132,9 +132,9 @@ final class CallOrder {
     return line.write == null && line.reads.isEmpty() ? null : line;
   }
 
-  private static void release(List<Turn> turns) {
-    Queue<Turn> released = new ArrayDeque<>(turns);
-    for (Turn turn = released.poll(); turn != null; turn = released.poll()) {
+  private static void release(List<CallTurn> turns) {
+    Queue<CallTurn> released = new ArrayDeque<>(turns);
+    for (CallTurn turn = released.poll(); turn != null; turn = released.poll()) {
       if (--turn.awaited > 0) {
         continue;
       }

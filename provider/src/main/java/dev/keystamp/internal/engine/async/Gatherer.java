@@ -29,14 +29,14 @@ final class Gatherer<I, R> {
   private static final int FULL_BATCHES_AT_ONCE = 16;
 
   /** A call, and what it does with the results of its items. */
-  record Part<I, R>(Job<?> job, List<I> items, Consumer<List<R>> then) {}
+  record GatheredCall<I, R>(Job<?> job, List<I> items, Consumer<List<R>> then) {}
 
   private final AsyncQueue queue;
-  private final AsyncThreads.Lane lane;
+  private final AsyncThreads.CallLane lane;
   private final Function<List<I>, List<R>> bulkCall;
-  private final Map<String, Line> lines = new ConcurrentHashMap<>();
+  private final Map<String, NodeQueue> lines = new ConcurrentHashMap<>();
 
-  Gatherer(AsyncQueue queue, AsyncThreads.Lane lane, Function<List<I>, List<R>> bulkCall) {
+  Gatherer(AsyncQueue queue, AsyncThreads.CallLane lane, Function<List<I>, List<R>> bulkCall) {
     this.queue = queue;
     this.lane = lane;
     this.bulkCall = bulkCall;
@@ -48,17 +48,17 @@ final class Gatherer<I, R> {
   }
 
   /** Accepts a call, or throws. */
-  void add(String node, Part<I, R> part) {
-    Line line = lines.computeIfAbsent(node, any -> new Line());
+  void add(String node, GatheredCall<I, R> part) {
+    NodeQueue line = lines.computeIfAbsent(node, any -> new NodeQueue());
     queue.add(part.job, () -> line.add(part));
   }
 
-  private void run(List<Part<I, R>> parts) {
+  private void run(List<GatheredCall<I, R>> parts) {
     List<I> items = new ArrayList<>(parts.size());
     parts.forEach(part -> items.addAll(part.items));
     List<R> results = bulkCall.apply(items);
     int at = 0;
-    for (Part<I, R> part : parts) {
+    for (GatheredCall<I, R> part : parts) {
       try {
         part.then.accept(results.subList(at, at + part.items.size()));
       } catch (RuntimeException | Error e) {
@@ -68,8 +68,8 @@ final class Gatherer<I, R> {
     }
   }
 
-  private final class Line {
-    private final Queue<Part<I, R>> waiting = new ArrayDeque<>();
+  private final class NodeQueue {
+    private final Queue<GatheredCall<I, R>> waiting = new ArrayDeque<>();
     private int items;
     private long bytes;
     private int underWay;
@@ -77,7 +77,7 @@ final class Gatherer<I, R> {
     /** A thread has been asked for, and will take what is waiting by then. */
     private boolean called;
 
-    synchronized void add(Part<I, R> part) {
+    synchronized void add(GatheredCall<I, R> part) {
       waiting.add(part);
       items += part.items.size();
       bytes += part.job.bytes;
@@ -96,20 +96,20 @@ final class Gatherer<I, R> {
 
     private List<? extends Runnable> runBatch() {
       try {
-        return queue.run(take(), Part::job, Gatherer.this::run);
+        return queue.run(take(), GatheredCall::job, Gatherer.this::run);
       } finally {
         ended();
       }
     }
 
-    private synchronized List<Part<I, R>> take() {
-      List<Part<I, R>> batch = new ArrayList<>(Math.min(waiting.size(), BATCH_ITEMS));
+    private synchronized List<GatheredCall<I, R>> take() {
+      List<GatheredCall<I, R>> batch = new ArrayList<>(Math.min(waiting.size(), BATCH_ITEMS));
       int leastItemsLeft = items - BATCH_ITEMS;
       long leastBytesLeft = bytes - BATCH_BYTES;
       while (!waiting.isEmpty()
           && bytes > leastBytesLeft
           && items - waiting.element().items.size() >= leastItemsLeft) {
-        Part<I, R> part = waiting.remove();
+        GatheredCall<I, R> part = waiting.remove();
         items -= part.items.size();
         bytes -= part.job.bytes;
         batch.add(part);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Job<T extends @Nullable Object> implements Runnable {
   /** What a call may have to wait for. Each kind has its own threads and its own bound. */
-  enum Kind {
+  enum JobKind {
     /** Only Redis. */
     READ("reads"),
     /** Also near caches, and other callers' locks. */
@@ -25,12 +25,12 @@ final class Job<T extends @Nullable Object> implements Runnable {
 
     final String plural;
 
-    Kind(String plural) {
+    JobKind(String plural) {
       this.plural = plural;
     }
   }
 
-  final Kind kind;
+  final JobKind kind;
   final Access access;
   final Set<Bytes> keys;
   final CompletableFuture<T> stage;
@@ -42,7 +42,7 @@ final class Job<T extends @Nullable Object> implements Runnable {
   /** These four belong to its queue, whose monitor guards them. */
   long acceptedAt;
 
-  CallOrder.@Nullable Turn turn;
+  CallOrder.@Nullable CallTurn turn;
   @Nullable Thread thread;
   volatile boolean finished;
 
@@ -54,7 +54,7 @@ final class Job<T extends @Nullable Object> implements Runnable {
 
   private @Nullable Runnable completion;
 
-  Job(Kind kind, Access access, Set<Bytes> keys, long valueBytes, CompletableFuture<T> stage) {
+  Job(JobKind kind, Access access, Set<Bytes> keys, long valueBytes, CompletableFuture<T> stage) {
     this.kind = kind;
     this.access = access;
     this.keys = keys;

@@ -2,7 +2,7 @@ package dev.keystamp.internal.engine.event;
 
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.member.Departures;
-import dev.keystamp.internal.store.Channels.Change;
+import dev.keystamp.internal.store.Channels.PublishedChange;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Role;
 import java.security.SecureRandom;
@@ -18,7 +18,8 @@ public final class ChangeFeed implements AutoCloseable {
    * @param expiries whether Redis is to keep the copies from which it reports expiries
    * @param receiver runs on a connection's thread, and must not block
    */
-  public ChangeFeed(Scheduler scheduler, Store store, boolean expiries, Consumer<Change> receiver) {
+  public ChangeFeed(
+      Scheduler scheduler, Store store, boolean expiries, Consumer<PublishedChange> receiver) {
     long id = new SecureRandom().nextLong() | 1;
     int roles = Role.LISTENER | (expiries ? Role.EXPIRY : 0);
     feed = new ListenerFeed(store, id, new Departures(), scheduler, () -> roles, receiver);

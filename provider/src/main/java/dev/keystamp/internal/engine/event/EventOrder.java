@@ -23,7 +23,7 @@ public final class EventOrder {
   private static final int MAX_HELD_BACK = 256;
 
   private final KeyLocks<Bytes> locks = new KeyLocks<>();
-  private final Map<Bytes, Turn> turns = new ConcurrentHashMap<>();
+  private final Map<Bytes, KeyTurn> turns = new ConcurrentHashMap<>();
   private final Consumer<EntryChange> onward;
 
   /** Takes the receiver of others' events, which must not block. */
@@ -32,16 +32,16 @@ public final class EventOrder {
   }
 
   /** Takes the turns on these keys. Listeners that write to each other's keys could deadlock. */
-  List<Turn> take(List<Bytes> keys, Duration patience) {
+  List<KeyTurn> take(List<Bytes> keys, Duration patience) {
     Deadline deadline = Deadline.after(patience);
-    List<Turn> taken = new ArrayList<>(keys.size());
+    List<KeyTurn> taken = new ArrayList<>(keys.size());
     for (Bytes key : keys.stream().distinct().sorted().toList()) {
       if (locks.lock(key, deadline.nanosLeft())) {
-        Turn outer = turns.get(key);
+        KeyTurn outer = turns.get(key);
         if (outer != null) {
           outer.release();
         }
-        Turn turn = new Turn(key);
+        KeyTurn turn = new KeyTurn(key);
         turns.put(key, turn);
         taken.add(turn);
       }
@@ -51,7 +51,7 @@ public final class EventOrder {
 
   /** Takes the echo of this JVM's own commit. */
   void echo(Bytes key) {
-    Turn turn = turns.get(key);
+    KeyTurn turn = turns.get(key);
     if (turn != null) {
       turn.echoed.countDown();
     }
@@ -59,7 +59,7 @@ public final class EventOrder {
 
   /** Takes an event from elsewhere. */
   void pass(EntryChange event) {
-    Turn turn = turns.get(event.redisKey().bytes());
+    KeyTurn turn = turns.get(event.redisKey().bytes());
     if (turn == null || !turn.holdBack(event)) {
       onward.accept(event);
     }
@@ -67,20 +67,20 @@ public final class EventOrder {
 
   /** Waits until the events that are older than the caller's commit have been passed on. */
   void awaitEcho(Bytes key, Deadline deadline) {
-    Turn turn = turns.get(key);
+    KeyTurn turn = turns.get(key);
     if (turn != null) {
       deadline.awaitInterruptibly(turn.echoed::await);
     }
   }
 
   /** One writer's hold on a key, from before its commit until its event is out. */
-  public final class Turn {
+  public final class KeyTurn {
     private final Bytes key;
     private final CountDownLatch echoed = new CountDownLatch(1);
     private final List<EntryChange> heldBack = new ArrayList<>(0);
     private boolean released;
 
-    private Turn(Bytes key) {
+    private KeyTurn(Bytes key) {
       this.key = key;
     }
 

@@ -7,7 +7,7 @@ import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.member.Departures;
 import dev.keystamp.internal.engine.member.Membership;
 import dev.keystamp.internal.engine.member.Memberships;
-import dev.keystamp.internal.store.Channels.Change;
+import dev.keystamp.internal.store.Channels.PublishedChange;
 import dev.keystamp.internal.store.Pages;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Format;
@@ -40,7 +40,7 @@ final class ListenerFeed {
   private final long id;
   private final Scheduler scheduler;
   private final IntSupplier roles;
-  private final Consumer<Change> receiver;
+  private final Consumer<PublishedChange> receiver;
   private final PeriodicTask renewals;
   private final PeriodicTask reaping;
   private final Memberships<Listening> memberships;
@@ -56,7 +56,7 @@ final class ListenerFeed {
       Departures departures,
       Scheduler scheduler,
       IntSupplier roles,
-      Consumer<Change> receiver) {
+      Consumer<PublishedChange> receiver) {
     this.store = store;
     this.id = id;
     this.scheduler = scheduler;

@@ -7,7 +7,7 @@ import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Payload;
 import dev.keystamp.internal.engine.member.Departures;
 import dev.keystamp.internal.engine.stats.Statistics;
-import dev.keystamp.internal.store.Channels.Change;
+import dev.keystamp.internal.store.Channels.PublishedChange;
 import dev.keystamp.internal.store.Store;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Envelope;
@@ -87,7 +87,7 @@ public final class Listeners<K, V> {
   }
 
   /** Takes the turns that a commit needs. The caller ends them. */
-  public List<EventOrder.Turn> takeTurns(List<RedisKey> keys) {
+  public List<EventOrder.KeyTurn> takeTurns(List<RedisKey> keys) {
     return order.take(
         keys.stream().map(RedisKey::bytes).toList(), definition.settings().lease().dividedBy(2));
   }
@@ -127,7 +127,7 @@ public final class Listeners<K, V> {
     }
   }
 
-  private void receive(Change change) {
+  private void receive(PublishedChange change) {
     if (change.writer() == id) {
       order.echo(change.redisKey().bytes());
       return;

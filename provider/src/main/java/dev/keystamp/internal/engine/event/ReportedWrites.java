@@ -56,7 +56,7 @@ public final class ReportedWrites {
         keys.add(change.key());
       }
     }
-    List<EventOrder.Turn> turns = listeners.takeTurns(keys.stream().distinct().toList());
+    List<EventOrder.KeyTurn> turns = listeners.takeTurns(keys.stream().distinct().toList());
     try {
       List<Reply> replies = gateway.write(ops);
       answered.accept(replies);
@@ -68,7 +68,7 @@ public final class ReportedWrites {
       }
       return listeners.tell(changes);
     } finally {
-      turns.forEach(EventOrder.Turn::end);
+      turns.forEach(EventOrder.KeyTurn::end);
     }
   }
 

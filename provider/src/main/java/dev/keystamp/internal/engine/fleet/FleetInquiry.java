@@ -24,7 +24,7 @@ public final class FleetInquiry {
    * @param answers by the id of the manager
    * @param silent the ids of those that gave none
    */
-  public record Result(Map<Long, Answer> answers, List<Long> silent) {}
+  public record FleetAnswers(Map<Long, FleetAnswer> answers, List<Long> silent) {}
 
   private final RosterStore roster;
   private final Inquiries inquiries;
@@ -38,7 +38,7 @@ public final class FleetInquiry {
 
   /** Asks how their caches fare. */
   public Fleet survey(Duration patience) {
-    Result result = ask("", List.of(), patience);
+    FleetAnswers result = ask("", List.of(), patience);
     List<Fleet.Jvm> jvms = new ArrayList<>();
     result
         .answers()
@@ -53,15 +53,15 @@ public final class FleetInquiry {
   }
 
   /** Asks what they remember of the keys that have these texts in Redis. */
-  public Result ask(String cache, List<String> keys, Duration patience) {
+  public FleetAnswers ask(String cache, List<String> keys, Duration patience) {
     List<Long> missing =
         new ArrayList<>(roster.members().stream().map(RosterStore.Member::id).toList());
-    Map<Long, Answer> answers = new HashMap<>();
+    Map<Long, FleetAnswer> answers = new HashMap<>();
     if (missing.isEmpty()) {
-      return new Result(answers, missing);
+      return new FleetAnswers(answers, missing);
     }
     long id = ThreadLocalRandom.current().nextLong();
-    byte[] question = new Question(id, cache, keys).bytes();
+    byte[] question = new FleetQuestion(id, cache, keys).bytes();
     Duration wait = patience.compareTo(Inquiries.LIFE) < 0 ? patience : Inquiries.LIFE;
     long deadline = clock.nanos() + wait.toNanos();
     inquiries.post(question);
@@ -69,12 +69,12 @@ public final class FleetInquiry {
       LockSupport.parkNanos(LOOK_AGAIN.toNanos());
       inquiries
           .answers(id, missing)
-          .forEach((from, bytes) -> answers.put(from, Answer.parse(bytes)));
+          .forEach((from, bytes) -> answers.put(from, FleetAnswer.parse(bytes)));
       missing.removeIf(answers::containsKey);
     } while (!missing.isEmpty()
         && clock.nanos() - deadline < 0
         && !Thread.currentThread().isInterrupted());
     inquiries.withdraw(question, id, List.copyOf(answers.keySet()));
-    return new Result(answers, missing);
+    return new FleetAnswers(answers, missing);
   }
 }

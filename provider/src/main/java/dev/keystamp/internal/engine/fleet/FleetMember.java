@@ -33,7 +33,7 @@ public final class FleetMember implements AutoCloseable {
 
     List<CacheReport> reports();
 
-    List<Answer.KeyMemory> memoriesOf(String cache, List<String> keys);
+    List<FleetAnswer.KeyMemory> memoriesOf(String cache, List<String> keys);
 
     void endPeriod();
   }
@@ -66,7 +66,7 @@ public final class FleetMember implements AutoCloseable {
     try {
       Set<Long> posted = new HashSet<>();
       for (byte[] bytes : inquiries.posted()) {
-        Question question = Question.parse(bytes);
+        FleetQuestion question = FleetQuestion.parse(bytes);
         if (posted.add(question.id()) && !answered.contains(question.id())) {
           inquiries.answer(question.id(), manager.id(), answerTo(question).bytes());
         }
@@ -78,10 +78,10 @@ public final class FleetMember implements AutoCloseable {
     }
   }
 
-  private Answer answerTo(Question question) {
+  private FleetAnswer answerTo(FleetQuestion question) {
     return question.keys().isEmpty()
-        ? new Answer(manager.name(), VERSION, manager.reports(), List.of())
-        : new Answer(
+        ? new FleetAnswer(manager.name(), VERSION, manager.reports(), List.of())
+        : new FleetAnswer(
             manager.name(),
             VERSION,
             List.of(),

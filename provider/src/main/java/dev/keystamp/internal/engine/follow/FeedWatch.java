@@ -35,11 +35,11 @@ final class FeedWatch {
   private final MonotonicClock clock;
   private final PeriodicTask polls;
   private final CoalescedTask pollAtOnce;
-  private final Complaints complaints;
+  private final FindingsLog findingsLog;
   private final Object polling = new Object();
 
   // Guarded by this.
-  private final Set<Bound> bounds = new LinkedHashSet<>();
+  private final Set<LagBound> bounds = new LinkedHashSet<>();
   private final Set<KeyPattern> learned = new HashSet<>();
   private @Nullable String wish;
   private long provenAt;
@@ -52,16 +52,16 @@ final class FeedWatch {
 
   private volatile Progress progress = Progress.NONE;
 
-  FeedWatch(FeedRecords records, Scheduler scheduler, Complaints complaints) {
+  FeedWatch(FeedRecords records, Scheduler scheduler, FindingsLog findingsLog) {
     this.records = records;
     this.clock = scheduler.clock();
-    this.complaints = complaints;
+    this.findingsLog = findingsLog;
     this.polls = scheduler.every(PAUSE, Lane.RENEWALS, this::poll);
     this.pollAtOnce = new CoalescedTask(scheduler, Duration.ZERO, Lane.RENEWALS, this::poll);
   }
 
-  synchronized Bound add(FollowedCache cache, Duration maxLag, Set<KeyPattern> needed) {
-    Bound bound = new Bound(cache, maxLag, needed, clock.nanos());
+  synchronized LagBound add(FollowedCache cache, Duration maxLag, Set<KeyPattern> needed) {
+    LagBound bound = new LagBound(cache, maxLag, needed, clock.nanos());
     if (bounds.isEmpty() && progress.time() == 0) {
       provenAt = bound.openedAt;
     }
@@ -72,7 +72,7 @@ final class FeedWatch {
     return bound;
   }
 
-  synchronized void remove(Bound bound) {
+  synchronized void remove(LagBound bound) {
     bounds.remove(bound);
     wish = null;
   }
@@ -109,7 +109,7 @@ final class FeedWatch {
       wish =
           bounds.isEmpty()
               ? ""
-              : Texts.wish(bounds.stream().map(each -> each.cache).toList(), patterns);
+              : FeedTexts.wish(bounds.stream().map(each -> each.cache).toList(), patterns);
     }
     return wish;
   }
@@ -132,7 +132,7 @@ final class FeedWatch {
       try {
         boolean known = text.equals(sentWish);
         sentWish = text;
-        wishName = known ? wishName : Texts.nameOf(text);
+        wishName = known ? wishName : FeedTexts.nameOf(text);
         if (!ask(known ? "" : text)) {
           ask(text);
         }
@@ -145,17 +145,17 @@ final class FeedWatch {
 
   private boolean ask(String text) {
     long askedAt = clock.nanos();
-    FeedRecords.State state = records.watch(wishName, text, coverName, WISH_LIFE);
+    FeedRecords.FeedState state = records.watch(wishName, text, coverName, WISH_LIFE);
     if (state == null) {
       return false;
     }
     if (!state.cover().isEmpty()) {
-      coverName = Texts.nameOf(state.cover());
-      cover = Texts.parse(state.cover());
+      coverName = FeedTexts.nameOf(state.cover());
+      cover = FeedTexts.parse(state.cover());
     }
-    if (!state.proof().isEmpty() && Texts.coverNameIn(state.proof()).equals(coverName)) {
-      take(Texts.progress(state.proof(), cover), state.now(), askedAt);
-      complaints.tell(cover.findings());
+    if (!state.proof().isEmpty() && FeedTexts.coverNameIn(state.proof()).equals(coverName)) {
+      take(FeedTexts.progress(state.proof(), cover), state.now(), askedAt);
+      findingsLog.tell(cover.findings());
     }
     return true;
   }
@@ -178,9 +178,9 @@ final class FeedWatch {
   /** Says once that caches miss, but not of one that has only just been opened. */
   private synchronized void announce() {
     long now = clock.nanos();
-    List<Bound> stopped = new ArrayList<>();
-    List<Bound> resumed = new ArrayList<>();
-    for (Bound bound : bounds) {
+    List<LagBound> stopped = new ArrayList<>();
+    List<LagBound> resumed = new ArrayList<>();
+    for (LagBound bound : bounds) {
       boolean misses = bound.isOverdue(now);
       if (misses != bound.warned) {
         bound.warned = misses;
@@ -200,7 +200,7 @@ final class FeedWatch {
     }
   }
 
-  private static List<String> namesOf(List<Bound> some) {
+  private static List<String> namesOf(List<LagBound> some) {
     return some.stream().map(bound -> bound.cache.name()).distinct().sorted().toList();
   }
 }

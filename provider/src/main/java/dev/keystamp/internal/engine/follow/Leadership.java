@@ -35,10 +35,10 @@ final class Leadership implements Lead {
 
   private final FeedRecords records;
   private final String token;
-  private final Function<FollowedCache, Target> opener;
-  private final Complaints complaints;
+  private final Function<FollowedCache, InvalidationTarget> opener;
+  private final FindingsLog findingsLog;
   private final PeriodicTask renewals;
-  private final Map<FollowedCache, Target> targets = new HashMap<>();
+  private final Map<FollowedCache, InvalidationTarget> targets = new HashMap<>();
   private Progress progress;
   private String proof;
   private String coverName = "";
@@ -49,15 +49,15 @@ final class Leadership implements Lead {
       FeedRecords records,
       String token,
       Scheduler scheduler,
-      Function<FollowedCache, Target> opener,
-      Complaints complaints) {
+      Function<FollowedCache, InvalidationTarget> opener,
+      FindingsLog findingsLog) {
     this.records = records;
     this.token = token;
     this.opener = opener;
-    this.complaints = complaints;
-    FeedRecords.State state = records.state();
+    this.findingsLog = findingsLog;
+    FeedRecords.FeedState state = records.state();
     this.proof = state.proof();
-    this.progress = Texts.progress(state);
+    this.progress = FeedTexts.progress(state);
     this.renewals = scheduler.every(LEASE.dividedBy(5), Lane.RENEWALS, this::renew);
     renewals.start();
   }
@@ -82,15 +82,15 @@ final class Leadership implements Lead {
 
   @Override
   public void publish(Progress next) {
-    complaints.tell(next.findings());
+    findingsLog.tell(next.findings());
     boolean same =
         !coverName.isEmpty()
             && next.caches().equals(progress.caches())
             && next.patterns().equals(progress.patterns())
             && next.findings().equals(progress.findings());
-    String cover = same ? "" : Texts.cover(next);
-    String name = same ? coverName : Texts.nameOf(cover);
-    String nextProof = Texts.proof(name, next);
+    String cover = same ? "" : FeedTexts.cover(next);
+    String name = same ? coverName : FeedTexts.nameOf(cover);
+    String nextProof = FeedTexts.proof(name, next);
     if (!records.publish(token, proof, nextProof, cover, PROOF_LIFE)) {
       held = false;
       throw new CacheException("Another JVM leads, or Redis has lost the follower's position");
@@ -144,7 +144,7 @@ final class Leadership implements Lead {
     target(cache).clear();
   }
 
-  private Target target(FollowedCache cache) {
+  private InvalidationTarget target(FollowedCache cache) {
     return targets.computeIfAbsent(
         new FollowedCache(cache.name(), cache.oneClock(), false, cache.againAfter(), List.of()),
         opener);
@@ -161,6 +161,6 @@ final class Leadership implements Lead {
     } catch (RedisAccessException e) {
       LOG.debug("The follower's lease is left to run out", e);
     }
-    targets.values().forEach(Target::close);
+    targets.values().forEach(InvalidationTarget::close);
   }
 }

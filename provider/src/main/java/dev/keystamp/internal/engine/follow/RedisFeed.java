@@ -58,7 +58,7 @@ final class RedisFeed implements Feed {
     List<String> names = new ArrayList<>(listed.names());
     // This manager's own may not have reached Redis yet.
     String own = ownWish.get();
-    String ownName = Texts.nameOf(own);
+    String ownName = FeedTexts.nameOf(own);
     names.add(ownName);
     Map<String, Progress> read = new HashMap<>();
     Set<FollowedCache> caches = new HashSet<>();
@@ -66,7 +66,7 @@ final class RedisFeed implements Feed {
     for (String name : names) {
       Progress wish = wishes.get(name);
       if (wish == null) {
-        wish = Texts.parse(name.equals(ownName) ? own : records.wish(name));
+        wish = FeedTexts.parse(name.equals(ownName) ? own : records.wish(name));
       }
       if (!wish.caches().isEmpty()) {
         read.put(name, wish);

@@ -22,7 +22,7 @@ final class RowGate implements Gate {
   private static final int MOST_PATTERNS = 32;
 
   private final FeedWatch watch;
-  private final Bound bound;
+  private final LagBound bound;
   private final boolean learnsKeys;
   private final Set<String> indexes;
   private final Set<KeyPattern> seen = ConcurrentHashMap.newKeySet();

@@ -21,8 +21,8 @@ import java.util.function.Predicate;
  */
 final class TableGate implements Gate {
   private final FeedWatch watch;
-  private final Function<RedisKey, Optional<Bound>> follow;
-  private final Map<RedisKey, Optional<Bound>> tables = new ConcurrentHashMap<>();
+  private final Function<RedisKey, Optional<LagBound>> follow;
+  private final Map<RedisKey, Optional<LagBound>> tables = new ConcurrentHashMap<>();
 
   TableGate(
       FeedWatch watch,

@@ -25,18 +25,18 @@ public final class Leases {
   private static final int STRIPES = 64;
 
   /** Names one lease. */
-  public record Token(RedisKey redisKey, long stamp) {}
+  public record LeaseId(RedisKey redisKey, long stamp) {}
 
   /** A lease in use. */
-  public static final class Lease {
-    public final Token token;
+  public static final class HeldLease {
+    public final LeaseId token;
     private final Thread owner = Thread.currentThread();
     private volatile long renewedAt;
 
     /** On the server's clock; never later than the true deadline while the token is there. */
     private volatile long deadline;
 
-    private Lease(Token token, long grantedAt, long deadline) {
+    private HeldLease(LeaseId token, long grantedAt, long deadline) {
       this.renewedAt = grantedAt;
       this.token = token;
       this.deadline = deadline;
@@ -61,8 +61,8 @@ public final class Leases {
    * By the thread that took them, since one map that all threads change slows every lock. Each
    * guards itself.
    */
-  private final List<Map<Token, Lease>> held =
-      Stream.<Map<Token, Lease>>generate(HashMap::new).limit(STRIPES).toList();
+  private final List<Map<LeaseId, HeldLease>> held =
+      Stream.<Map<LeaseId, HeldLease>>generate(HashMap::new).limit(STRIPES).toList();
 
   private final PeriodicTask renewals;
 
@@ -79,10 +79,10 @@ public final class Leases {
   }
 
   /** Starts to renew a lease that Redis has granted to the calling thread. */
-  public Lease keep(RedisKey redisKey, Reply granted) {
-    Lease lease =
-        new Lease(new Token(redisKey, granted.stamp()), clock.nanos(), deadlineOf(granted));
-    Map<Token, Lease> stripe = stripeOf(lease.owner);
+  public HeldLease keep(RedisKey redisKey, Reply granted) {
+    HeldLease lease =
+        new HeldLease(new LeaseId(redisKey, granted.stamp()), clock.nanos(), deadlineOf(granted));
+    Map<LeaseId, HeldLease> stripe = stripeOf(lease.owner);
     synchronized (stripe) {
       stripe.put(lease.token, lease);
     }
@@ -90,8 +90,8 @@ public final class Leases {
     return lease;
   }
 
-  public void forget(Lease lease) {
-    Map<Token, Lease> stripe = stripeOf(lease.owner);
+  public void forget(HeldLease lease) {
+    Map<LeaseId, HeldLease> stripe = stripeOf(lease.owner);
     synchronized (stripe) {
       stripe.remove(lease.token, lease);
     }
@@ -99,14 +99,14 @@ public final class Leases {
 
   /** Whether the calling thread itself holds the lease that it has run into. */
   public boolean heldByCaller(RedisKey redisKey, Reply busy) {
-    Map<Token, Lease> stripe = stripeOf(Thread.currentThread());
+    Map<LeaseId, HeldLease> stripe = stripeOf(Thread.currentThread());
     synchronized (stripe) {
-      Lease lease = stripe.get(new Token(redisKey, busy.stamp()));
+      HeldLease lease = stripe.get(new LeaseId(redisKey, busy.stamp()));
       return lease != null && lease.owner == Thread.currentThread();
     }
   }
 
-  private Map<Token, Lease> stripeOf(Thread thread) {
+  private Map<LeaseId, HeldLease> stripeOf(Thread thread) {
     return held.get((int) thread.getId() & (STRIPES - 1));
   }
 
@@ -116,8 +116,8 @@ public final class Leases {
 
   private void renew() {
     long now = clock.nanos();
-    List<Lease> due = new ArrayList<>();
-    for (Map<Token, Lease> stripe : held) {
+    List<HeldLease> due = new ArrayList<>();
+    for (Map<LeaseId, HeldLease> stripe : held) {
       synchronized (stripe) {
         due.addAll(stripe.values());
       }
@@ -131,7 +131,7 @@ public final class Leases {
                         new Renew(lease.token.redisKey, lease.token.stamp, lease.deadline, millis))
                 .toList());
     for (int i = 0; i < replies.size(); i++) {
-      Lease lease = due.get(i);
+      HeldLease lease = due.get(i);
       switch (replies.get(i).status()) {
         case APPLIED -> {
           lease.deadline = deadlineOf(replies.get(i));

@@ -26,7 +26,7 @@ public final class WakeUps {
   private final Map<Partition, Subscription> subscriptions = new ConcurrentHashMap<>();
 
   /** The sets change only inside the map's compute methods. */
-  private final Map<Bytes, Set<Wait>> waiting = new ConcurrentHashMap<>();
+  private final Map<Bytes, Set<LeaseWait>> waiting = new ConcurrentHashMap<>();
 
   public WakeUps(Store store, Scheduler scheduler) {
     this.scheduler = scheduler;
@@ -34,8 +34,8 @@ public final class WakeUps {
   }
 
   /** Begins one caller's wait. */
-  public Wait begin(Duration limit) {
-    return new Wait(Deadline.after(limit));
+  public LeaseWait begin(Duration limit) {
+    return new LeaseWait(Deadline.after(limit));
   }
 
   /** Has this JVM's waiters for a key look again. */
@@ -54,12 +54,12 @@ public final class WakeUps {
   }
 
   /** One caller's wait, for one key at a time. */
-  public final class Wait implements AutoCloseable {
+  public final class LeaseWait implements AutoCloseable {
     private final Deadline deadline;
     private volatile CompletableFuture<@Nullable Void> woken = new CompletableFuture<>();
     private @Nullable Bytes name;
 
-    private Wait(Deadline deadline) {
+    private LeaseWait(Deadline deadline) {
       this.deadline = deadline;
     }
 
@@ -120,7 +120,7 @@ public final class WakeUps {
       waiting.compute(
           wanted,
           (same, waits) -> {
-            Set<Wait> all = waits == null ? ConcurrentHashMap.newKeySet() : waits;
+            Set<LeaseWait> all = waits == null ? ConcurrentHashMap.newKeySet() : waits;
             all.add(this);
             return all;
           });

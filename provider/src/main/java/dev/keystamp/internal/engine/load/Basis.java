@@ -13,7 +13,7 @@ interface Basis {
   Op fill(RedisKey redisKey, Content content, boolean showsRecord);
 
   /** The key's record had this token when the load began. */
-  record Token(long stamp) implements Basis {
+  record ByToken(long stamp) implements Basis {
     @Override
     public Op fill(RedisKey redisKey, Content content, boolean showsRecord) {
       return new Fill(redisKey, content, stamp, showsRecord);

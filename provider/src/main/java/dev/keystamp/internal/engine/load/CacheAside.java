@@ -4,8 +4,8 @@ import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
-import dev.keystamp.internal.engine.entry.Source;
-import dev.keystamp.internal.engine.entry.Terms;
+import dev.keystamp.internal.engine.entry.EntryTerms;
+import dev.keystamp.internal.engine.entry.LoadSource;
 import dev.keystamp.internal.engine.read.Reading;
 import dev.keystamp.internal.engine.read.Reading.Result;
 import dev.keystamp.internal.engine.stats.Statistics;
@@ -66,13 +66,13 @@ public final class CacheAside<K, V> {
   }
 
   /** Completes a reading of one key. */
-  public @Nullable V complete(K key, Reading<V> reading, Source<K, V> source) {
+  public @Nullable V complete(K key, Reading<V> reading, LoadSource<K, V> source) {
     return complete(List.of(key), List.of(reading), source).get(key);
   }
 
   /** Completes the readings of these keys, with one call of the loader for all misses. */
   public Map<K, V> complete(
-      List<K> keys, List<Reading<V>> readings, @Nullable Source<K, V> source) {
+      List<K> keys, List<Reading<V>> readings, @Nullable LoadSource<K, V> source) {
     Map<K, V> values = new LinkedHashMap<>(keys.size() * 4 / 3 + 1);
     List<Load<K, V>> misses = new ArrayList<>(0);
     List<Reading<V>> stale = new ArrayList<>(0);
@@ -119,10 +119,10 @@ public final class CacheAside<K, V> {
    * @param forCaller whether a caller gets the values; otherwise storing them is the whole point
    */
   private void load(
-      List<Load<K, V>> wanted, Source<K, V> source, Reason reason, boolean forCaller) {
-    Turn.Caller caller =
-        new Turn.Caller(reason, source.remembersAbsence(), null, Thread.currentThread());
-    try (Turn<K, V> turn = loads.turn(wanted, caller)) {
+      List<Load<K, V>> wanted, LoadSource<K, V> source, Reason reason, boolean forCaller) {
+    LoadTurn.Caller caller =
+        new LoadTurn.Caller(reason, source.remembersAbsence(), null, Thread.currentThread());
+    try (LoadTurn<K, V> turn = loads.turn(wanted, caller)) {
       while (!turn.finished()) {
         List<Load<K, V>> mine = turn.ask();
         if (mine.isEmpty()) {
@@ -133,7 +133,8 @@ public final class CacheAside<K, V> {
     }
   }
 
-  private void run(List<Load<K, V>> mine, Source<K, V> source, Reason reason, boolean forCaller) {
+  private void run(
+      List<Load<K, V>> mine, LoadSource<K, V> source, Reason reason, boolean forCaller) {
     if (mine.isEmpty()) {
       return;
     }
@@ -141,7 +142,7 @@ public final class CacheAside<K, V> {
       Set<K> keys = new LinkedHashSet<>();
       mine.forEach(load -> keys.add(load.key));
       Map<K, ? extends @Nullable V> loaded = callLoader(keys, source);
-      Terms terms = source.terms().get();
+      EntryTerms terms = source.terms().get();
       for (Load<K, V> load : mine) {
         load.value = loaded.get(load.key);
         if (forCaller) {
@@ -167,13 +168,13 @@ public final class CacheAside<K, V> {
     }
   }
 
-  private Map<K, ? extends @Nullable V> callLoader(Set<K> keys, Source<K, V> source) {
+  private Map<K, ? extends @Nullable V> callLoader(Set<K> keys, LoadSource<K, V> source) {
     return statistics
         .observer()
         .load(keys.size(), () -> source.load(Collections.unmodifiableSet(keys)));
   }
 
-  private void verify(Map<K, Reading<V>> hits, Source<K, V> source) {
+  private void verify(Map<K, Reading<V>> hits, LoadSource<K, V> source) {
     try {
       Map<K, ? extends @Nullable V> loaded =
           hits.isEmpty() ? Map.of() : callLoader(hits.keySet(), source);
@@ -190,7 +191,7 @@ public final class CacheAside<K, V> {
         && loads.times().now(hit.redisKey().partition()) - hit.version() > freshMicros;
   }
 
-  void refresh(List<Reading<V>> hits, Source<K, V> source) {
+  void refresh(List<Reading<V>> hits, LoadSource<K, V> source) {
     List<Load<K, V>> due = new ArrayList<>(0);
     for (Reading<V> hit : hits) {
       statistics.observer().staleServe();
@@ -223,7 +224,10 @@ public final class CacheAside<K, V> {
    * Loads keys in the background, and hands over null or the failure at the end, whatever it is.
    */
   public void loadAll(
-      List<K> keys, boolean replace, Source<K, V> source, Consumer<@Nullable Exception> whenDone) {
+      List<K> keys,
+      boolean replace,
+      LoadSource<K, V> source,
+      Consumer<@Nullable Exception> whenDone) {
     background.start(
         () -> {
           List<Load<K, V>> wanted =

@@ -9,9 +9,9 @@ import dev.keystamp.internal.config.CacheSettings;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
+import dev.keystamp.internal.engine.entry.EntryTerms;
 import dev.keystamp.internal.engine.entry.Expiry;
 import dev.keystamp.internal.engine.entry.Refusals;
-import dev.keystamp.internal.engine.entry.Terms;
 import dev.keystamp.internal.engine.event.ReportedWrites;
 import dev.keystamp.internal.engine.gateway.FillsInFlight;
 import dev.keystamp.internal.engine.lease.Leases;
@@ -41,7 +41,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Fills<K, V> {
   private static final Logger LOG = LoggerFactory.getLogger(Fills.class);
-  private static final int STEP = 1024;
+  private static final int CHUNK = 1024;
   private static final long MAX_WAITING_BYTES = 64 << 20;
 
   private final CacheDefinition<K, V> definition;
@@ -87,12 +87,12 @@ public final class Fills<K, V> {
   public void fillSince(K key, RedisKey redisKey, V value, long micros, boolean overwrites) {
     Load<K, V> load = new Load<>(key, redisKey, 0);
     load.basis = Basis.since(micros, overwrites);
-    prepareLeniently(load, value, Terms.DEFAULT, false);
+    prepareLeniently(load, value, EntryTerms.DEFAULT, false);
     send(List.of(load));
   }
 
   /** Encodes a load's result as it is now. */
-  void prepare(Load<K, V> load, @Nullable V value, Terms terms, boolean remembersAbsence) {
+  void prepare(Load<K, V> load, @Nullable V value, EntryTerms terms, boolean remembersAbsence) {
     long absentMillis = remembersAbsence ? definition.settings().absentTtl().toMillis() : 0;
     if (value != null) {
       load.encoded = codec.encode(value, terms.groups());
@@ -106,7 +106,8 @@ public final class Fills<K, V> {
   /**
    * The same. A result that cannot be stored is counted, and removes what it would have replaced.
    */
-  void prepareLeniently(Load<K, V> load, @Nullable V value, Terms terms, boolean remembersAbsence) {
+  void prepareLeniently(
+      Load<K, V> load, @Nullable V value, EntryTerms terms, boolean remembersAbsence) {
     try {
       prepare(load, value, terms, remembersAbsence);
     } catch (RuntimeException e) {
@@ -160,7 +161,7 @@ public final class Fills<K, V> {
   private void drain() {
     do {
       List<Load<K, V>> some = new ArrayList<>();
-      for (Load<K, V> load; some.size() < STEP && (load = waiting.poll()) != null; ) {
+      for (Load<K, V> load; some.size() < CHUNK && (load = waiting.poll()) != null; ) {
         some.add(load);
         waitingBytes.addAndGet(-load.weight());
       }
@@ -180,8 +181,8 @@ public final class Fills<K, V> {
   void sendNow(List<Load<K, V>> loads) {
     List<RuntimeException> failures = new ArrayList<>(0);
     try {
-      for (int from = 0; from < loads.size(); from += STEP) {
-        sendSome(loads.subList(from, Math.min(loads.size(), from + STEP)), failures);
+      for (int from = 0; from < loads.size(); from += CHUNK) {
+        sendSome(loads.subList(from, Math.min(loads.size(), from + CHUNK)), failures);
       }
     } finally {
       loads.forEach(load -> settle(load, false));
@@ -204,7 +205,7 @@ public final class Fills<K, V> {
         ops.add(load.basis.fill(load.redisKey, load.content, writes.wantOldValues()));
         filled.add(load);
       }
-      if (load.lease != null && (load.content == null || !(load.basis instanceof Basis.Token))) {
+      if (load.lease != null && (load.content == null || !(load.basis instanceof Basis.ByToken))) {
         releases.add(load.lease.release(Life.KEEP));
       }
     }

@@ -21,10 +21,10 @@ final class Load<K, V> {
   @Nullable Basis basis;
 
   /** The lease for which other JVMs wait, if this load has it. */
-  Leases.@Nullable Lease lease;
+  Leases.@Nullable HeldLease lease;
 
   /** Where this JVM's other callers wait, if this load runs for them too. */
-  @Nullable Flight flight;
+  @Nullable SharedLoad shared;
 
   /** An expired value that may cover a failure. */
   @Nullable Envelope expired;

@@ -24,8 +24,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** The steps of a load, whoever runs its loader: its beginning, and its three ends. */
 public final class Loads<K, V> {
-  /** Nobody renews a ticket, so it lasts as long as any sensible load. */
-  static final Duration TICKET = Duration.ofMinutes(5);
+  /** Nobody renews a token that nobody waits for, so it lasts as long as any sensible load. */
+  static final Duration TOKEN_LIFE = Duration.ofMinutes(5);
 
   private static final CompletableFuture<Boolean> CONFIRMED =
       CompletableFuture.completedFuture(true);
@@ -39,7 +39,7 @@ public final class Loads<K, V> {
   private final WakeUps wakeUps;
   private final ServerTimes times;
   private final Fills<K, V> fills;
-  private final Flights flights;
+  private final SharedLoads sharedLoads;
 
   public Loads(
       CacheSettings settings,
@@ -60,15 +60,15 @@ public final class Loads<K, V> {
     this.wakeUps = wakeUps;
     this.times = times;
     this.fills = fills;
-    this.flights = new Flights(wakeUps);
+    this.sharedLoads = new SharedLoads(wakeUps);
   }
 
   EntryCodec<K, V> codec() {
     return codec;
   }
 
-  Flights flights() {
-    return flights;
+  SharedLoads sharedLoads() {
+    return sharedLoads;
   }
 
   ServerTimes times() {
@@ -79,15 +79,16 @@ public final class Loads<K, V> {
     return fills;
   }
 
-  Turn<K, V> turn(List<Load<K, V>> wanted, Turn.Caller caller) {
-    return new Turn<>(this, wanted, caller, wakeUps.begin(settings.loadWait()));
+  LoadTurn<K, V> turn(List<Load<K, V>> wanted, LoadTurn.Caller caller) {
+    return new LoadTurn<>(this, wanted, caller, wakeUps.begin(settings.loadWait()));
   }
 
   /** Gets tokens without waiting for anybody. Returns the loads that Redis had no answer for. */
-  List<Load<K, V>> tickets(List<Load<K, V>> wanted, boolean replace, boolean heedsAbsence) {
+  List<Load<K, V>> takeTokens(List<Load<K, V>> wanted, boolean replace, boolean heedsAbsence) {
     List<Load<K, V>> open = new ArrayList<>(wanted.size());
-    Reason reason = replace ? Reason.TICKET_TO_REPLACE : Reason.TICKET;
-    try (Turn<K, V> turn = turn(wanted, new Turn.Caller(reason, heedsAbsence, null, null))) {
+    Reason reason = replace ? Reason.TOKEN_TO_REPLACE : Reason.TOKEN;
+    try (LoadTurn<K, V> turn =
+        turn(wanted, new LoadTurn.Caller(reason, heedsAbsence, null, null))) {
       while (!turn.finished()) {
         open.addAll(turn.ask());
       }
@@ -95,9 +96,9 @@ public final class Loads<K, V> {
     return open;
   }
 
-  List<Reply> begin(List<Load<K, V>> loads, Turn.Caller caller) {
+  List<Reply> begin(List<Load<K, V>> loads, LoadTurn.Caller caller) {
     Reason reason = caller.reason();
-    long millis = reason.leases() ? leases.millis() : TICKET.toMillis();
+    long millis = reason.leases() ? leases.millis() : TOKEN_LIFE.toMillis();
     List<Op> asks = new ArrayList<>(loads.size());
     for (Load<K, V> load : loads) {
       asks.add(
@@ -131,7 +132,7 @@ public final class Loads<K, V> {
   }
 
   /** Gives a load what Redis has granted it: the lease, a share in another's token, or nothing. */
-  void entitle(Load<K, V> load, Reply reply, Turn.Caller caller) {
+  void entitle(Load<K, V> load, Reply reply, LoadTurn.Caller caller) {
     Snapshot snapshot = caller.snapshot();
     if (!reply.applied() && reply.status() != Status.LOADING) {
       load.basis = null;
@@ -139,7 +140,7 @@ public final class Loads<K, V> {
     }
     load.basis =
         snapshot == null
-            ? new Basis.Token(reply.stamp())
+            ? new Basis.ByToken(reply.stamp())
             : times.of(snapshot, load.redisKey.partition(), load.ignoredVersion != 0);
     load.lease =
         reply.applied() && caller.reason().leases() ? leases.keep(load.redisKey, reply) : null;
@@ -148,7 +149,7 @@ public final class Loads<K, V> {
     load.expired = reply.notes(Reply.EXISTED) ? null : reply.found();
   }
 
-  /** Gives up a lease that has served another caller's flight. */
+  /** Gives up a lease that has served another caller's shared load. */
   void returnLease(Load<K, V> load) {
     if (load.lease != null) {
       Load<K, V> release = new Load<>(load.key, load.redisKey, 0);
@@ -162,11 +163,11 @@ public final class Loads<K, V> {
   void share(List<Load<K, V>> loads) {
     for (Load<K, V> load : loads) {
       Encoded encoded = load.encoded;
-      if (load.flight != null) {
-        load.flight.land(
+      if (load.shared != null) {
+        load.shared.finish(
             encoded == null
-                ? Flight.Nothing.NOT_ENCODABLE
-                : new Flight.Found(encoded.hasValue() ? encoded.payload() : null),
+                ? SharedLoad.Nothing.NOT_ENCODABLE
+                : new SharedLoad.RowLoaded(encoded.hasValue() ? encoded.payload() : null),
             load.stored);
       }
     }
@@ -174,7 +175,7 @@ public final class Loads<K, V> {
 
   /** Gives loads up, so that a waiter loads. This does not block. */
   void abandon(List<Load<K, V>> loads) {
-    end(loads, Flight.Nothing.ABANDONED);
+    end(loads, SharedLoad.Nothing.ABANDONED);
   }
 
   /**
@@ -189,20 +190,20 @@ public final class Loads<K, V> {
         Thread.currentThread().isInterrupted()
             || failure instanceof InterruptedException
             || failure.getCause() instanceof InterruptedException;
-    end(loads, interrupted ? Flight.Nothing.ABANDONED : new Flight.Failed(failure));
+    end(loads, interrupted ? SharedLoad.Nothing.ABANDONED : new SharedLoad.LoadFailed(failure));
     return false;
   }
 
-  private void end(List<Load<K, V>> loads, Flight.Result result) {
+  private void end(List<Load<K, V>> loads, SharedLoad.LoadResult result) {
     loads.forEach(load -> load.content = null);
     fills.sendLater(loads);
     for (Load<K, V> load : loads) {
-      Flight flight = load.flight;
-      if (flight != null && result == Flight.Nothing.ABANDONED) {
+      SharedLoad shared = load.shared;
+      if (shared != null && result == SharedLoad.Nothing.ABANDONED) {
         // A waiter that asked before the release would share its token, and lose its own fill.
-        CompletableFuture<?> unused = load.stored.thenRun(() -> flight.land(result, load.stored));
-      } else if (flight != null) {
-        flight.land(result, load.stored);
+        CompletableFuture<?> unused = load.stored.thenRun(() -> shared.finish(result, load.stored));
+      } else if (shared != null) {
+        shared.finish(result, load.stored);
       }
     }
   }
@@ -213,7 +214,7 @@ public final class Loads<K, V> {
     for (Load<K, V> load : loads) {
       if (load.expired != null && load.lease != null) {
         releases.add(load.lease.release(Life.KEEP));
-      } else if (load.expired != null && load.basis instanceof Basis.Token token) {
+      } else if (load.expired != null && load.basis instanceof Basis.ByToken token) {
         releases.add(new Release(load.redisKey, token.stamp(), Life.KEEP));
       } else {
         return false;
@@ -231,8 +232,8 @@ public final class Loads<K, V> {
       if (load.lease != null) {
         leases.forget(load.lease);
       }
-      if (load.flight != null) {
-        load.flight.land(new Flight.Found(Payload.of(load.expired)), CONFIRMED);
+      if (load.shared != null) {
+        load.shared.finish(new SharedLoad.RowLoaded(Payload.of(load.expired)), CONFIRMED);
       }
     }
     return true;

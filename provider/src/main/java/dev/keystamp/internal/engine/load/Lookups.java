@@ -5,8 +5,8 @@ import dev.keystamp.internal.concurrent.Lane;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Payload;
+import dev.keystamp.internal.engine.entry.LoadSource;
 import dev.keystamp.internal.engine.entry.Refusals;
-import dev.keystamp.internal.engine.entry.Source;
 import dev.keystamp.internal.engine.read.Reading;
 import dev.keystamp.internal.engine.read.Reading.Result;
 import dev.keystamp.internal.engine.read.Reads;
@@ -64,7 +64,7 @@ public final class Lookups<K, V> {
   }
 
   /** An answer that Redis had no part in. */
-  private record Plain<V>(Status status, @Nullable V value, FillToken<V> token, boolean own)
+  private record LocalLookup<V>(Status status, @Nullable V value, FillToken<V> token, boolean own)
       implements Lookup<V> {
     @Override
     public boolean storedBefore(long nanos) {
@@ -105,18 +105,18 @@ public final class Lookups<K, V> {
     @Override
     public void refreshIfDue(Supplier<NewEntry<V>> loader) {
       if (cacheAside.isStale(reading)) {
-        cacheAside.refresh(List.of(reading), Source.ofEntry(loader));
+        cacheAside.refresh(List.of(reading), LoadSource.ofEntry(loader));
       }
     }
   }
 
   /** A transaction's own value, which is no newer than anything that it reads. */
   public static <V> Lookup<V> own(V value) {
-    return new Plain<>(Status.HIT, value, Tokens.none(), true);
+    return new LocalLookup<>(Status.HIT, value, Tokens.none(), true);
   }
 
   public static <V> Lookup<V> miss(FillToken<V> token) {
-    return new Plain<>(Status.MISS, null, token, false);
+    return new LocalLookup<>(Status.MISS, null, token, false);
   }
 
   /** A miss after which nothing can be stored. */
@@ -136,7 +136,7 @@ public final class Lookups<K, V> {
       return answer(key, reading, onMiss, snapshot);
     }
     Load<K, V> load = new Load<>(key, reading);
-    try (Turn<K, V> turn = turnOf(load, snapshot, Thread.currentThread())) {
+    try (LoadTurn<K, V> turn = turnOf(load, snapshot, Thread.currentThread())) {
       while (turn.ask().isEmpty()) {
         if (turn.finished()) {
           return answered(load);
@@ -190,7 +190,7 @@ public final class Lookups<K, V> {
                 () -> answer(key, reading, onMiss, snapshot), atOnce ? Runnable::run : executor);
           }
           Load<K, V> load = new Load<>(key, reading);
-          Turn<K, V> turn = turnOf(load, snapshot, null);
+          LoadTurn<K, V> turn = turnOf(load, snapshot, null);
           return CompletableFuture.completedFuture(turn)
               .thenComposeAsync(same -> askAsync(turn, load, snapshot), executor)
               .whenComplete((lookup, failure) -> turn.close());
@@ -198,7 +198,7 @@ public final class Lookups<K, V> {
   }
 
   private CompletionStage<Lookup<V>> askAsync(
-      Turn<K, V> turn, Load<K, V> load, @Nullable Snapshot snapshot) {
+      LoadTurn<K, V> turn, Load<K, V> load, @Nullable Snapshot snapshot) {
     if (!turn.ask().isEmpty()) {
       return CompletableFuture.completedStage(miss(tokens.filling(load, snapshot)));
     }
@@ -207,8 +207,9 @@ public final class Lookups<K, V> {
         : turn.paused().thenComposeAsync(woken -> askAsync(turn, load, snapshot), executor);
   }
 
-  private Turn<K, V> turnOf(Load<K, V> load, @Nullable Snapshot snapshot, @Nullable Thread thread) {
-    return loads.turn(List.of(load), new Turn.Caller(Reason.MISS, true, snapshot, thread));
+  private LoadTurn<K, V> turnOf(
+      Load<K, V> load, @Nullable Snapshot snapshot, @Nullable Thread thread) {
+    return loads.turn(List.of(load), new LoadTurn.Caller(Reason.MISS, true, snapshot, thread));
   }
 
   private boolean loadsOnce(Reading<V> reading, OnMiss onMiss, @Nullable Snapshot snapshot) {
@@ -253,7 +254,7 @@ public final class Lookups<K, V> {
   private List<Lookup<V>> answerAll(
       List<K> keys, List<Reading<V>> readings, OnMiss onMiss, @Nullable Snapshot snapshot) {
     List<Lookup<V>> answers = new ArrayList<>(keys.size());
-    Map<Load<K, V>, Integer> ticketed = null;
+    Map<Load<K, V>, Integer> needTokens = null;
     for (int i = 0; i < keys.size(); i++) {
       Reading<V> reading = readings.get(i);
       if (reading.result() == Result.HIT) {
@@ -267,14 +268,14 @@ public final class Lookups<K, V> {
             miss(tokenIn(snapshot, new Load<>(keys.get(i), reading), reading.version() != 0)));
       } else {
         Load<K, V> load = new Load<>(keys.get(i), reading);
-        ticketed = ticketed == null ? new LinkedHashMap<>() : ticketed;
-        ticketed.put(load, i);
+        needTokens = needTokens == null ? new LinkedHashMap<>() : needTokens;
+        needTokens.put(load, i);
         answers.add(miss(tokens.filling(load, null)));
       }
     }
-    if (ticketed != null) {
-      loads.tickets(List.copyOf(ticketed.keySet()), false, true).forEach(ticketed::remove);
-      ticketed.forEach((load, i) -> answers.set(i, answered(load)));
+    if (needTokens != null) {
+      loads.takeTokens(List.copyOf(needTokens.keySet()), false, true).forEach(needTokens::remove);
+      needTokens.forEach((load, i) -> answers.set(i, answered(load)));
     }
     return answers;
   }
@@ -291,7 +292,7 @@ public final class Lookups<K, V> {
   }
 
   private Lookup<V> absent() {
-    return new Plain<>(Status.ABSENT, null, Tokens.none(), false);
+    return new LocalLookup<>(Status.ABSENT, null, Tokens.none(), false);
   }
 
   private Lookup<V> answered(Load<K, V> load) {
@@ -312,7 +313,7 @@ public final class Lookups<K, V> {
       load.replaces = replace;
       return tokenIn(snapshot, load, replace);
     }
-    loads.tickets(List.of(load), replace, false);
+    loads.takeTokens(List.of(load), replace, false);
     return tokens.filling(load, null);
   }
 

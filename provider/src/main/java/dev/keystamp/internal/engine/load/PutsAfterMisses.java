@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.keystamp.internal.concurrent.MonotonicClock;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Payload;
-import dev.keystamp.internal.engine.entry.Terms;
+import dev.keystamp.internal.engine.entry.EntryTerms;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.engine.read.Reading;
 import dev.keystamp.internal.engine.stats.Statistics;
@@ -31,11 +31,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PutsAfterMisses<K, V> {
   /** The oldest go first, and theirs are the loads that found nothing to put. */
-  private static final int MAX_TICKETS = 100_000;
+  private static final int MAX_TOKENS = 100_000;
 
   private record Miss(long thread, RedisKey redisKey) {}
 
-  private record Ticket(@Nullable Basis basis, long takenAt) {}
+  private record MissToken(@Nullable Basis basis, long takenAt) {}
 
   private final Gateway gateway;
   private final EntryCodec<K, V> codec;
@@ -44,7 +44,7 @@ public final class PutsAfterMisses<K, V> {
   private final MonotonicClock clock;
 
   /** Guarded by its own monitor. */
-  private final Map<Miss, Ticket> tickets = new LinkedHashMap<>();
+  private final Map<Miss, MissToken> tokens = new LinkedHashMap<>();
 
   public PutsAfterMisses(
       Gateway gateway,
@@ -76,22 +76,22 @@ public final class PutsAfterMisses<K, V> {
     if (missed.isEmpty()) {
       return;
     }
-    loads.tickets(asked, false, false);
+    loads.takeTokens(asked, false, false);
     long now = clock.nanos();
-    synchronized (tickets) {
+    synchronized (tokens) {
       for (Load<K, V> load : missed) {
-        tickets.remove(missOf(load.redisKey));
-        tickets.put(missOf(load.redisKey), new Ticket(load.basis, now));
+        tokens.remove(missOf(load.redisKey));
+        tokens.put(missOf(load.redisKey), new MissToken(load.basis, now));
       }
-      Iterator<Ticket> oldest = tickets.values().iterator();
-      while (oldest.hasNext() && (hasRunOut(oldest.next()) || tickets.size() > MAX_TICKETS)) {
+      Iterator<MissToken> oldest = tokens.values().iterator();
+      while (oldest.hasNext() && (hasRunOut(oldest.next()) || tokens.size() > MAX_TOKENS)) {
         oldest.remove();
       }
     }
   }
 
-  private boolean hasRunOut(Ticket ticket) {
-    return clock.nanos() - ticket.takenAt > Loads.TICKET.toNanos();
+  private boolean hasRunOut(MissToken token) {
+    return clock.nanos() - token.takenAt > Loads.TOKEN_LIFE.toNanos();
   }
 
   @SuppressWarnings("deprecation") // Its successor came with Java 19.
@@ -107,15 +107,15 @@ public final class PutsAfterMisses<K, V> {
     entries.forEach(
         (key, value) -> {
           Load<K, V> load = new Load<>(key, codec.keyOf(key), 0);
-          Ticket ticket;
-          synchronized (tickets) {
-            ticket = tickets.remove(missOf(load.redisKey));
+          MissToken token;
+          synchronized (tokens) {
+            token = tokens.remove(missOf(load.redisKey));
           }
-          if (ticket == null || hasRunOut(ticket)) {
+          if (token == null || hasRunOut(token)) {
             others.put(key, value);
           } else {
-            load.basis = ticket.basis;
-            loads.fills().prepare(load, value, Terms.DEFAULT, false);
+            load.basis = token.basis;
+            loads.fills().prepare(load, value, EntryTerms.DEFAULT, false);
             filled.add(load);
           }
         });

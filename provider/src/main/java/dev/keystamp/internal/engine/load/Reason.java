@@ -9,13 +9,13 @@ enum Reason {
   /** They are to be replaced, present or not. */
   RELOAD,
   /** A caller may load them, and neither waits for others nor keeps them waiting. */
-  TICKET,
+  TOKEN,
   /** The same, present or not. */
-  TICKET_TO_REPLACE;
+  TOKEN_TO_REPLACE;
 
   /** Whether others wait for such a load. */
   boolean leases() {
-    return this != TICKET && this != TICKET_TO_REPLACE;
+    return this != TOKEN && this != TOKEN_TO_REPLACE;
   }
 
   /** Whether it waits for another's lease. */
@@ -24,6 +24,6 @@ enum Reason {
   }
 
   boolean replaces() {
-    return this == RELOAD || this == TICKET_TO_REPLACE;
+    return this == RELOAD || this == TOKEN_TO_REPLACE;
   }
 }

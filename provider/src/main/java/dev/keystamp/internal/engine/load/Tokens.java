@@ -1,7 +1,7 @@
 package dev.keystamp.internal.engine.load;
 
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
-import dev.keystamp.internal.engine.entry.Terms;
+import dev.keystamp.internal.engine.entry.EntryTerms;
 import dev.keystamp.internal.engine.read.Reading;
 import dev.keystamp.spi.FillToken;
 import dev.keystamp.spi.NewEntry;
@@ -27,18 +27,18 @@ final class Tokens<K, V> {
 
   /** One that does nothing. */
   static <V> FillToken<V> none() {
-    return new Inert<>();
+    return new InertToken<>();
   }
 
   FillToken<V> filling(Load<K, V> load, @Nullable Snapshot snapshot) {
-    return new Filling(load, snapshot);
+    return new FillingToken(load, snapshot);
   }
 
   FillToken<V> verifying(Reading<V> hit, @Nullable Snapshot snapshot) {
-    return new Verifying(hit, snapshot);
+    return new VerifyingToken(hit, snapshot);
   }
 
-  private static class Inert<V> implements FillToken<V> {
+  private static class InertToken<V> implements FillToken<V> {
     @Override
     public CompletionStage<Boolean> fill(NewEntry<V> loaded) {
       return NOT_STORED;
@@ -63,12 +63,12 @@ final class Tokens<K, V> {
     public void close() {}
   }
 
-  private final class Filling extends Inert<V> {
+  private final class FillingToken extends InertToken<V> {
     private final Load<K, V> load;
     private final @Nullable Snapshot snapshot;
     private final AtomicBoolean used = new AtomicBoolean();
 
-    Filling(Load<K, V> load, @Nullable Snapshot snapshot) {
+    FillingToken(Load<K, V> load, @Nullable Snapshot snapshot) {
       this.load = load;
       this.snapshot = snapshot;
       load.counted = true;
@@ -83,7 +83,7 @@ final class Tokens<K, V> {
         fillAfterCommit(loaded, snapshot);
         return NOT_STORED;
       }
-      loads.fills().prepareLeniently(load, loaded.value(), Terms.of(loaded), true);
+      loads.fills().prepareLeniently(load, loaded.value(), EntryTerms.of(loaded), true);
       loads.fills().sendLater(List.of(load));
       loads.share(List.of(load));
       return load.stored.thenApply(applied -> applied && load.encoded != null);
@@ -96,7 +96,7 @@ final class Tokens<K, V> {
       later.replaces = load.replaces;
       later.counted = true;
       loads.abandon(List.of(load));
-      loads.fills().prepareLeniently(later, loaded.value(), Terms.of(loaded), true);
+      loads.fills().prepareLeniently(later, loaded.value(), EntryTerms.of(loaded), true);
       writing.afterCommit(() -> loads.fills().sendLater(List.of(later)), later.weight());
       Encoded encoded = later.encoded;
       if (encoded != null && encoded.hasValue()) {
@@ -117,14 +117,14 @@ final class Tokens<K, V> {
     }
   }
 
-  private final class Verifying extends Inert<V> {
+  private final class VerifyingToken extends InertToken<V> {
     private final Reading<V> hit;
     private final @Nullable Snapshot snapshot;
     private final AtomicBoolean used = new AtomicBoolean();
     private volatile Object loader = "its loader";
     private volatile @Nullable BiPredicate<? super V, ? super V> same;
 
-    Verifying(Reading<V> hit, @Nullable Snapshot snapshot) {
+    VerifyingToken(Reading<V> hit, @Nullable Snapshot snapshot) {
       this.hit = hit;
       this.snapshot = snapshot;
     }

@@ -9,11 +9,11 @@
  *
  * <h2>Nobody waits for much more than two loads</h2>
  *
- * <p>A caller that meets a token of this JVM's joins that {@code Flight}, and gets a copy of its
- * result, or its failure. That is right even if a write then voids the load: the token was there
- * after the caller came, so that write overlaps the call. Two things can make a load outdated and
- * leave its token, namely the removal of a group and an old snapshot. Where either is possible, the
- * caller takes the result only if Redis does, and otherwise that of the next load, which began
+ * <p>A caller that meets a token of this JVM's joins that {@code SharedLoad}, and gets a copy of
+ * its result, or its failure. That is right even if a write then voids the load: the token was
+ * there after the caller came, so that write overlaps the call. Two things can make a load outdated
+ * and leave its token, namely the removal of a group and an old snapshot. Where either is possible,
+ * the caller takes the result only if Redis does, and otherwise that of the next load, which began
  * after it came.
  *
  * <p>A caller that meets another JVM's token waits for it to go, and reads the result from Redis.

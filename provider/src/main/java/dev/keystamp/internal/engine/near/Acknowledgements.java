@@ -50,7 +50,7 @@ public final class Acknowledgements {
 
   /** Waits for the holders of all these commits, side by side. An interrupt does not end that. */
   public void await(Map<Receipt, Partition> commits) {
-    Wait wait = new Wait();
+    AcknowledgementWait wait = new AcknowledgementWait();
     try {
       commits.forEach(wait::add);
       wait.run();
@@ -65,15 +65,17 @@ public final class Acknowledgements {
   }
 
   /** One write's wait. */
-  private final class Wait {
+  private final class AcknowledgementWait {
     private final Thread writer = Thread.currentThread();
     private final long began = clock.nanos();
-    private final List<Answer> answers = new CopyOnWriteArrayList<>();
+    private final List<DueAcknowledgement> answers = new CopyOnWriteArrayList<>();
 
     void add(Receipt receipt, Partition partition) {
       Inbox inbox = inboxes.computeIfAbsent(partition, any -> new Inbox(any, store.channels()));
-      List<Answer> more = new ArrayList<>(receipt.holders().size());
-      receipt.holders().forEach(holder -> more.add(new Answer(inbox, holder, receipt.sequence())));
+      List<DueAcknowledgement> more = new ArrayList<>(receipt.holders().size());
+      receipt
+          .holders()
+          .forEach(holder -> more.add(new DueAcknowledgement(inbox, holder, receipt.sequence())));
       answers.addAll(more);
       more.forEach(inbox::expect);
     }
@@ -81,8 +83,8 @@ public final class Acknowledgements {
     void run() {
       boolean interrupted = false;
       long pause = FIRST_PAUSE_NANOS;
-      long askAt = answers.stream().allMatch(Answer::familiar) ? began + pause : began;
-      for (List<Answer> missing = missing(); !missing.isEmpty(); missing = missing()) {
+      long askAt = answers.stream().allMatch(DueAcknowledgement::familiar) ? began + pause : began;
+      for (List<DueAcknowledgement> missing = missing(); !missing.isEmpty(); missing = missing()) {
         interrupted |= Thread.interrupted();
         if (clock.nanos() - askAt >= 0) {
           nudge(missing);
@@ -92,7 +94,7 @@ public final class Acknowledgements {
         } else {
           long now = clock.nanos();
           long nap = askAt - now;
-          for (Answer answer : missing) {
+          for (DueAcknowledgement answer : missing) {
             nap = Math.min(nap, answer.deadline - now);
           }
           LockSupport.parkNanos(this, nap);
@@ -103,10 +105,10 @@ public final class Acknowledgements {
       }
     }
 
-    private List<Answer> missing() {
+    private List<DueAcknowledgement> missing() {
       long now = clock.nanos();
-      List<Answer> missing = new ArrayList<>(answers.size());
-      for (Answer answer : answers) {
+      List<DueAcknowledgement> missing = new ArrayList<>(answers.size());
+      for (DueAcknowledgement answer : answers) {
         if (!answer.settledAt(now)) {
           missing.add(answer);
         }
@@ -129,7 +131,7 @@ public final class Acknowledgements {
      * holder that is no member any more has stopped serving, unless it was lost with the control
      * record, which a nameless member shows.
      */
-    private void nudge(List<Answer> missing) {
+    private void nudge(List<DueAcknowledgement> missing) {
       List<Inbox> asked = missing.stream().map(answer -> answer.inbox).distinct().toList();
       long deadline = clock.nanos() + FIRST_PAUSE_NANOS;
       for (Inbox inbox : asked) {
@@ -137,7 +139,7 @@ public final class Acknowledgements {
       }
       List<Reply> replies =
           store.write(asked.stream().map(inbox -> new Nudge(inbox.partition)).toList());
-      for (Answer answer : missing) {
+      for (DueAcknowledgement answer : missing) {
         Reply reply = replies.get(asked.indexOf(answer.inbox));
         if (reply.failure() == null
             && reply.receipt().holders().stream()
@@ -147,18 +149,18 @@ public final class Acknowledgements {
       }
     }
 
-    private void inspect(List<Answer> missing) {
+    private void inspect(List<DueAcknowledgement> missing) {
       // A writer that cannot hear has to end the lease too, or it would wait for ever.
       boolean drop = clock.nanos() - began >= LEASE_NANOS;
       List<Known> unreachable = leases.inspect(leasesOf(missing), drop, cache);
-      for (Answer answer : missing) {
+      for (DueAcknowledgement answer : missing) {
         if (unreachable.contains(answer.lease) && answer.deadline - began > LEASE_NANOS) {
           answer.deadline = began + LEASE_NANOS;
         }
       }
     }
 
-    private List<Known> leasesOf(List<Answer> some) {
+    private List<Known> leasesOf(List<DueAcknowledgement> some) {
       return some.stream().map(answer -> answer.lease).filter(Objects::nonNull).distinct().toList();
     }
 
@@ -168,8 +170,8 @@ public final class Acknowledgements {
       List<Op> removals = new ArrayList<>(0);
       List<Known> slow = new ArrayList<>(0);
       List<Known> strangers = new ArrayList<>(0);
-      Answer slowest = answers.get(0);
-      for (Answer answer : answers) {
+      DueAcknowledgement slowest = answers.get(0);
+      for (DueAcknowledgement answer : answers) {
         Known lease = answer.lease;
         if (lease != null && lease.overAt(now)) {
           removals.add(new JoinLeased(answer.inbox.partition, answer.holder(), lease.id, 0, 0));
@@ -188,7 +190,7 @@ public final class Acknowledgements {
     }
 
     /** What one holder owes for one commit. */
-    private final class Answer implements Inbox.Expectation {
+    private final class DueAcknowledgement implements Inbox.Expectation {
       final Inbox inbox;
       final @Nullable Known lease;
       private final long holder;
@@ -200,7 +202,7 @@ public final class Acknowledgements {
       volatile long endedAt;
       private volatile boolean ended;
 
-      Answer(Inbox inbox, Holder member, long sequence) {
+      DueAcknowledgement(Inbox inbox, Holder member, long sequence) {
         this.inbox = inbox;
         this.holder = member.id();
         this.lease = member.lease() == NodeLease.NONE ? null : leases.of(member.lease());
@@ -233,7 +235,7 @@ public final class Acknowledgements {
       @Override
       public void met() {
         end(clock.nanos());
-        for (Answer other : answers) {
+        for (DueAcknowledgement other : answers) {
           if (!other.ended) {
             return;
           }

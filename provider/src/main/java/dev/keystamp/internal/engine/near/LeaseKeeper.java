@@ -45,7 +45,7 @@ final class LeaseKeeper {
   private final Supplier<String> owner;
   private final MonotonicClock clock;
   private final PeriodicTask renewals;
-  private final Set<Seat> seats = ConcurrentHashMap.newKeySet();
+  private final Set<NearMembership> memberships = ConcurrentHashMap.newKeySet();
 
   /** Held while a lease is opened. Renewals run one at a time anyway. */
   private final ReentrantLock opening = new ReentrantLock();
@@ -67,14 +67,15 @@ final class LeaseKeeper {
   }
 
   /**
-   * Takes a seat under the lease, and returns its id, or {@link NodeLease#NONE} if there is none.
+   * Takes a membership under the lease, and returns its id, or {@link NodeLease#NONE} if there is
+   * none.
    */
-  long add(Seat seat) {
-    seats.add(seat);
+  long add(NearMembership membership) {
+    memberships.add(membership);
     if (lease.id() == NodeLease.NONE && clock.nanos() - retryAt >= 0 && opening.tryLock()) {
       try {
         if (lease.id() == NodeLease.NONE) {
-          open(seat.partition().hashSlot());
+          open(membership.partition().hashSlot());
         }
       } catch (RedisAccessException e) {
         LOG.debug("Could not take a lease for the near caches", e);
@@ -86,11 +87,11 @@ final class LeaseKeeper {
     return lease.id();
   }
 
-  void remove(Seat seat) {
-    seats.remove(seat);
+  void remove(NearMembership membership) {
+    memberships.remove(membership);
   }
 
-  /** The first second needs no ping: no write that misses this holder's seats precedes it. */
+  /** The first second needs no ping: no write that misses this holder's memberships precedes it. */
   private void open(int slot) {
     long id = LeaseRecords.newId(slot);
     long askedAt = clock.nanos();
@@ -134,13 +135,13 @@ final class LeaseKeeper {
         && !pong.isCompletedExceptionally();
   }
 
-  /** A node's subscriptions share one connection, so any seat's answers for all. */
+  /** A node's subscriptions share one connection, so any membership's answers for all. */
   private @Nullable Subscription anySubscription() {
     long now = clock.nanos();
-    for (Seat seat : seats) {
-      // A seat that is out of force may have moved to another node's connection.
-      if (seat.inForce(now)) {
-        return seat.subscription();
+    for (NearMembership membership : memberships) {
+      // A membership that is out of force may have moved to another node's connection.
+      if (membership.inForce(now)) {
+        return membership.subscription();
       }
     }
     return null;
@@ -167,18 +168,18 @@ final class LeaseKeeper {
 
   private void end(long id) {
     if (lease.end(id)) {
-      seats.forEach(Seat::endTerm);
+      memberships.forEach(NearMembership::endTerm);
     }
   }
 
   /**
-   * Gives the lease back unless a seat has it.
+   * Gives the lease back unless a membership has it.
    *
    * @param unnamed whether no member in Redis names it any more, so that its record can go
    */
   void releaseIfUnused(boolean unnamed) {
     long id = lease.id();
-    if (seats.isEmpty() && lease.end(id)) {
+    if (memberships.isEmpty() && lease.end(id)) {
       try {
         records.release(id, unnamed);
       } catch (RedisAccessException e) {

@@ -72,8 +72,9 @@ public final class NearCache<V> {
     this.tidying = new CoalescedTask(scheduler, TOUCH_DELAY, Lane.CHORES, this::tidy);
     this.entries =
         new NearEntries<>(settings.nearMaxEntries(), settings.nearMaxBytes(), tidying::request);
-    Seat.Holder shared =
-        new Seat.Holder(id, !settings.nearEventual(), entries, store.channels(), leases, clock);
+    NearMembership.NearMember shared =
+        new NearMembership.NearMember(
+            id, !settings.nearEventual(), entries, store.channels(), leases, clock);
     this.holder = new NearHolder(store, shared, departures, scheduler);
     leases.prepare();
   }
@@ -115,13 +116,13 @@ public final class NearCache<V> {
     }
     long now = clock.nanos();
     boolean slides = accesses && sliding != Life.KEEP;
-    if (!held.seat.serves(held.ticket, now)
+    if (!held.membership.serves(held.ticket, now)
         || !permit.serves(held.redisKey, now)
         || held.expiresAt - now <= (slides ? SLIDING_MARGIN_NANOS : 0)) {
       return null;
     }
     entries.noteHit(held, now);
-    holder.noteRead(held.seat, now);
+    holder.noteRead(held.membership, now);
     if (slides) {
       held.accessedAt = now;
       if (!held.touchQueued) {
@@ -133,7 +134,7 @@ public final class NearCache<V> {
     return held;
   }
 
-  /** Makes sure of a seat in a partition that is about to be read. */
+  /** Makes sure of a membership in a partition that is about to be read. */
   public void prepare(Partition partition) {
     holder.attend(partition);
   }
@@ -146,8 +147,10 @@ public final class NearCache<V> {
   public void admit(Ticket ticket, Object key, Found found, V value, EntryCodec<?, V> codec) {
     RedisKey redisKey = found.redisKey();
     Envelope envelope = found.envelope();
-    Seat seat = holder.seatIn(redisKey.partition());
-    if (envelope != null && seat != null && seat.keeps(ticket.number(), ticket.takenAt())) {
+    NearMembership membership = holder.membershipIn(redisKey.partition());
+    if (envelope != null
+        && membership != null
+        && membership.keeps(ticket.number(), ticket.takenAt())) {
       boolean shared = ValueCodec.isDeeplyImmutable(value);
       V kept = shared ? value : codec.template(value, envelope);
       Held<V> held =
@@ -157,7 +160,7 @@ public final class NearCache<V> {
               envelope,
               kept,
               shared,
-              seat,
+              membership,
               ticket.number());
       held.expiresAt = found.endsAt(ticket.takenAt());
       entries.admit(held);
@@ -166,7 +169,7 @@ public final class NearCache<V> {
 
   private void tidy() {
     long now = clock.nanos();
-    entries.purge(held -> held.seat.keeps(held.ticket, now));
+    entries.purge(held -> held.membership.keeps(held.ticket, now));
     sendTouches();
   }
 

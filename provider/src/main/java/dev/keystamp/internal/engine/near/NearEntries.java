@@ -37,7 +37,7 @@ public final class NearEntries<V> extends InvalidationClock {
     /** Whether callers get that very object, and not a copy of it. */
     public final boolean shared;
 
-    final Seat seat;
+    final NearMembership membership;
     final long ticket;
 
     /** These two repeat what other objects hold, since each further one may cost a cache miss. */
@@ -59,7 +59,7 @@ public final class NearEntries<V> extends InvalidationClock {
         Envelope envelope,
         @Nullable V value,
         boolean shared,
-        Seat seat,
+        NearMembership membership,
         long ticket) {
       this.key = key;
       this.redisKey = redisKey;
@@ -68,7 +68,7 @@ public final class NearEntries<V> extends InvalidationClock {
       this.shared = shared;
       this.version = envelope.version();
       this.partition = redisKey.partition().number();
-      this.seat = seat;
+      this.membership = membership;
       this.ticket = ticket;
     }
 
@@ -169,7 +169,7 @@ public final class NearEntries<V> extends InvalidationClock {
     entries.put(held.key, held);
   }
 
-  /** InvalidationClock the entries that have this name, and those on their way in. */
+  /** Drops the entries that have this name, and those on their way in. */
   @Override
   public synchronized void drop(Bytes name) {
     super.drop(name);

@@ -45,9 +45,9 @@ public final class NearLeases {
   }
 
   /**
-   * Gives back the leases that no seat has.
+   * Gives back the leases that no membership has.
    *
-   * @param unnamed whether Redis has confirmed that the last seats have left
+   * @param unnamed whether Redis has confirmed that the last memberships have left
    */
   public void releaseUnused(boolean unnamed) {
     keepers.values().forEach(keeper -> keeper.releaseIfUnused(unnamed));

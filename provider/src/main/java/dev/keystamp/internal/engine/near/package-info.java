@@ -4,14 +4,14 @@
  * <h2>The parts</h2>
  *
  * <p>A <em>holder</em> is a cache that keeps copies. It has a {@link
- * dev.keystamp.internal.engine.near.Seat} in each partition that it reads: a subscription, and a
- * membership of ten minutes that only reads renew. Its manager has one <em>lease</em> of a second
- * for each Redis node, which all seats on that node share, and which each membership names. So an
- * idle manager costs a node one script and one {@code PING} every 300 ms, however many caches it
- * has.
+ * dev.keystamp.internal.engine.near.NearMembership} in each partition that it reads: a
+ * subscription, and a place in the control record for ten minutes that only reads renew. Its
+ * manager has one <em>lease</em> of a second for each Redis node, which all memberships on that
+ * node share and name. So an idle manager costs a node one script and one {@code PING} every 300
+ * ms, however many caches it has.
  *
- * <p>A copy is served while its seat's {@link dev.keystamp.internal.engine.near.Term} and the
- * {@link dev.keystamp.internal.engine.near.NodeLease} under which the seat joined both last.
+ * <p>A copy is served while the {@link dev.keystamp.internal.engine.near.MembershipTerm} and the
+ * {@link dev.keystamp.internal.engine.near.NodeLease} under which it began both last.
  *
  * <h2>A write</h2>
  *

@@ -32,7 +32,7 @@ final class RedisPayments implements Payments {
   private static final long DRIFT = 20_000;
 
   /** The server's time in the answer to a question that was sent at that moment. */
-  private record Reading(long serverTime, long askedAt) {
+  private record ClockReading(long serverTime, long askedAt) {
     /** A time that the server's clock had not passed at a moment, earlier or later. */
     long atMost(long moment) {
       long micros = Math.floorDiv(moment - askedAt, 1000);
@@ -43,7 +43,7 @@ final class RedisPayments implements Payments {
   private final Store store;
   private final MonotonicClock clock;
   private final Function<List<? extends Op>, List<Reply>> send;
-  private final Map<Partition, Reading> readings = new ConcurrentHashMap<>();
+  private final Map<Partition, ClockReading> readings = new ConcurrentHashMap<>();
 
   RedisPayments(Store store, MonotonicClock clock, Function<List<? extends Op>, List<Reply>> send) {
     this.store = store;
@@ -57,7 +57,7 @@ final class RedisPayments implements Payments {
     List<Debt> single = new ArrayList<>(debts.size());
     int done = 0;
     try {
-      Reading reading = readingOf(partition);
+      ClockReading reading = readingOf(partition);
       for (Debt debt : debts) {
         if (debt.owed instanceof Owed.Group group) {
           repair(group, timeOf(debt, reading));
@@ -82,7 +82,7 @@ final class RedisPayments implements Payments {
     return unpaid;
   }
 
-  private static Op opOf(Debt debt, Reading reading) {
+  private static Op opOf(Debt debt, ClockReading reading) {
     long time = timeOf(debt, reading);
     if (debt.owed instanceof Owed.Entry entry) {
       return new Repair(entry.key(), entry.reach() == Reach.LOADED ? 0 : time, entry.belowSource());
@@ -114,16 +114,16 @@ final class RedisPayments implements Payments {
    * quickest of a few round trips allows. What was known at the time of the call counts too, since
    * the clock may have been set back since, or be another server's.
    */
-  private static long timeOf(Debt debt, Reading reading) {
+  private static long timeOf(Debt debt, ClockReading reading) {
     return Math.max(reading.atMost(debt.moment), debt.serverTime);
   }
 
-  private Reading readingOf(Partition partition) {
-    Reading best = readings.get(partition);
+  private ClockReading readingOf(Partition partition) {
+    ClockReading best = readings.get(partition);
     if (best == null || clock.nanos() - best.askedAt > READING_LASTS_NANOS) {
       best = read(partition);
       for (int i = 1; i < READINGS; i++) {
-        Reading next = read(partition);
+        ClockReading next = read(partition);
         best = next.serverTime < best.atMost(next.askedAt) ? next : best;
       }
       readings.put(partition, best);
@@ -131,10 +131,10 @@ final class RedisPayments implements Payments {
     return best;
   }
 
-  private Reading read(Partition partition) {
+  private ClockReading read(Partition partition) {
     long askedAt = clock.nanos();
     Reply reply = store.write(List.of(new Ping(partition))).get(0).orThrow();
-    return new Reading(reply.receipt().now(), askedAt);
+    return new ClockReading(reply.receipt().now(), askedAt);
   }
 
   @Override

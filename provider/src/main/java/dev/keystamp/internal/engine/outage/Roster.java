@@ -7,7 +7,7 @@ import dev.keystamp.internal.concurrent.PeriodicTask;
 import dev.keystamp.internal.concurrent.Scheduler;
 import dev.keystamp.internal.store.RosterStore;
 import dev.keystamp.internal.store.RosterStore.Roll;
-import dev.keystamp.internal.store.RosterStore.State;
+import dev.keystamp.internal.store.RosterStore.RosterState;
 import dev.keystamp.internal.store.history.Histories;
 import dev.keystamp.internal.transport.Contact;
 import dev.keystamp.internal.transport.Transport;
@@ -40,7 +40,7 @@ public final class Roster {
   record Loss(long serverTime, long moment) {}
 
   /** A roll call of this manager's: when it was placed, and its time in Redis. */
-  private record Call(long moment, long serverTime) {}
+  private record RollCall(long moment, long serverTime) {}
 
   private final long id;
   private final RosterStore store;
@@ -56,7 +56,7 @@ public final class Roster {
   /** Held while it talks to Redis. It guards the fields that are not volatile. */
   private final ReentrantLock talking = new ReentrantLock();
 
-  private Call lastCall;
+  private RollCall lastCall;
   private boolean waiting;
   private long renewedAt;
   private long hurriedAt;
@@ -92,7 +92,7 @@ public final class Roster {
     this.quietNanos = BEAT.plus(timeout.dividedBy(2)).toNanos();
     this.beats = scheduler.every(BEAT, Lane.RENEWALS, this::beat);
     this.accountedFor = clock.nanos();
-    this.lastCall = new Call(accountedFor, 0);
+    this.lastCall = new RollCall(accountedFor, 0);
     this.hurriedAt = accountedFor;
   }
 
@@ -203,7 +203,7 @@ public final class Roster {
       return false;
     }
     try {
-      State state = store.state().orElse(null);
+      RosterState state = store.state().orElse(null);
       noteLoss(state);
       if (!joined || state == null) {
         state = take(store.checkIn(id, checkedIn, RosterStore.LONG_GONE));
@@ -242,14 +242,14 @@ public final class Roster {
             .anyMatch(slot -> transport.contactWith(slot).silenceEndedAfter(moment));
   }
 
-  private State callRoll() {
+  private RosterState callRoll() {
     long moment = clock.nanos();
     if (attending && troubledSince(lastCall.moment)) {
       afterTrouble.forEach(Runnable::run);
     }
     writeFailed = false;
     Roll roll = store.callRoll(id);
-    lastCall = new Call(moment, roll.state().called());
+    lastCall = new RollCall(moment, roll.state().called());
     waiting = true;
     return take(roll);
   }
@@ -264,7 +264,7 @@ public final class Roster {
    *   <li>Redis thaws, takes B's roll call, and then runs A's check-in.
    * </ol>
    */
-  private void checkIn(State state) {
+  private void checkIn(RosterState state) {
     long upTo = Math.max(seen, state.called());
     if (state.open() && state.called() > checkedIn) {
       catchUp();
@@ -288,7 +288,7 @@ public final class Roster {
     }
   }
 
-  private State take(Roll roll) {
+  private RosterState take(Roll roll) {
     seen = roll.now();
     // The loss goes first: a reader that finds the doubt ended must find the debt.
     noteLoss(roll.state());
@@ -302,7 +302,7 @@ public final class Roster {
     return roll.state();
   }
 
-  private void noteLoss(@Nullable State state) {
+  private void noteLoss(@Nullable RosterState state) {
     Loss known = loss;
     if (state == null || state.lost() == 0 || (known != null && known.serverTime == state.lost())) {
       return;

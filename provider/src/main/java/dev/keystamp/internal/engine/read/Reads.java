@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads by key: the near cache, then Redis, then the expiry policy and the statistics. */
 public final class Reads<K, V> {
   /** Of a bulk read, only this many entries' bytes are in memory at a time. */
-  private static final int STEP = 1024;
+  private static final int CHUNK = 1024;
 
   private final Gateway gateway;
   private final FillsInFlight fills;
@@ -81,9 +81,9 @@ public final class Reads<K, V> {
   public List<Reading<V>> getAll(List<K> keys) {
     long start = statistics.start();
     List<Reading<V>> readings = new ArrayList<>(keys.size());
-    for (int from = 0; from < keys.size(); from += STEP) {
+    for (int from = 0; from < keys.size(); from += CHUNK) {
       readSome(
-          keys.subList(from, Math.min(keys.size(), from + STEP)),
+          keys.subList(from, Math.min(keys.size(), from + CHUNK)),
           result -> readings.add(result.get()));
     }
     finish(readings, start);

@@ -62,7 +62,7 @@ public final class BackgroundSweeps {
   private final ReentrantLock working = new ReentrantLock(true);
 
   private final Map<Partition, Sweeper> owners = new HashMap<>();
-  private @Nullable Sweep current;
+  private @Nullable SweepWalk current;
   private long unpaidNanos;
   private long quickestTrip = Long.MAX_VALUE;
 
@@ -163,7 +163,7 @@ public final class BackgroundSweeps {
   }
 
   private void step() {
-    Sweep sweep = current;
+    SweepWalk sweep = current;
     if (sweep == null) {
       sweep = begin();
     } else {
@@ -175,7 +175,7 @@ public final class BackgroundSweeps {
     }
   }
 
-  private Sweep begin() {
+  private SweepWalk begin() {
     List<Sweeper> caches = takeRequests();
     Map<Partition, Long> epochs = new HashMap<>();
     for (Sweeper cache : caches) {
@@ -183,7 +183,7 @@ public final class BackgroundSweeps {
       epochs.putAll(littered);
       littered.keySet().forEach(partition -> owners.put(partition, cache));
     }
-    return new Sweep(caches.get(0).store, epochs, Map.of(), false);
+    return new SweepWalk(caches.get(0).store, epochs, Map.of(), false);
   }
 
   private synchronized List<Sweeper> takeRequests() {
@@ -192,7 +192,7 @@ public final class BackgroundSweeps {
     return caches;
   }
 
-  private void advance(Sweep sweep) {
+  private void advance(SweepWalk sweep) {
     List<Sweeper> caches =
         sweep.nextOps().stream()
             .map(op -> requireNonNull(owners.get(op.partition())))

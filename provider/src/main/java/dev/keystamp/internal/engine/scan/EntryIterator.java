@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * entry comes once, with a value that it had at some moment since the walk began.
  */
 public final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
-  private record Next<K, V>(CacheEntry<K, V> entry, Reading<V> reading) {}
+  private record Upcoming<K, V>(CacheEntry<K, V> entry, Reading<V> reading) {}
 
   private final Store store;
   private final Gateway gateway;
@@ -36,10 +36,10 @@ public final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
   private final Statistics statistics;
   private final Reads<K, V> reads;
   private final Writes<K, V> writes;
-  private final Patience patience;
+  private final FailoverPatience patience;
   private @Nullable LiveRecords records;
   private Iterator<Found> page = Collections.emptyIterator();
-  private @Nullable Next<K, V> next;
+  private @Nullable Upcoming<K, V> next;
   private @Nullable RedisKey last;
 
   public EntryIterator(
@@ -50,7 +50,7 @@ public final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
       Statistics statistics,
       Reads<K, V> reads,
       Writes<K, V> writes,
-      Patience patience) {
+      FailoverPatience patience) {
     this.store = store;
     this.gateway = gateway;
     this.outages = outages;
@@ -86,19 +86,19 @@ public final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
     return new LiveRecords(store.keys(used), gateway, patience, 0);
   }
 
-  private @Nullable Next<K, V> decode(Found found) {
+  private @Nullable Upcoming<K, V> decode(Found found) {
     Reading<V> reading = reads.decode(null, found, null);
     V value = reading.value();
     K key = value == null ? null : codec.decodeKey(found.redisKey());
     return key == null || value == null
         ? null
-        : new Next<>(new CacheEntry<>(key, value, reading.version()), reading);
+        : new Upcoming<>(new CacheEntry<>(key, value, reading.version()), reading);
   }
 
   @Override
   public Cache.Entry<K, V> next() {
     long start = statistics.start();
-    Next<K, V> current = hasNext() ? next : null;
+    Upcoming<K, V> current = hasNext() ? next : null;
     if (current == null) {
       throw new NoSuchElementException();
     }

@@ -23,14 +23,14 @@ final class LiveRecords {
 
   private final Pages pages;
   private final Gateway gateway;
-  private final Patience patience;
+  private final FailoverPatience patience;
   private final int options;
   private final SeenKeys seen = new SeenKeys();
   private final Deque<RedisKey> unread = new ArrayDeque<>();
   private int pageSize = FIRST_PAGE;
 
   /** Takes the options of each {@link Read}. */
-  LiveRecords(Pages pages, Gateway gateway, Patience patience, int options) {
+  LiveRecords(Pages pages, Gateway gateway, FailoverPatience patience, int options) {
     this.pages = pages;
     this.gateway = gateway;
     this.patience = patience;

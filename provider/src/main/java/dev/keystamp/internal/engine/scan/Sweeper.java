@@ -12,12 +12,12 @@ import java.util.function.Supplier;
 public final class Sweeper {
   final Store store;
   private final BackgroundSweeps background;
-  final Patience patience;
+  final FailoverPatience patience;
 
   /** Keeps a sweep in the background from deleting entries that a caller is about to count. */
   final ReentrantLock deleting = new ReentrantLock(true);
 
-  public Sweeper(Store store, BackgroundSweeps background, Patience patience) {
+  public Sweeper(Store store, BackgroundSweeps background, FailoverPatience patience) {
     this.store = store;
     this.background = background;
     this.patience = patience;
@@ -40,7 +40,7 @@ public final class Sweeper {
     try {
       Map<Partition, Long> ended = clear.get();
       Map<Partition, Long> epochs = epochsOf(store.controls(), destroy);
-      Sweep sweep = new Sweep(store, epochs, ended, destroy);
+      SweepWalk sweep = new SweepWalk(store, epochs, ended, destroy);
       while (!sweep.finished()) {
         patience.persist(sweep::step);
       }

@@ -1,7 +1,7 @@
 package dev.keystamp.internal.engine.tx;
 
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
-import dev.keystamp.internal.engine.entry.Terms;
+import dev.keystamp.internal.engine.entry.EntryTerms;
 import dev.keystamp.internal.engine.write.Intent;
 import dev.keystamp.internal.store.layout.Bytes;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** What one transaction has changed in one cache, and how much of that it holds. */
 final class Changes<K, V> {
   /** A value to store after the commit. */
-  record Put<V>(V value, Encoded encoded, Terms terms) {}
+  record Put<V>(V value, Encoded encoded, EntryTerms terms) {}
 
   /** One key's last change. */
   static final class OfKey<K, V> {
@@ -45,7 +45,7 @@ final class Changes<K, V> {
   }
 
   /** Some of the changes. */
-  record Scope<K, V>(List<OfKey<K, V>> keys, List<Bytes> groups, boolean everything) {}
+  record ChangeSet<K, V>(List<OfKey<K, V>> keys, List<Bytes> groups, boolean everything) {}
 
   /** Tells this holder of the cache, and with 1 added of its groups, from others. */
   final long id = ThreadLocalRandom.current().nextLong(1, 1L << 52);
@@ -111,9 +111,9 @@ final class Changes<K, V> {
   }
 
   /** Returns what has been noted since the last call, which from now on counts as held. */
-  synchronized Scope<K, V> takeUnheld() {
-    Scope<K, V> unheld =
-        new Scope<>(
+  synchronized ChangeSet<K, V> takeUnheld() {
+    ChangeSet<K, V> unheld =
+        new ChangeSet<>(
             List.copyOf(keys.subList(keysHeld, keys.size())),
             groups.stream().skip(groupsHeld).toList(),
             cleared && !clearHeld);
@@ -127,14 +127,14 @@ final class Changes<K, V> {
     return keysHeld < keys.size() || groupsHeld < groups.size() || cleared != clearHeld;
   }
 
-  synchronized Scope<K, V> held() {
-    return new Scope<>(
+  synchronized ChangeSet<K, V> held() {
+    return new ChangeSet<>(
         List.copyOf(keys.subList(0, keysHeld)),
         groups.stream().limit(groupsHeld).toList(),
         clearHeld);
   }
 
-  synchronized Scope<K, V> all() {
-    return new Scope<>(List.copyOf(keys), List.copyOf(groups), cleared);
+  synchronized ChangeSet<K, V> all() {
+    return new ChangeSet<>(List.copyOf(keys), List.copyOf(groups), cleared);
   }
 }

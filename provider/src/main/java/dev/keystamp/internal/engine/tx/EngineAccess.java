@@ -4,9 +4,9 @@ import dev.keystamp.Index;
 import dev.keystamp.NotCacheableException;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
+import dev.keystamp.internal.engine.entry.EntryTerms;
 import dev.keystamp.internal.engine.entry.Refusals;
-import dev.keystamp.internal.engine.entry.Terms;
-import dev.keystamp.internal.engine.index.Indexes;
+import dev.keystamp.internal.engine.index.GroupRemovals;
 import dev.keystamp.internal.engine.load.Lookups;
 import dev.keystamp.internal.engine.scan.Removals;
 import dev.keystamp.internal.engine.write.Intent;
@@ -38,7 +38,7 @@ public final class EngineAccess<K, V> implements CacheAccess<K, V> {
   private final Refusals refusals;
   private final Lookups<K, V> lookups;
   private final Writes<K, V> writes;
-  private final Indexes<K, V> indexes;
+  private final GroupRemovals<K, V> groups;
   private final Removals<K, V> removals;
   private final Holds<K, V> holds;
   private final LastChanges<K, V> lastChanges;
@@ -51,7 +51,7 @@ public final class EngineAccess<K, V> implements CacheAccess<K, V> {
       Refusals refusals,
       Lookups<K, V> lookups,
       Writes<K, V> writes,
-      Indexes<K, V> indexes,
+      GroupRemovals<K, V> groups,
       Removals<K, V> removals,
       Holds<K, V> holds,
       LastChanges<K, V> lastChanges,
@@ -62,7 +62,7 @@ public final class EngineAccess<K, V> implements CacheAccess<K, V> {
     this.refusals = refusals;
     this.lookups = lookups;
     this.writes = writes;
-    this.indexes = indexes;
+    this.groups = groups;
     this.removals = removals;
     this.holds = holds;
     this.lastChanges = lastChanges;
@@ -148,7 +148,7 @@ public final class EngineAccess<K, V> implements CacheAccess<K, V> {
       return null;
     }
     try {
-      return writes.apply(condition.apply(Intent.put(key, value).asCopy(Terms.of(entry))));
+      return writes.apply(condition.apply(Intent.put(key, value).asCopy(EntryTerms.of(entry))));
     } catch (NotCacheableException e) {
       refusals.ofValue(value, e);
       return null;
@@ -171,7 +171,7 @@ public final class EngineAccess<K, V> implements CacheAccess<K, V> {
   @SuppressWarnings("unchecked")
   public void evictGroup(Group group) {
     if (indexKeyOf(group).isPresent()) {
-      indexes.removeAll((Index<V, Object>) group.index(), group.key());
+      groups.removeAll((Index<V, Object>) group.index(), group.key());
     }
   }
 

@@ -35,7 +35,7 @@ public final class EngineTransaction implements Transaction, Snapshot {
   /** A transaction that loads more than this before its commit stores only the first of it. */
   private static final long MAX_WAITING_BYTES = 32 << 20;
 
-  private record Part<K, V>(Holds<K, V> holds, Changes<K, V> changes) {
+  private record CacheChanges<K, V>(Holds<K, V> holds, Changes<K, V> changes) {
     @Nullable RedisAccessException hold() {
       RedisAccessException failure = holds.hold(changes);
       return holds.throwsOnOutage() ? failure : null;
@@ -49,7 +49,7 @@ public final class EngineTransaction implements Transaction, Snapshot {
   private final OptionalLong startNanos;
   private final MonotonicClock clock;
   private final Executor executor;
-  private final Map<Holds<?, ?>, Part<?, ?>> parts = new LinkedHashMap<>();
+  private final Map<Holds<?, ?>, CacheChanges<?, ?>> parts = new LinkedHashMap<>();
   private final List<Runnable> afterCommit = new ArrayList<>();
   private final Map<RedisKey, Payload> loaded = new HashMap<>();
   private long waitingBytes;
@@ -112,7 +112,8 @@ public final class EngineTransaction implements Transaction, Snapshot {
       writes = true;
       change.accept(
           (Changes<K, V>)
-              parts.computeIfAbsent(holds, same -> new Part<>(holds, new Changes<>(beganNanos())))
+              parts.computeIfAbsent(
+                      holds, same -> new CacheChanges<>(holds, new Changes<>(beganNanos())))
                   .changes);
     }
     return isOpen();
@@ -125,7 +126,7 @@ public final class EngineTransaction implements Transaction, Snapshot {
       return null;
     }
     synchronized (this) {
-      Part<K, V> part = (Part<K, V>) parts.get(holds);
+      CacheChanges<K, V> part = (CacheChanges<K, V>) parts.get(holds);
       return part == null ? null : part.changes;
     }
   }
@@ -143,7 +144,7 @@ public final class EngineTransaction implements Transaction, Snapshot {
     waitingBytes = 0;
   }
 
-  private synchronized List<Part<?, ?>> unheld() {
+  private synchronized List<CacheChanges<?, ?>> unheld() {
     return parts.values().stream().filter(part -> part.changes.hasUnheld()).toList();
   }
 
@@ -187,7 +188,7 @@ public final class EngineTransaction implements Transaction, Snapshot {
     if (parts.isEmpty() && afterCommit.isEmpty()) {
       return () -> {};
     }
-    List<Part<?, ?>> changed = List.copyOf(parts.values());
+    List<CacheChanges<?, ?>> changed = List.copyOf(parts.values());
     List<Runnable> fills = how == Outcome.COMMITTED ? List.copyOf(afterCommit) : List.of();
     parts.clear();
     afterCommit.clear();
@@ -199,12 +200,12 @@ public final class EngineTransaction implements Transaction, Snapshot {
   }
 
   /** The caller waits for one round trip, however many caches take part. */
-  private void sideBySide(List<Part<?, ?>> all, Consumer<Part<?, ?>> action) {
+  private void sideBySide(List<CacheChanges<?, ?>> all, Consumer<CacheChanges<?, ?>> action) {
     if (all.isEmpty()) {
       return;
     }
     List<CompletableFuture<Void>> others = new ArrayList<>(all.size() - 1);
-    for (Part<?, ?> part : all.subList(1, all.size())) {
+    for (CacheChanges<?, ?> part : all.subList(1, all.size())) {
       others.add(CompletableFuture.runAsync(() -> action.accept(part), executor));
     }
     try {

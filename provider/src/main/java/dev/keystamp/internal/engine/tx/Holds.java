@@ -144,7 +144,8 @@ public final class Holds<K, V> {
   }
 
   /** A key that is held already gets a second hold before its first ends, so there is no gap. */
-  private @Nullable RedisAccessException hold(Changes<K, V> changes, Changes.Scope<K, V> scope) {
+  private @Nullable RedisAccessException hold(
+      Changes<K, V> changes, Changes.ChangeSet<K, V> scope) {
     List<Op> ops = new ArrayList<>();
     List<Op> superseded = new ArrayList<>(0);
     for (Changes.OfKey<K, V> change : scope.keys()) {
@@ -171,7 +172,7 @@ public final class Holds<K, V> {
   }
 
   private void addWider(
-      List<Op> ops, Changes<K, V> changes, Changes.Scope<K, V> scope, long millis) {
+      List<Op> ops, Changes<K, V> changes, Changes.ChangeSet<K, V> scope, long millis) {
     if (!scope.everything() && scope.groups().isEmpty()) {
       return;
     }
@@ -204,7 +205,7 @@ public final class Holds<K, V> {
   }
 
   private void release(
-      Changes<K, V> changes, Changes.Scope<K, V> scope, Transaction.Outcome outcome) {
+      Changes<K, V> changes, Changes.ChangeSet<K, V> scope, Transaction.Outcome outcome) {
     long start = statistics.start();
     boolean committed = outcome == Transaction.Outcome.COMMITTED;
     boolean writesThrough = committed && definition.writeThrough() != null;

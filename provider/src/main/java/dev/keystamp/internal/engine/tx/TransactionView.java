@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.NotCacheableException;
 import dev.keystamp.internal.engine.entry.EntryCodec;
-import dev.keystamp.internal.engine.entry.Terms;
+import dev.keystamp.internal.engine.entry.EntryTerms;
 import dev.keystamp.internal.engine.load.Lookups;
 import dev.keystamp.internal.engine.load.Snapshot;
 import dev.keystamp.internal.store.layout.Bytes;
@@ -141,7 +141,7 @@ final class TransactionView<K, V> implements CacheView<K, V> {
     try {
       return value == null
           ? null
-          : new Changes.Put<>(value, codec.encode(value, entry.groups()), Terms.of(entry));
+          : new Changes.Put<>(value, codec.encode(value, entry.groups()), EntryTerms.of(entry));
     } catch (NotCacheableException e) {
       atOnce.refusals().ofValue(requireNonNull(value), e);
       return null;

@@ -7,7 +7,7 @@ import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
 import dev.keystamp.internal.engine.entry.Expiry;
 import dev.keystamp.internal.engine.event.Listeners;
 import dev.keystamp.internal.engine.lease.Leases;
-import dev.keystamp.internal.engine.write.Intent.Condition;
+import dev.keystamp.internal.engine.write.Intent.Precondition;
 import dev.keystamp.internal.engine.write.Step.Direct;
 import dev.keystamp.internal.engine.write.Step.Keep;
 import dev.keystamp.internal.engine.write.Step.Replace;
@@ -57,7 +57,7 @@ final class CommitOps<K, V> {
     RedisKey key = edit.key;
     Content content = directContent(edit);
     boolean shows =
-        intent.returnsOld || intent.condition == Condition.ABSENT || listeners.wantOldValues();
+        intent.returnsOld || intent.condition == Precondition.ABSENT || listeners.wantOldValues();
     return switch (intent.condition) {
       case BLIND -> new Write(key, content, shows);
       case SWAP -> new WriteIf(key, content, WriteOps.Condition.UNLOCKED, 0, shows);
@@ -73,7 +73,7 @@ final class CommitOps<K, V> {
 
   private Content directContent(Edit<K, V> edit) {
     Intent<K, V> intent = edit.intent;
-    if (intent.value == null && intent.condition != Condition.NEWER) {
+    if (intent.value == null && intent.condition != Precondition.NEWER) {
       return Content.NONE;
     }
     long created = lifeOf(intent, false);
@@ -92,7 +92,7 @@ final class CommitOps<K, V> {
   private Op replacing(Replace<K, V> step) {
     Edit<K, V> edit = step.edit();
     Envelope entry = step.premise().entry();
-    Leases.Lease lock = step.premise().lock();
+    Leases.HeldLease lock = step.premise().lock();
     long life = step.value() == null ? 0 : lifeOf(edit.intent, entry != null);
     Content content =
         life == 0
@@ -120,7 +120,7 @@ final class CommitOps<K, V> {
   private Op keeping(Keep<K, V> step) {
     Edit<K, V> edit = step.edit();
     Envelope entry = step.premise().entry();
-    Leases.Lease lock = step.premise().lock();
+    Leases.HeldLease lock = step.premise().lock();
     long life = step.accessed() ? expiry.access() : Life.KEEP;
     if (lock != null) {
       boolean voids =

@@ -67,12 +67,12 @@ public final class Commits<K, V> {
     if (!listeners.any()) {
       return send(steps, ops, start);
     }
-    List<EventOrder.Turn> turns =
+    List<EventOrder.KeyTurn> turns =
         listeners.takeTurns(steps.stream().map(step -> step.edit().key).toList());
     try {
       return send(steps, ops, start);
     } finally {
-      turns.forEach(EventOrder.Turn::end);
+      turns.forEach(EventOrder.KeyTurn::end);
     }
   }
 
@@ -82,7 +82,7 @@ public final class Commits<K, V> {
     for (int i = 0; i < steps.size(); i++) {
       Step<K, V> step = steps.get(i);
       Edit<K, V> edit = step.edit();
-      Leases.Lease lock = step.premise().lock();
+      Leases.HeldLease lock = step.premise().lock();
       if (lock != null) {
         leases.forget(lock);
       }

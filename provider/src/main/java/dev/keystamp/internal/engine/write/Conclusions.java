@@ -15,7 +15,7 @@ import dev.keystamp.internal.engine.stats.Statistics;
 import dev.keystamp.internal.engine.write.Conclusion.Done;
 import dev.keystamp.internal.engine.write.Conclusion.Failed;
 import dev.keystamp.internal.engine.write.Conclusion.Retry;
-import dev.keystamp.internal.engine.write.Intent.Condition;
+import dev.keystamp.internal.engine.write.Intent.Precondition;
 import dev.keystamp.internal.engine.write.Outcome.Effect;
 import dev.keystamp.internal.engine.write.Step.Direct;
 import dev.keystamp.internal.engine.write.Step.Keep;
@@ -76,7 +76,7 @@ final class Conclusions<K, V> {
       case BUSY -> new Retry<>();
       case REFUSED, LOST -> {
         boolean undecodable =
-            edit.intent.condition == Condition.ABSENT
+            edit.intent.condition == Precondition.ABSENT
                 && reply.found() != null
                 && codec.decode(reply.found()) == null;
         yield undecodable ? new Retry<>() : unchanged(reply.notes(Reply.EXISTED));
@@ -89,7 +89,7 @@ final class Conclusions<K, V> {
     Intent<K, V> intent = edit.intent;
     V old = intent.returnsOld ? codec.decode(reply.found()) : null;
     boolean existed = intent.returnsOld ? old != null : reply.notes(Reply.EXISTED);
-    if (intent.returnsOld && !existed && intent.condition == Condition.PRESENT) {
+    if (intent.returnsOld && !existed && intent.condition == Precondition.PRESENT) {
       // Redis has replaced a value that is a miss here, but the caller hears that there was none.
       gateway.write(WriteIf.removalOf(edit.key, reply.stamp()));
       return unchanged(false);
@@ -138,7 +138,7 @@ final class Conclusions<K, V> {
    * may have read the same value, so only a blind step can count as done.
    */
   private Conclusion<V> overtaken(Replace<K, V> step, Effect effect, Reply reply) {
-    if (reply.status() == Status.LOST && step.edit().intent.condition != Condition.BLIND) {
+    if (reply.status() == Status.LOST && step.edit().intent.condition != Precondition.BLIND) {
       return new Failed<>(
           new CacheException(
               ("Cache '%s' did not store a change: its lease of %d ms ran out, as after a long pause of"
@@ -181,7 +181,7 @@ final class Conclusions<K, V> {
 
   /** Redis is away or, without a cause, full. */
   Conclusion<V> ofFailure(Edit<K, V> edit, @Nullable RedisAccessException cause) {
-    if (edit.intent.condition == Condition.BLIND && outages.excusesWrite(cause)) {
+    if (edit.intent.condition == Precondition.BLIND && outages.excusesWrite(cause)) {
       return unchanged(false);
     }
     return new Failed<>(

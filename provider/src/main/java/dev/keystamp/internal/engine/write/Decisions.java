@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.keystamp.internal.engine.entry.CacheDefinition;
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
-import dev.keystamp.internal.engine.entry.Source;
+import dev.keystamp.internal.engine.entry.LoadSource;
 import dev.keystamp.internal.engine.entry.Unwrapping;
 import dev.keystamp.internal.engine.lease.Leases;
 import dev.keystamp.internal.engine.stats.Statistics;
-import dev.keystamp.internal.engine.write.Intent.Condition;
+import dev.keystamp.internal.engine.write.Intent.Precondition;
 import dev.keystamp.internal.engine.write.Step.Keep;
 import dev.keystamp.internal.engine.write.Step.Premise;
 import dev.keystamp.internal.engine.write.Step.Replace;
@@ -32,10 +32,10 @@ final class Decisions<K, V> {
   }
 
   /** If the user's code throws, the edit fails, and its step only gives the lock up. */
-  Step<K, V> decide(Edit<K, V> edit, @Nullable Envelope found, Leases.@Nullable Lease lock) {
+  Step<K, V> decide(Edit<K, V> edit, @Nullable Envelope found, Leases.@Nullable HeldLease lock) {
     Intent<K, V> intent = edit.intent;
-    V current = intent.condition == Condition.BLIND ? null : codec.decode(found);
-    Envelope entry = current != null || intent.condition == Condition.BLIND ? found : null;
+    V current = intent.condition == Precondition.BLIND ? null : codec.decode(found);
+    Envelope entry = current != null || intent.condition == Precondition.BLIND ? found : null;
     long ignoredVersion = entry == null && found != null ? found.version() : 0;
     Premise<V> premise =
         new Premise<V>(entry, ignoredVersion, intent.returnsOld ? current : null, lock);
@@ -62,7 +62,7 @@ final class Decisions<K, V> {
         };
     return passes
         ? new Replace<K, V>(edit, premise, intent.value, edit.encoded, false, null)
-        : new Keep<>(edit, premise, intent.condition == Condition.EQUAL && entry != null, null);
+        : new Keep<>(edit, premise, intent.condition == Precondition.EQUAL && entry != null, null);
   }
 
   private Step<K, V> process(Edit<K, V> edit, Premise<V> premise, @Nullable V current) {
@@ -124,7 +124,7 @@ final class Decisions<K, V> {
       if (mayLoad && loader != null) {
         mayLoad = false;
         loaded = true;
-        value = statistics.observer().load(1, () -> Source.through(loader).load(key)).get(key);
+        value = statistics.observer().load(1, () -> LoadSource.through(loader).load(key)).get(key);
         inSource = value != null;
         use = inSource ? Use.LOADED : Use.NONE;
       } else if (use == Use.NONE && value != null) {

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keystamp.internal.engine.entry.EntryCodec;
 import dev.keystamp.internal.engine.entry.EntryCodec.Encoded;
+import dev.keystamp.internal.engine.entry.EntryTerms;
 import dev.keystamp.internal.engine.entry.Expiry;
-import dev.keystamp.internal.engine.entry.Terms;
 import dev.keystamp.internal.store.layout.RedisKey;
 import dev.keystamp.internal.store.op.Content;
 import dev.keystamp.internal.store.op.IndexOps.RemoveIfListed;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Intent<K, V> {
 
   /** When the change is made. */
-  enum Condition {
+  enum Precondition {
     /** Whatever is there, even a lock. */
     BLIND,
     /** Whatever is there, which the caller gets back. */
@@ -43,13 +43,13 @@ public final class Intent<K, V> {
 
   public final @Nullable K key;
   @Nullable V value;
-  Condition condition = Condition.BLIND;
+  Precondition condition = Precondition.BLIND;
   @Nullable V expected;
   long version;
   long life = Expiry.BY_POLICY;
 
   /** Not null for a copy of a row, which ends and is dropped as a loaded entry is. */
-  @Nullable Terms copy;
+  @Nullable EntryTerms copy;
 
   boolean returnsOld;
   boolean callsWriter = true;
@@ -77,45 +77,45 @@ public final class Intent<K, V> {
   /** Lets a function decide, while nobody else can. It runs once. */
   public static <K, V> Intent<K, V> process(
       K key, Function<MutableEntry<K, V>, @Nullable Object> processor) {
-    Intent<K, V> intent = new Intent<K, V>(key, null).when(Condition.PROCESSOR);
+    Intent<K, V> intent = new Intent<K, V>(key, null).when(Precondition.PROCESSOR);
     intent.processor = processor;
     return intent;
   }
 
   /** Removes an entry, known only by its place in Redis, if it has this index key. */
   static <K, V> Intent<K, V> removeListed(byte[] indexKey) {
-    Intent<K, V> intent = new Intent<K, V>(null, null).when(Condition.LISTED).withoutWriter();
+    Intent<K, V> intent = new Intent<K, V>(null, null).when(Precondition.LISTED).withoutWriter();
     intent.indexKey = indexKey;
     return intent;
   }
 
   public Intent<K, V> ifAbsent() {
-    return when(Condition.ABSENT);
+    return when(Precondition.ABSENT);
   }
 
   public Intent<K, V> ifPresent() {
-    return when(Condition.PRESENT);
+    return when(Precondition.PRESENT);
   }
 
   public Intent<K, V> ifEquals(V current) {
     expected = current;
-    return when(Condition.EQUAL);
+    return when(Precondition.EQUAL);
   }
 
   public Intent<K, V> ifVersion(long current) {
     version = current;
-    return when(Condition.VERSION);
+    return when(Precondition.VERSION);
   }
 
   /** The change comes from the source, so it is not written back there. */
   public Intent<K, V> ifNewer(long sourceVersion) {
     version = sourceVersion;
-    return when(Condition.NEWER).withoutWriter();
+    return when(Precondition.NEWER).withoutWriter();
   }
 
   public Intent<K, V> returningOld() {
     returnsOld = true;
-    return condition == Condition.BLIND ? when(Condition.SWAP) : this;
+    return condition == Precondition.BLIND ? when(Precondition.SWAP) : this;
   }
 
   public Intent<K, V> withoutWriter() {
@@ -175,12 +175,12 @@ public final class Intent<K, V> {
   }
 
   /** The value is a copy of a row. */
-  public Intent<K, V> asCopy(Terms terms) {
+  public Intent<K, V> asCopy(EntryTerms terms) {
     copy = terms;
     return living(terms.life());
   }
 
-  private Intent<K, V> when(Condition required) {
+  private Intent<K, V> when(Precondition required) {
     condition = required;
     return this;
   }

@@ -7,7 +7,7 @@ import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.engine.lease.Leases;
 import dev.keystamp.internal.engine.lease.WakeUps;
 import dev.keystamp.internal.engine.stats.Statistics;
-import dev.keystamp.internal.engine.write.Intent.Condition;
+import dev.keystamp.internal.engine.write.Intent.Precondition;
 import dev.keystamp.internal.store.layout.Envelope;
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.RedisKey;
@@ -44,7 +44,7 @@ public final class LockedWrites<K, V> {
   private final long patienceNanos;
 
   /** An edit that has its lock, and the live entry that the lock showed. */
-  private record Locked<K, V>(Edit<K, V> edit, Leases.Lease lock, @Nullable Envelope found) {}
+  private record Locked<K, V>(Edit<K, V> edit, Leases.HeldLease lock, @Nullable Envelope found) {}
 
   public LockedWrites(
       CacheDefinition<K, V> definition,
@@ -121,7 +121,7 @@ public final class LockedWrites<K, V> {
   }
 
   private void awaitLock(Edit<K, V> edit, boolean bulk, long start, long nanos) {
-    try (WakeUps.Wait wait = wakeUps.begin(Duration.ofNanos(nanos))) {
+    try (WakeUps.LeaseWait wait = wakeUps.begin(Duration.ofNanos(nanos))) {
       while (!wait.over()) {
         wait.pause(edit.key);
         if (lockAndRun(List.of(edit), bulk, start)) {
@@ -140,7 +140,7 @@ public final class LockedWrites<K, V> {
                     .formatted(definition.name())
                 : "An entry of cache '%s' stayed locked by a processor or writer for %d ms (lease.wait)"
                     .formatted(definition.name(), definition.settings().leaseWait().toMillis())));
-    if (edit.intent.condition == Condition.BLIND) {
+    if (edit.intent.condition == Precondition.BLIND) {
       gateway.write(Write.removal(edit.key));
     }
   }

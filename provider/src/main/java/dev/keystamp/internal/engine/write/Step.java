@@ -30,7 +30,7 @@ sealed interface Step<K, V> {
       @Nullable Envelope entry,
       long ignoredVersion,
       @Nullable V old,
-      Leases.@Nullable Lease lock) {}
+      Leases.@Nullable HeldLease lock) {}
 
   /** Nothing was read, since Redis checks the intent's condition. */
   record Direct<K, V>(Edit<K, V> edit) implements Step<K, V> {

@@ -9,7 +9,7 @@ import dev.keystamp.internal.engine.entry.Expiry;
 import dev.keystamp.internal.engine.gateway.FillsInFlight;
 import dev.keystamp.internal.engine.gateway.Gateway;
 import dev.keystamp.internal.engine.stats.Statistics;
-import dev.keystamp.internal.engine.write.Intent.Condition;
+import dev.keystamp.internal.engine.write.Intent.Precondition;
 import dev.keystamp.internal.engine.write.Step.Direct;
 import dev.keystamp.internal.store.layout.Life;
 import dev.keystamp.internal.store.layout.RedisKey;
@@ -137,9 +137,9 @@ public final class Writes<K, V> {
     boolean asksPolicy =
         intent.value != null
             && intent.life == Expiry.BY_POLICY
-            && intent.condition != Condition.NEWER
+            && intent.condition != Precondition.NEWER
             && !expiry.predictable();
-    return !asksPolicy && intent.condition != Condition.EQUAL;
+    return !asksPolicy && intent.condition != Precondition.EQUAL;
   }
 
   private List<Edit<K, V>> editsOf(List<Intent<K, V>> intents) {

@@ -59,7 +59,7 @@ final class Heirs {
               Bytes.of(Long.toString(REMEMBERED.toMillis())));
       SingleCommand.run(transport, layout.slotOf(witness), set);
       // Slots may have moved since an earlier claim, which then chose another witness.
-      List<Call<Command, SingleCommand.Answer>> claims =
+      List<Call<Command, SingleCommand.ServerReply>> claims =
           places.stream()
               .map(at -> SingleCommand.call(layout.slotOf(at), List.of(MGET, keyOf(at, name))))
               .toList();

@@ -16,10 +16,10 @@ public final class PartitionHistory {
    * @param moment when the answer came, on the JVM's clock
    * @param serverTime when it ran, on the server's
    */
-  record Write(long history, long moment, long serverTime) {}
+  record AcknowledgedWrite(long history, long moment, long serverTime) {}
 
   /** The writes that the next history has to be checked for. */
-  record Writes(@Nullable Write last, @Nullable Write stranded) {}
+  record UncheckedWrites(@Nullable AcknowledgedWrite last, @Nullable AcknowledgedWrite stranded) {}
 
   final HistoryPolicy policy;
   private final Histories histories;
@@ -28,10 +28,10 @@ public final class PartitionHistory {
   /** The server as it was when it was accepted. Null until the first use. */
   private volatile @Nullable ServerIdentity accepted;
 
-  private volatile @Nullable Write last;
+  private volatile @Nullable AcknowledgedWrite last;
 
   /** A write whose answer came from another history than the accepted one. */
-  private volatile @Nullable Write stranded;
+  private volatile @Nullable AcknowledgedWrite stranded;
 
   private volatile long lostAt;
 
@@ -100,7 +100,8 @@ public final class PartitionHistory {
         accepted = server;
       }
       if (wrote && policy == HistoryPolicy.CLEAR) {
-        Write write = new Write(history, histories.clock.nanos(), serverTime);
+        AcknowledgedWrite write =
+            new AcknowledgedWrite(history, histories.clock.nanos(), serverTime);
         if (history == History.of(known)) {
           last = write;
         } else {
@@ -113,7 +114,7 @@ public final class PartitionHistory {
     }
   }
 
-  private void strand(Write write) {
+  private void strand(AcknowledgedWrite write) {
     stranded = write;
     histories.stir();
   }
@@ -131,17 +132,17 @@ public final class PartitionHistory {
     return accepted;
   }
 
-  synchronized Writes writes() {
-    return new Writes(last, stranded);
+  synchronized UncheckedWrites writes() {
+    return new UncheckedWrites(last, stranded);
   }
 
   /** Accepts a server, on which these writes have been made good. Any since have still to be. */
   @SuppressWarnings("ReferenceEquality")
-  synchronized void accept(ServerIdentity server, Writes madeGood) {
+  synchronized void accept(ServerIdentity server, UncheckedWrites madeGood) {
     if (stranded == madeGood.stranded) {
       stranded = null;
     }
-    Write latest = last;
+    AcknowledgedWrite latest = last;
     if (latest != null && latest.history != History.of(server)) {
       last = null;
       if (latest != madeGood.last) {

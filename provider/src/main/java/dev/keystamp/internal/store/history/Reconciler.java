@@ -2,8 +2,8 @@ package dev.keystamp.internal.store.history;
 
 import dev.keystamp.RedisAccessException;
 import dev.keystamp.RedisUnavailableException;
-import dev.keystamp.internal.store.history.PartitionHistory.Write;
-import dev.keystamp.internal.store.history.PartitionHistory.Writes;
+import dev.keystamp.internal.store.history.PartitionHistory.AcknowledgedWrite;
+import dev.keystamp.internal.store.history.PartitionHistory.UncheckedWrites;
 import dev.keystamp.internal.store.layout.Bytes;
 import dev.keystamp.internal.store.layout.Control;
 import dev.keystamp.internal.store.layout.Layout;
@@ -31,7 +31,7 @@ public final class Reconciler {
   /** For how long readers take a failure for granted, as while a new master takes no writes. */
   private static final long FAILURE_STANDS_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-  private record Outcome(long began, long ended, @Nullable RedisAccessException failure) {}
+  private record LastTry(long began, long ended, @Nullable RedisAccessException failure) {}
 
   private final Histories histories;
   private final Transport transport;
@@ -41,7 +41,7 @@ public final class Reconciler {
   private final Batcher<Op, Reply> batcher;
   private final Runnable littered;
 
-  private @Nullable Outcome latest;
+  private @Nullable LastTry latest;
 
   /** Takes a batcher that nobody else uses. */
   public Reconciler(
@@ -77,18 +77,18 @@ public final class Reconciler {
   public @Nullable RedisAccessException reconcile(boolean forRead) {
     long arrived = histories.clock.nanos();
     synchronized (this) {
-      Outcome last = latest;
+      LastTry last = latest;
       if (last != null && servesCallerFrom(last, arrived, forRead)) {
         return last.failure;
       }
       long began = histories.clock.nanos();
       RedisAccessException failure = attempt();
-      latest = new Outcome(began, histories.clock.nanos(), failure);
+      latest = new LastTry(began, histories.clock.nanos(), failure);
       return failure;
     }
   }
 
-  private static boolean servesCallerFrom(Outcome outcome, long arrived, boolean forRead) {
+  private static boolean servesCallerFrom(LastTry outcome, long arrived, boolean forRead) {
     return outcome.failure == null
         ? outcome.began - arrived > 0
         : arrived - outcome.ended < (forRead ? FAILURE_STANDS_NANOS : 0);
@@ -119,10 +119,10 @@ public final class Reconciler {
     int slot = partition.hashSlot();
     transport.identify(slot);
     // While a slot moves, the record may be on another node than the one just asked.
-    SingleCommand.Answer answer =
+    SingleCommand.ServerReply answer =
         SingleCommand.run(transport, slot, List.of(Bytes.of("MGET"), partition.control()));
     ServerIdentity server = answer.server();
-    Writes writes = state.writes();
+    UncheckedWrites writes = state.writes();
     boolean settled =
         History.of(server) == History.UNKNOWN
             ? verify(server, writes)
@@ -133,7 +133,7 @@ public final class Reconciler {
     return settled;
   }
 
-  private boolean adopt(ServerIdentity server, Control control, Writes writes) {
+  private boolean adopt(ServerIdentity server, Control control, UncheckedWrites writes) {
     long current = History.of(server);
     long stored = control.history();
     ServerIdentity accepted = state.accepted();
@@ -151,7 +151,7 @@ public final class Reconciler {
     OptionalLong undoneWrite =
         all(writes)
             .filter(write -> !histories.handedOn(write.history(), server))
-            .mapToLong(Write::moment)
+            .mapToLong(AcknowledgedWrite::moment)
             .max();
     if (lost || livedThrough) {
       long noticed = histories.noteLoss(current, partition.hashSlot(), livedThrough);
@@ -171,8 +171,8 @@ public final class Reconciler {
     return adopted;
   }
 
-  private boolean verify(ServerIdentity server, Writes writes) {
-    OptionalLong lastWrite = all(writes).mapToLong(Write::serverTime).max();
+  private boolean verify(ServerIdentity server, UncheckedWrites writes) {
+    OptionalLong lastWrite = all(writes).mapToLong(AcknowledgedWrite::serverTime).max();
     if (lastWrite.isEmpty()) {
       return true;
     }
@@ -185,7 +185,7 @@ public final class Reconciler {
     return reply.applied();
   }
 
-  private static Stream<Write> all(Writes writes) {
+  private static Stream<AcknowledgedWrite> all(UncheckedWrites writes) {
     return Stream.of(writes.last(), writes.stranded()).filter(Objects::nonNull);
   }
 }

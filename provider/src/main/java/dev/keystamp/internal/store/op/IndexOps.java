@@ -7,6 +7,7 @@ import dev.keystamp.internal.store.op.Routine.Part;
 import java.util.List;
 
 /** Operations on index keys. */
+@SuppressWarnings("ArrayRecordComponent")
 public final class IndexOps {
   private static final Routine REMOVE_IF_LISTED = Part.INDEXES.routine("remove_if_listed");
   private static final Routine PRUNE = Part.INDEXES.routine("prune");
@@ -20,18 +21,35 @@ public final class IndexOps {
 
   private IndexOps() {}
 
-  /** Removes the entry if it has the index key, and is otherwise REFUSED. */
-  @SuppressWarnings("ArrayRecordComponent")
-  public record RemoveIfListed(RedisKey key, byte[] indexKey, boolean showsRecord)
-      implements Op.Changing {
+  /** An operation whose body is an index key. */
+  public interface OnIndexKey extends Op {
+    byte[] indexKey();
+
     @Override
-    public Routine routine() {
-      return REMOVE_IF_LISTED;
+    default Content content() {
+      return Content.ofIndexKey(indexKey());
+    }
+  }
+
+  /** A step in the removal of a group, which is owed whole if the step fails. */
+  public interface RemovingGroup extends OnIndexKey {
+    @Override
+    default boolean invalidates() {
+      return true;
     }
 
     @Override
-    public Content content() {
-      return Content.ofIndexKey(indexKey);
+    default List<Owed> ifFailed() {
+      return List.of(new Owed.Group(partition(), new Bytes(indexKey())));
+    }
+  }
+
+  /** Removes the entry if it has the index key, and is otherwise REFUSED. */
+  public record RemoveIfListed(RedisKey key, byte[] indexKey, boolean showsRecord)
+      implements Op.Changing, OnIndexKey {
+    @Override
+    public Routine routine() {
+      return REMOVE_IF_LISTED;
     }
 
     @Override
@@ -41,16 +59,10 @@ public final class IndexOps {
   }
 
   /** Takes the key out of an index key that its entry no longer has. */
-  @SuppressWarnings("ArrayRecordComponent")
-  public record Prune(RedisKey key, byte[] indexKey) implements Op.OnKey {
+  public record Prune(RedisKey key, byte[] indexKey) implements Op.OnKey, OnIndexKey {
     @Override
     public Routine routine() {
       return PRUNE;
-    }
-
-    @Override
-    public Content content() {
-      return Content.ofIndexKey(indexKey);
     }
   }
 
@@ -58,26 +70,10 @@ public final class IndexOps {
    * Voids the loads in flight that turn out to have this index key. CLEARED_INSTEAD if some entries
    * were written without the index.
    */
-  @SuppressWarnings("ArrayRecordComponent")
-  public record Fence(Partition partition, byte[] indexKey) implements Op {
+  public record Fence(Partition partition, byte[] indexKey) implements RemovingGroup {
     @Override
     public Routine routine() {
       return FENCE;
-    }
-
-    @Override
-    public List<Owed> ifFailed() {
-      return List.of(new Owed.Group(partition, new Bytes(indexKey)));
-    }
-
-    @Override
-    public Content content() {
-      return Content.ofIndexKey(indexKey);
-    }
-
-    @Override
-    public boolean invalidates() {
-      return true;
     }
   }
 
@@ -85,8 +81,8 @@ public final class IndexOps {
    * Drops what near caches hold under an index key and, unless that is all, removes a unique key's
    * owner.
    */
-  @SuppressWarnings("ArrayRecordComponent")
-  public record Disown(Partition partition, byte[] indexKey, boolean nearOnly) implements Op {
+  public record Disown(Partition partition, byte[] indexKey, boolean nearOnly)
+      implements RemovingGroup {
     @Override
     public Routine routine() {
       return DISOWN;
@@ -95,21 +91,6 @@ public final class IndexOps {
     @Override
     public void operands(Operands out) {
       out.add(nearOnly);
-    }
-
-    @Override
-    public Content content() {
-      return Content.ofIndexKey(indexKey);
-    }
-
-    @Override
-    public boolean invalidates() {
-      return true;
-    }
-
-    @Override
-    public List<Owed> ifFailed() {
-      return List.of(new Owed.Group(partition, new Bytes(indexKey)));
     }
   }
 
@@ -120,32 +101,16 @@ public final class IndexOps {
    *
    * @param id tells this holder from others; below 2^53
    */
-  @SuppressWarnings("ArrayRecordComponent")
   public record HoldGroup(Partition partition, byte[] indexKey, long id, long millis)
-      implements Op {
+      implements RemovingGroup {
     @Override
     public Routine routine() {
       return HOLD_GROUP;
     }
 
     @Override
-    public List<Owed> ifFailed() {
-      return List.of(new Owed.Group(partition, new Bytes(indexKey)));
-    }
-
-    @Override
     public void operands(Operands out) {
       out.add(id).add(millis);
-    }
-
-    @Override
-    public Content content() {
-      return Content.ofIndexKey(indexKey);
-    }
-
-    @Override
-    public boolean invalidates() {
-      return true;
     }
   }
 
@@ -153,8 +118,7 @@ public final class IndexOps {
    * Drops a group's members whose entries are gone, in one step from this rank. MORE_DUE with the
    * rank to go on from as the stamp.
    */
-  @SuppressWarnings("ArrayRecordComponent")
-  public record Shed(Partition partition, byte[] indexKey, long rank) implements Op {
+  public record Shed(Partition partition, byte[] indexKey, long rank) implements OnIndexKey {
     @Override
     public Routine routine() {
       return SHED;
@@ -163,11 +127,6 @@ public final class IndexOps {
     @Override
     public void operands(Operands out) {
       out.add(rank);
-    }
-
-    @Override
-    public Content content() {
-      return Content.ofIndexKey(indexKey);
     }
   }
 

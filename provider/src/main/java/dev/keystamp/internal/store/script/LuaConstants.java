@@ -51,7 +51,7 @@ final class LuaConstants {
             Mark.class,
             Read.class,
             Role.class,
-            ScriptWrites.Follows.class,
+            ScriptWrites.Trailer.class,
             Standing.class,
             Subject.class)
         .forEach(group -> addFields(values, group.getSimpleName(), group));

@@ -43,11 +43,11 @@ final class ScriptWrites implements Batcher<Op, Reply> {
   private static final int INDEX_KEY_WEIGHT = 256;
 
   /** What comes after a status in the reply, as bits above those of {@link Reply}. */
-  public static final class Follows {
+  public static final class Trailer {
     public static final int STAMP = 256;
     public static final int RECORD = 512;
 
-    private Follows() {}
+    private Trailer() {}
   }
 
   private final Partition partition;
@@ -236,9 +236,9 @@ final class ScriptWrites implements Batcher<Op, Reply> {
     List<Reply> replies = new ArrayList<>(ops.size());
     for (int at = 1; replies.size() < ops.size(); ) {
       int code = ((Long) values.get(at++)).intValue();
-      long stamp = (code & Follows.STAMP) == 0 ? now : (Long) values.get(at++);
+      long stamp = (code & Trailer.STAMP) == 0 ? now : (Long) values.get(at++);
       Envelope found =
-          (code & Follows.RECORD) == 0 ? null : Envelope.parse((byte[]) values.get(at++));
+          (code & Trailer.RECORD) == 0 ? null : Envelope.parse((byte[]) values.get(at++));
       replies.add(new Reply(STATUSES[code & STATUS_BITS], code, stamp, found, receipt, null));
     }
     ChangeNotes.take(partition.changes(), ops, replies, now);
@@ -248,7 +248,7 @@ final class ScriptWrites implements Batcher<Op, Reply> {
   private static Receipt receipt(List<?> values, int count, long now, long nanos) {
     int at = 1;
     for (int i = 0; i < count; i++) {
-      at += 1 + Long.bitCount((Long) values.get(at) & (Follows.STAMP | Follows.RECORD));
+      at += 1 + Long.bitCount((Long) values.get(at) & (Trailer.STAMP | Trailer.RECORD));
     }
     return at == values.size()
         ? new Receipt(now, 0, List.of())

@@ -4,7 +4,7 @@ import dev.keystamp.internal.transport.Call;
 import dev.keystamp.internal.transport.Command;
 import dev.keystamp.internal.transport.Script;
 import dev.keystamp.internal.transport.SingleCommand;
-import dev.keystamp.internal.transport.SingleCommand.Answer;
+import dev.keystamp.internal.transport.SingleCommand.ServerReply;
 import dev.keystamp.internal.transport.Transport;
 import java.util.List;
 
@@ -19,13 +19,13 @@ public final class ToolScript {
 
   /** Runs the script on the master of its first key, and returns the list that it answers. */
   public List<?> call(Transport transport, List<byte[]> keys, List<byte[]> arguments) {
-    Call<Command, Answer> call = prepare(keys, arguments);
+    Call<Command, ServerReply> call = prepare(keys, arguments);
     transport.run(List.of(call));
     return call.result().values();
   }
 
   /** The same call, to be run beside others. */
-  public Call<Command, Answer> prepare(List<byte[]> keys, List<byte[]> arguments) {
+  public Call<Command, ServerReply> prepare(List<byte[]> keys, List<byte[]> arguments) {
     return new Call<>(
         new SingleCommand(Transport.slotOf(keys.get(0))),
         new Command.Eval(script, keys, arguments));

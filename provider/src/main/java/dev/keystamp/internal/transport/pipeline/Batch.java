@@ -22,12 +22,12 @@ final class Batch<Q, R> {
   /** Half of the least that a server can be set to accept as one argument. */
   static final int MAX_BYTES = 512 * 1024;
 
-  private record Part(Request<?, ?> request, int from, int count) {}
+  private record Slice(Request<?, ?> request, int from, int count) {}
 
   private final Batcher<Q, R> batcher;
   private final ServerIdentity server;
   private final List<Q> items = new ArrayList<>();
-  private final List<Part> parts = new ArrayList<>();
+  private final List<Slice> parts = new ArrayList<>();
   private long weight;
   private boolean asking;
   private boolean withSource;
@@ -107,7 +107,7 @@ final class Batch<Q, R> {
       items.add(item);
       weight += bytes;
     }
-    parts.add(new Part(request, from, next - from));
+    parts.add(new Slice(request, from, next - from));
     asking |= request.askAt != null;
     withSource |= request.withSource;
     return next;
@@ -169,7 +169,7 @@ final class Batch<Q, R> {
       case DENIED, REFUSED, WRITES_OFF, TOO_LARGE ->
           settle(Collections.nCopies(items.size(), error.toFailure(from)));
       default -> {
-        for (Part part : parts) {
+        for (Slice part : parts) {
           if (part.request().settled() == part.from()) {
             part.request().setback = error;
             part.request().notRunFrom(part.from());
@@ -181,14 +181,14 @@ final class Batch<Q, R> {
 
   /** Fails the requests, with the items that they have not sent yet. */
   void fail(RedisAccessException failure) {
-    for (Part part : parts) {
+    for (Slice part : parts) {
       part.request().fail(failure);
     }
   }
 
   /** Fails the requests of a command that is not going to be sent. */
   void withhold(RedisAccessException failure) {
-    for (Part part : parts) {
+    for (Slice part : parts) {
       part.request().notRunFrom(part.from());
     }
     fail(failure);
@@ -209,7 +209,7 @@ final class Batch<Q, R> {
 
   private void settle(List<?> outcomes) {
     int offset = 0;
-    for (Part part : parts) {
+    for (Slice part : parts) {
       if (part.request().settled() == part.from()) {
         part.request().settle(outcomes, offset, part.count());
       }

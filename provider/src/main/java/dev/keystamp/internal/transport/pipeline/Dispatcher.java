@@ -23,13 +23,13 @@ public final class Dispatcher {
   private final Router router;
   private final MonotonicClock clock;
 
-  private final Naps naps;
+  private final ParkingTimer parking;
   private final long allowance;
 
   public Dispatcher(Router router, Scheduler scheduler, Duration timeout) {
     this.router = router;
     clock = scheduler.clock();
-    naps = new Naps(scheduler);
+    parking = new ParkingTimer(scheduler);
     allowance = timeout.toNanos() - timeout.toNanos() / MARGIN_DIVISOR;
   }
 
@@ -62,6 +62,11 @@ public final class Dispatcher {
       groups.forEach(group -> await(group.request));
     }
     groups.forEach(CallGroup::report);
+  }
+
+  /** Comes before the scheduler is closed. */
+  public void close() {
+    parking.close();
   }
 
   private List<CallGroup<?, ?>> group(List<? extends Call<?, ?>> calls, long now) {
@@ -129,7 +134,7 @@ public final class Dispatcher {
       request.sleeper = Thread.currentThread();
       turn = request.turn;
       if (!request.done()) {
-        naps.park(turn == null ? nanos : Math.min(nanos, turn.nanosUntilDue(now)));
+        parking.park(turn == null ? nanos : Math.min(nanos, turn.nanosUntilDue(now)));
         interrupted |= Thread.interrupted();
       }
       request.sleeper = null;

@@ -34,7 +34,7 @@ final class Pipeline {
   private List<Batch<?, ?>> batches = List.of();
   private boolean sent;
   private long sentAt;
-  private Replication.@Nullable Wait replicaWait;
+  private Replication.@Nullable ReplicaWait replicaWait;
 
   Pipeline(
       Node node, ConnectionGroup group, ConnectionGroup.Line line, List<Request<?, ?>> requests) {

@@ -45,14 +45,14 @@ final class Replication {
   }
 
   /** Appends {@code WAIT} to a pipeline that has this long to finish, if there is need. */
-  @Nullable Wait request(Connection connection, long nanos) throws IOException {
+  @Nullable ReplicaWait request(Connection connection, long nanos) throws IOException {
     long replicas = enabled() ? replicasToAwait(nanos / 4) : 0;
     if (replicas == 0) {
       return null;
     }
     long millis = Math.max(1, NANOSECONDS.toMillis(nanos / 4));
     connection.write("WAIT", Long.toString(replicas), Long.toString(millis));
-    return new Wait(replicas);
+    return new ReplicaWait(replicas);
   }
 
   private synchronized long replicasToAwait(long waitNanos) {
@@ -80,10 +80,10 @@ final class Replication {
   }
 
   /** One {@code WAIT} that has been sent. */
-  final class Wait {
+  final class ReplicaWait {
     private final long asked;
 
-    private Wait(long asked) {
+    private ReplicaWait(long asked) {
       this.asked = asked;
     }
 

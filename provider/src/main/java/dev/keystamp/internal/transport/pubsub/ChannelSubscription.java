@@ -56,8 +56,12 @@ final class ChannelSubscription implements Subscription {
     try {
       Deadline.after(limit)
           .await(
-              (time, unit) ->
-                  closed || active() || (changed.await(time, unit) && (closed || active())));
+              (time, unit) -> {
+                for (long left = unit.toNanos(time); left > 0 && !closed && !active(); ) {
+                  left = changed.awaitNanos(left);
+                }
+                return closed || active();
+              });
       return active();
     } finally {
       lock.unlock();

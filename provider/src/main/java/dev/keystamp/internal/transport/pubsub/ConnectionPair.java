@@ -33,7 +33,7 @@ final class ConnectionPair implements AutoCloseable {
 
   /** Something that was published. */
   @SuppressWarnings("ArrayRecordComponent") // It is passed on, and never compared.
-  record Message(String channel, byte[] body) {}
+  record Publication(String channel, byte[] body) {}
 
   private final Connection subscribed;
   private final Connection publishing;
@@ -79,14 +79,15 @@ final class ConnectionPair implements AutoCloseable {
   }
 
   /** Reads a message, or reads a reply, hands that to its command, and returns null. */
-  @Nullable Message read() throws IOException {
+  @Nullable Publication read() throws IOException {
     subscribed.readWithin(SILENCE_NANOS);
     Object reply = subscribed.read();
     if (reply instanceof List<?> push
         && push.size() == 3
         && push.get(0) instanceof byte[] type
         && Arrays.equals(type, MESSAGE)) {
-      return new Message(ChannelSubscription.nameOf((byte[]) push.get(1)), (byte[]) push.get(2));
+      return new Publication(
+          ChannelSubscription.nameOf((byte[]) push.get(1)), (byte[]) push.get(2));
     }
     CompletableFuture<Boolean> answer = awaited.poll();
     if (answer == null) {

@@ -10,7 +10,7 @@ import dev.keystamp.internal.transport.ServerIdentity;
 import dev.keystamp.internal.transport.Transport;
 import dev.keystamp.internal.transport.connection.Failures;
 import dev.keystamp.internal.transport.pipeline.Node;
-import dev.keystamp.internal.transport.pubsub.ConnectionPair.Message;
+import dev.keystamp.internal.transport.pubsub.ConnectionPair.Publication;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -138,7 +138,7 @@ final class PubSubConnection {
         });
   }
 
-  private void deliver(@Nullable Message message) {
+  private void deliver(@Nullable Publication message) {
     if (message != null) {
       owner.membersOf(message.channel()).forEach(member -> member.deliver(message.body()));
     }
@@ -227,10 +227,10 @@ final class PubSubConnection {
     owner.channels().forEach(this::reconcile);
   }
 
-  private static void readUpTo(String marker, ConnectionPair pair, Consumer<Message> receiver)
+  private static void readUpTo(String marker, ConnectionPair pair, Consumer<Publication> receiver)
       throws IOException {
     while (true) {
-      Message message = pair.read();
+      Publication message = pair.read();
       if (message != null) {
         if (message.channel().equals(marker)) {
           return;

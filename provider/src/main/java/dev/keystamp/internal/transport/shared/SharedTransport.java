@@ -104,5 +104,6 @@ public final class SharedTransport implements Transport {
     subscriptions.close();
     connector.close();
     router.close();
+    dispatcher.close();
   }
 }

@@ -63,12 +63,12 @@ local function go_on(plain, rules)
       done, size = n, status_at
       reply[size] = status
       if stamp ~= now then
-        size, status = size + 1, status + Follows.STAMP
+        size, status = size + 1, status + Trailer.STAMP
         reply[size], reply[status_at] = stamp or 0, status
       end
       if shown then
         size = size + 1
-        reply[size], reply[status_at] = shown, status + Follows.RECORD
+        reply[size], reply[status_at] = shown, status + Trailer.RECORD
       end
     end
     run_first, run_at = run_first + repeats, next_run_at

@@ -18,7 +18,7 @@ class CallOrderTest {
   private static final class Call {
     Access access;
     final Set<Bytes> keys = new HashSet<>();
-    CallOrder.Turn turn;
+    CallOrder.CallTurn turn;
     int starts;
 
     boolean writes() {

@@ -17,7 +17,7 @@ class EventOrderTest {
   private final List<EntryChange> passed = new ArrayList<>();
   private final EventOrder order = new EventOrder(passed::add);
 
-  private EventOrder.Turn take(String key) {
+  private EventOrder.KeyTurn take(String key) {
     return order.take(List.of(key(key)), Duration.ZERO).get(0);
   }
 
@@ -26,7 +26,7 @@ class EventOrderTest {
     EntryChange older = Changes.of("k");
     EntryChange newer = Changes.of("k");
     EntryChange unrelated = Changes.of("other");
-    EventOrder.Turn turn = take("k");
+    EventOrder.KeyTurn turn = take("k");
     order.pass(older);
     order.echo(key("k"));
     order.awaitEcho(key("k"), Deadline.after(Duration.ofDays(1)));
@@ -41,7 +41,7 @@ class EventOrderTest {
   @Test
   void aLostEchoCostsNoEvent() {
     EntryChange change = Changes.of("k");
-    EventOrder.Turn turn = take("k");
+    EventOrder.KeyTurn turn = take("k");
     order.awaitEcho(key("k"), Deadline.after(Duration.ZERO));
     turn.end();
     order.echo(key("k"));
@@ -61,11 +61,11 @@ class EventOrderTest {
   @Test
   void aListenerThatWritesItsOwnKeyLetsOlderEventsGoFirst() {
     EntryChange between = Changes.of("k");
-    EventOrder.Turn outer = take("k");
+    EventOrder.KeyTurn outer = take("k");
     order.echo(key("k"));
     order.pass(between);
 
-    EventOrder.Turn inner = take("k");
+    EventOrder.KeyTurn inner = take("k");
     assertThat(passed).containsExactly(between);
     inner.end();
     outer.end();

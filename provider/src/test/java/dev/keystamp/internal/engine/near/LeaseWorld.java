@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 
 /**
  * One state of a small world: Redis, writers, and a holder that runs the real {@link NodeLease} and
- * {@link Term}. Any step may come next, and time may pass before any, so every pause and every late
- * message is among the runs. The watched key is written once, and so is another.
+ * {@link MembershipTerm}. Any step may come next, and time may pass before any, so every pause and
+ * every late message is among the runs. The watched key is written once, and so is another.
  *
  * <p>Some things are fixed at their worst case, and need no steps. An acknowledgement arrives at
  * once and a writer returns as early as it may, since a lost or late one only holds the writer
@@ -117,7 +117,7 @@ final class LeaseWorld implements Cloneable {
 
   // The holder
   private List<Object> leaseState;
-  private List<Object> termState = stateOf(new Term(() -> 0));
+  private List<Object> termState = stateOf(new MembershipTerm(() -> 0));
   private long tickets = 1;
   private List<Message> inbox = List.of();
   private boolean messageLost;
@@ -125,7 +125,7 @@ final class LeaseWorld implements Cloneable {
   private Renewal renewal = Renewal.NONE;
   private long renewalAskedAt;
   private int joins;
-  private Term.Attempt attempt;
+  private MembershipTerm.JoinAttempt attempt;
   private Answer answer;
   private boolean strayJoin;
 
@@ -134,7 +134,7 @@ final class LeaseWorld implements Cloneable {
 
   // The real objects, which each step rebuilds from their state
   private NodeLease lease;
-  private Term term;
+  private MembershipTerm term;
 
   LeaseWorld(Limits limits, Rule without) {
     this.limits = limits;
@@ -367,9 +367,9 @@ final class LeaseWorld implements Cloneable {
 
   /** A rule is taken away by telling the term what would satisfy it. */
   private void takeAnswer() {
-    Term.Attempt told =
+    MembershipTerm.JoinAttempt told =
         without == Rule.COUNT_THE_MEMBERSHIP_FROM_THE_REQUEST
-            ? new Term.Attempt(LEASE_ID, now, attempt.breaks())
+            ? new MembershipTerm.JoinAttempt(LEASE_ID, now, attempt.breaks())
             : attempt;
     long arrival =
         without == Rule.START_A_TERM_AFTER_THE_MEMBERSHIP_RAN_OUT ? attempt.askedAt() : now;
@@ -410,7 +410,7 @@ final class LeaseWorld implements Cloneable {
     try {
       LeaseWorld world = (LeaseWorld) clone();
       world.lease = restore(new NodeLease(), leaseState);
-      world.term = restore(new Term(() -> ++world.tickets), termState);
+      world.term = restore(new MembershipTerm(() -> ++world.tickets), termState);
       return world;
     } catch (ReflectiveOperationException | CloneNotSupportedException e) {
       throw new AssertionError(e);

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A holder's seat on a real Redis, while the test moves the holder's clock. */
+/** A holder's membership on a real Redis, while the test moves the holder's clock. */
 @Timeout(60)
 class NearHolderTest {
   @RegisterExtension static final RedisExtension<RedisServer> redis = RedisExtension.server();
@@ -51,13 +51,14 @@ class NearHolderTest {
   @BeforeEach
   void start() {
     manager = new KeystampCachingProvider().getCacheManager(URI.create(redis.url()), null);
-    ManagerRuntime runtime = ((RedisCacheManager) manager).host();
+    ManagerRuntime runtime = ((RedisCacheManager) manager).runtime();
     var cache = manager.createCache(UUID.randomUUID().toString(), new KeystampConfiguration<>());
     store = ((ManagedCache<?, ?>) cache).engine().store();
     partition = store.partitions().get(0);
     LeaseRecords records = new LeaseRecords(runtime.transport(), runtime.settings().prefix());
     leases = new NearLeases(records, () -> "holder", time);
-    Seat.Holder shared = new Seat.Holder(ID, true, copies, store.channels(), leases, time);
+    NearMembership.NearMember shared =
+        new NearMembership.NearMember(ID, true, copies, store.channels(), leases, time);
     holder = new NearHolder(store, shared, new Departures(), time);
   }
 
@@ -69,7 +70,7 @@ class NearHolderTest {
   /** Joins, and returns the ticket of a read. */
   private long read() {
     Await.until(
-        "a seat",
+        "a membership",
         () -> {
           time.advance(LeaseKeeper.RENEWAL);
           holder.attend(partition);
@@ -84,7 +85,7 @@ class NearHolderTest {
   }
 
   private boolean serves(long ticket) {
-    return holder.seatIn(partition).serves(ticket, time.nanos());
+    return holder.membershipIn(partition).serves(ticket, time.nanos());
   }
 
   private Receipt announce() {
@@ -97,7 +98,7 @@ class NearHolderTest {
     for (int round = 0; round < 3; round++) {
       pass(6);
       assertThat(serves(ticket)).isTrue();
-      holder.noteRead(holder.seatIn(partition), time.nanos());
+      holder.noteRead(holder.membershipIn(partition), time.nanos());
       pass(0);
     }
   }
@@ -108,7 +109,7 @@ class NearHolderTest {
     pass(10);
     assertThat(serves(ticket)).isFalse();
     pass(11);
-    assertThat(holder.seatIn(partition)).isNull();
+    assertThat(holder.membershipIn(partition)).isNull();
     Await.until(
         "no subscription", () -> redis.get().call(jedis -> jedis.pubsubChannels()).isEmpty());
 

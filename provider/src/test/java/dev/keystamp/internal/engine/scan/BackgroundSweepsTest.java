@@ -47,7 +47,7 @@ class BackgroundSweepsTest {
             jedis ->
                 jedis.eval("for i = 1, %d do redis.call('SET', i, i) end".formatted(FOREIGN_KEYS)));
     manager = new KeystampCachingProvider().getCacheManager(URI.create(redis.url()), null);
-    ManagerRuntime runtime = ((RedisCacheManager) manager).host();
+    ManagerRuntime runtime = ((RedisCacheManager) manager).runtime();
     pace = new SweepPace(runtime.transport(), runtime.settings().prefix());
     sweeps =
         new BackgroundSweeps(
@@ -84,7 +84,7 @@ class BackgroundSweepsTest {
     cache.put(1, "v");
     Store store = ((ManagedCache<?, ?>) cache).engine().store();
     store.write(List.of(new Clear(store.partitions().get(0), false)));
-    return new Sweeper(store, sweeps, new Patience(Duration.ZERO, time));
+    return new Sweeper(store, sweeps, new FailoverPatience(Duration.ZERO, time));
   }
 
   private static int entries() {

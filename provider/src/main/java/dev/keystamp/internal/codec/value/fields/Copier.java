@@ -69,7 +69,7 @@ public final class Copier {
     } else if (kryos.serializerFor(value.getClass()) instanceof FieldsSerializer own
         && own.isPlain()) {
       for (StoredField stored : own.fields) {
-        if (stored.kind() == StoredField.Kind.OBJECT) {
+        if (stored.kind() == StoredField.FieldKind.OBJECT) {
           parts.add(stored.field().get(value));
         }
       }

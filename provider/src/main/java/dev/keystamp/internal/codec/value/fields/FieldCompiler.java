@@ -83,13 +83,13 @@ public final class FieldCompiler {
     List<MethodHandle> steps = new ArrayList<>();
     for (StoredField stored : fields) {
       Class<?> type =
-          stored.kind() == StoredField.Kind.OBJECT ? Object.class : stored.field().getType();
+          stored.kind() == StoredField.FieldKind.OBJECT ? Object.class : stored.field().getType();
       MethodHandle get =
           lookup.unreflectGetter(stored.field()).asType(methodType(type, Object.class));
       MethodHandle set =
           lookup.unreflectSetter(stored.field()).asType(methodType(void.class, Object.class, type));
       MethodHandle part =
-          stored.kind() == StoredField.Kind.OBJECT
+          stored.kind() == StoredField.FieldKind.OBJECT
               ? MethodHandles.filterArguments(copy, 1, get)
               : MethodHandles.dropArguments(get, 0, Copier.class);
       steps.add(MethodHandles.collectArguments(set, 1, part));

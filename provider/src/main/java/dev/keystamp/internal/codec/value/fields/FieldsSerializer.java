@@ -76,7 +76,9 @@ public final class FieldsSerializer extends ObjectSerializer {
     }
     for (StoredField stored : fields) {
       Object part = stored.field().get(original);
-      stored.field().set(copy, stored.kind() == StoredField.Kind.OBJECT ? parts.copy(part) : part);
+      stored
+          .field()
+          .set(copy, stored.kind() == StoredField.FieldKind.OBJECT ? parts.copy(part) : part);
     }
     return copy;
   }

@@ -10,9 +10,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One stored field. It is a record so that the JIT treats its parts as constants. */
-public record StoredField(Field field, Kind kind, DeclaredType declared) {
+public record StoredField(Field field, FieldKind kind, DeclaredType declared) {
   /** How a field's content is written. Only {@link #OBJECT} has a tag in front. */
-  enum Kind {
+  enum FieldKind {
     BOOLEAN,
     INTEGRAL,
     FLOAT,
@@ -30,14 +30,14 @@ public record StoredField(Field field, Kind kind, DeclaredType declared) {
     return fields;
   }
 
-  private static Kind kindOf(Class<?> type) {
+  private static FieldKind kindOf(Class<?> type) {
     return switch (type.getName()) {
-      case "boolean" -> Kind.BOOLEAN;
-      case "byte", "short", "char", "int", "long" -> Kind.INTEGRAL;
-      case "float" -> Kind.FLOAT;
-      case "double" -> Kind.DOUBLE;
-      case "java.lang.String" -> Kind.TEXT;
-      default -> Kind.OBJECT;
+      case "boolean" -> FieldKind.BOOLEAN;
+      case "byte", "short", "char", "int", "long" -> FieldKind.INTEGRAL;
+      case "float" -> FieldKind.FLOAT;
+      case "double" -> FieldKind.DOUBLE;
+      case "java.lang.String" -> FieldKind.TEXT;
+      default -> FieldKind.OBJECT;
     };
   }
 

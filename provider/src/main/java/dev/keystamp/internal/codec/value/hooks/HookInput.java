@@ -102,7 +102,7 @@ final class HookInput extends ObjectInputStream {
 
   @Override
   public GetField readFields() {
-    return new Fields();
+    return new FieldValues();
   }
 
   @Override
@@ -211,7 +211,7 @@ final class HookInput extends ObjectInputStream {
   @Override
   public void close() {}
 
-  private final class Fields extends GetField {
+  private final class FieldValues extends GetField {
     @Override
     public ObjectStreamClass getObjectStreamClass() {
       return ObjectStreamClass.lookupAny(level.type());

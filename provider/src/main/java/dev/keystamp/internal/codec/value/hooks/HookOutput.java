@@ -67,7 +67,7 @@ final class HookOutput extends ObjectOutputStream {
 
   @Override
   public PutField putFields() {
-    return new Fields();
+    return new FieldSink();
   }
 
   @Override
@@ -157,7 +157,7 @@ final class HookOutput extends ObjectOutputStream {
   @Override
   public void close() {}
 
-  private final class Fields extends PutField {
+  private final class FieldSink extends PutField {
     @Override
     public void put(String name, boolean value) {
       named.put(name, value);

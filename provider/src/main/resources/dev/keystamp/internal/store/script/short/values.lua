@@ -50,7 +50,7 @@ if quiet and control.floor < now then
       if answer.err then
         break
       elseif locks then
-        reply[size + 1] = Status.APPLIED + Status.EXISTED + Follows.RECORD
+        reply[size + 1] = Status.APPLIED + Status.EXISTED + Trailer.RECORD
         reply[size + 2], size = raw, size + 2
       else
         reply[size + 1], size = live and Status.APPLIED + Status.EXISTED or Status.APPLIED, size + 1

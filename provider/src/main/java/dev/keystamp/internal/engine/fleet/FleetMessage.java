@@ -16,14 +16,14 @@ import java.util.function.Function;
  *
  * @param path what the names of this part's fields start with
  */
-record Message(Properties fields, String path) {
-  Message() {
+record FleetMessage(Properties fields, String path) {
+  FleetMessage() {
     this(new Properties(), "");
   }
 
   /** Throws {@link IllegalArgumentException} here or later if the bytes are damaged. */
-  static Message parse(byte[] bytes) {
-    Message message = new Message();
+  static FleetMessage parse(byte[] bytes) {
+    FleetMessage message = new FleetMessage();
     try {
       message.fields.load(new ByteArrayInputStream(bytes));
     } catch (IOException e) {
@@ -42,16 +42,16 @@ record Message(Properties fields, String path) {
     return out.toByteArray();
   }
 
-  Message part(String name) {
-    return new Message(fields, path + name + ".");
+  FleetMessage part(String name) {
+    return new FleetMessage(fields, path + name + ".");
   }
 
-  Message put(String name, Object value) {
+  FleetMessage put(String name, Object value) {
     fields.setProperty(path + name, value.toString());
     return this;
   }
 
-  <T> Message putAll(String name, List<T> items, BiConsumer<Message, T> writer) {
+  <T> FleetMessage putAll(String name, List<T> items, BiConsumer<FleetMessage, T> writer) {
     for (int i = 0; i < items.size(); i++) {
       put(name + i, "");
       writer.accept(part(name + i), items.get(i));
@@ -67,7 +67,7 @@ record Message(Properties fields, String path) {
     return Long.parseLong(fields.getProperty(path + name, "0"));
   }
 
-  <T> List<T> all(String name, Function<Message, T> reader) {
+  <T> List<T> all(String name, Function<FleetMessage, T> reader) {
     List<T> items = new ArrayList<>();
     while (fields.containsKey(path + name + items.size())) {
       items.add(reader.apply(part(name + items.size())));

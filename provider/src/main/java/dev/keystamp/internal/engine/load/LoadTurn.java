@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * One caller's way from its misses to their values, or to the right to load them. The package's
  * description gives the rules of waiting. One thread at a time has it.
  */
-final class Turn<K, V> implements AutoCloseable {
-  private static final int MOST_FLIGHTS = 2;
+final class LoadTurn<K, V> implements AutoCloseable {
+  private static final int MOST_JOINS = 2;
 
   /**
    * Who asks.
@@ -30,7 +30,7 @@ final class Turn<K, V> implements AutoCloseable {
       Reason reason, boolean heedsAbsence, @Nullable Snapshot snapshot, @Nullable Thread thread) {}
 
   /** What became of one key in one round. */
-  private enum Next {
+  private enum NextMove {
     ANSWERED,
     WAIT,
     ASK_AGAIN,
@@ -43,29 +43,29 @@ final class Turn<K, V> implements AutoCloseable {
     /** The first token that it met, or 0. */
     long firstMet;
 
-    int flightsJoined;
-    @Nullable Flight joined;
+    int loadsJoined;
+    @Nullable SharedLoad joined;
 
-    /** Whether that flight's result will do even if Redis refuses it. */
+    /** Whether that shared load's result will do even if Redis refuses it. */
     boolean sure;
 
     Waiter(Load<K, V> load) {
       this.load = load;
     }
 
-    /** One that has the lease must not give it up before the flight's fill has used it. */
-    CompletableFuture<?> endOf(Flight flight) {
-      return sure && load.lease == null ? flight.result : flight.confirmed;
+    /** One that has the lease must not give it up before the shared load's fill has used it. */
+    CompletableFuture<?> endOf(SharedLoad shared) {
+      return sure && load.lease == null ? shared.result : shared.confirmed;
     }
   }
 
   private final Loads<K, V> loads;
   private final Caller caller;
-  private final WakeUps.Wait wait;
+  private final WakeUps.LeaseWait wait;
   private List<Waiter> left;
   private boolean asksAgain;
 
-  Turn(Loads<K, V> loads, List<Load<K, V>> wanted, Caller caller, WakeUps.Wait wait) {
+  LoadTurn(Loads<K, V> loads, List<Load<K, V>> wanted, Caller caller, WakeUps.LeaseWait wait) {
     this.loads = loads;
     this.caller = caller;
     this.wait = wait;
@@ -84,10 +84,10 @@ final class Turn<K, V> implements AutoCloseable {
     List<Waiter> waiting = new ArrayList<>(0);
     List<Waiter> asking = new ArrayList<>(left.size());
     for (Waiter waiter : left) {
-      Flight flight = waiter.joined;
-      if (flight != null && !waiter.endOf(flight).isDone() && !wait.over()) {
+      SharedLoad shared = waiter.joined;
+      if (shared != null && !waiter.endOf(shared).isDone() && !wait.over()) {
         waiting.add(waiter);
-      } else if (flight == null || !leave(waiter, flight)) {
+      } else if (shared == null || !leave(waiter, shared)) {
         asking.add(waiter);
       }
     }
@@ -95,11 +95,11 @@ final class Turn<K, V> implements AutoCloseable {
     List<Load<K, V>> mine = new ArrayList<>(asking.size());
     asksAgain = false;
     for (int i = 0; i < asking.size(); i++) {
-      Next next = sort(asking.get(i), replies.get(i));
-      asksAgain |= next == Next.ASK_AGAIN;
-      if (next == Next.LOAD) {
+      NextMove next = sort(asking.get(i), replies.get(i));
+      asksAgain |= next == NextMove.ASK_AGAIN;
+      if (next == NextMove.LOAD) {
         mine.add(asking.get(i).load);
-      } else if (next != Next.ANSWERED) {
+      } else if (next != NextMove.ANSWERED) {
         waiting.add(asking.get(i));
       }
     }
@@ -126,22 +126,23 @@ final class Turn<K, V> implements AutoCloseable {
     return first.joined != null ? first.endOf(first.joined) : wait.next(first.load.redisKey);
   }
 
-  /** Leaves a flight, and tells whether its result has answered the waiter. */
-  private boolean leave(Waiter waiter, Flight flight) {
+  /** Leaves a shared load, and tells whether its result has answered the waiter. */
+  private boolean leave(Waiter waiter, SharedLoad shared) {
     waiter.joined = null;
     loads.returnLease(waiter.load);
-    Flight.Result result = flight.result.getNow(Flight.Nothing.ABANDONED);
-    if (result instanceof Flight.Failed failed) {
-      throw Turn.<RuntimeException>asItIs(failed.failure());
+    SharedLoad.LoadResult result = shared.result.getNow(SharedLoad.Nothing.ABANDONED);
+    if (result instanceof SharedLoad.LoadFailed failed) {
+      throw LoadTurn.<RuntimeException>asItIs(failed.failure());
     }
-    if (result instanceof Flight.Found found && (waiter.sure || flight.confirmed.getNow(false))) {
+    if (result instanceof SharedLoad.RowLoaded found
+        && (waiter.sure || shared.confirmed.getNow(false))) {
       waiter.load.value = loads.codec().decode(found.value());
       if (waiter.load.value != null || found.value() == null) {
         return true;
       }
-      waiter.flightsJoined = MOST_FLIGHTS;
-    } else if (result == Flight.Nothing.NOT_ENCODABLE) {
-      waiter.flightsJoined = MOST_FLIGHTS;
+      waiter.loadsJoined = MOST_JOINS;
+    } else if (result == SharedLoad.Nothing.NOT_ENCODABLE) {
+      waiter.loadsJoined = MOST_JOINS;
     }
     return false;
   }
@@ -151,65 +152,65 @@ final class Turn<K, V> implements AutoCloseable {
     throw (T) failure;
   }
 
-  private Next sort(Waiter waiter, Reply reply) {
+  private NextMove sort(Waiter waiter, Reply reply) {
     Load<K, V> load = waiter.load;
     if (reply.status() == Status.PRESENT) {
       return found(load, requireNonNull(reply.found()));
     }
     if (caller.reason == Reason.REFRESH && !reply.applied()) {
-      return Next.ANSWERED;
+      return NextMove.ANSWERED;
     }
-    Leases.Token token = new Leases.Token(load.redisKey, reply.stamp());
+    Leases.LeaseId token = new Leases.LeaseId(load.redisKey, reply.stamp());
     boolean taken = reply.status() == Status.LOADING || reply.status() == Status.BUSY;
     boolean mayWait = caller.reason.waits() && !wait.over();
-    boolean shares = caller.reason == Reason.MISS && waiter.flightsJoined < MOST_FLIGHTS;
+    boolean shares = caller.reason == Reason.MISS && waiter.loadsJoined < MOST_JOINS;
     if (taken && mayWait) {
-      Flight flight = loads.flights().under(token);
-      if (flight != null && flight.runsOnThisThread()) {
+      SharedLoad shared = loads.sharedLoads().under(token);
+      if (shared != null && shared.runsOnThisThread()) {
         shares = false;
-      } else if (flight != null && shares) {
-        return join(waiter, flight, reply);
+      } else if (shared != null && shares) {
+        return join(waiter, shared, reply);
       } else if (isFirst(waiter, reply)
-          && waiter.flightsJoined == 0
+          && waiter.loadsJoined == 0
           && !loads.heldByCaller(load, reply)) {
         waiter.firstMet = reply.stamp();
-        return Next.WAIT;
+        return NextMove.WAIT;
       }
     }
     loads.entitle(load, reply, caller);
     if (shares && load.basis != null) {
-      Flight own = new Flight(caller.thread, caller.snapshot != null);
-      Flight running = loads.flights().begin(token, own);
+      SharedLoad own = new SharedLoad(caller.thread, caller.snapshot != null);
+      SharedLoad running = loads.sharedLoads().begin(token, own);
       if (running == own) {
-        load.flight = own;
+        load.shared = own;
       } else if (mayWait) {
         return join(waiter, running, reply);
       }
     }
-    return Next.LOAD;
+    return NextMove.LOAD;
   }
 
-  private Next found(Load<K, V> load, Envelope entry) {
+  private NextMove found(Load<K, V> load, Envelope entry) {
     load.value = loads.codec().decode(entry);
     if (load.value == null && entry.hasValue()) {
       load.ignoredVersion = entry.version();
-      return Next.ASK_AGAIN;
+      return NextMove.ASK_AGAIN;
     }
     load.version = entry.version();
-    return Next.ANSWERED;
+    return NextMove.ANSWERED;
   }
 
   private boolean isFirst(Waiter waiter, Reply reply) {
     return waiter.firstMet == 0 || waiter.firstMet == reply.stamp();
   }
 
-  private Next join(Waiter waiter, Flight flight, Reply reply) {
-    waiter.sure = !flight.ofSnapshot && !(reply.notes(Reply.DOUBTED) && isFirst(waiter, reply));
+  private NextMove join(Waiter waiter, SharedLoad shared, Reply reply) {
+    waiter.sure = !shared.ofSnapshot && !(reply.notes(Reply.DOUBTED) && isFirst(waiter, reply));
     // A wait for another JVM's load counts as one of the two.
-    waiter.flightsJoined = isFirst(waiter, reply) ? waiter.flightsJoined + 1 : MOST_FLIGHTS;
+    waiter.loadsJoined = isFirst(waiter, reply) ? waiter.loadsJoined + 1 : MOST_JOINS;
     waiter.firstMet = waiter.firstMet == 0 ? reply.stamp() : waiter.firstMet;
-    waiter.joined = flight;
-    return Next.WAIT;
+    waiter.joined = shared;
+    return NextMove.WAIT;
   }
 
   @Override

@@ -5,10 +5,10 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** Values laid over one another, with the catalogue's defaults at the bottom. */
-final class Merged {
-  private final Map<Setting, Value> values = new EnumMap<>(Setting.class);
+final class MergedSettings {
+  private final Map<Setting, SettingValue> values = new EnumMap<>(Setting.class);
 
-  void putAll(Map<Setting, Value> later) {
+  void putAll(Map<Setting, SettingValue> later) {
     values.putAll(later);
   }
 
@@ -20,8 +20,8 @@ final class Merged {
     return values.containsKey(setting);
   }
 
-  Value get(Setting setting) {
-    return values.getOrDefault(setting, Value.defaultOf(setting));
+  SettingValue get(Setting setting) {
+    return values.getOrDefault(setting, SettingValue.defaultOf(setting));
   }
 
   <T> T get(Setting setting, Function<String, T> parser) {

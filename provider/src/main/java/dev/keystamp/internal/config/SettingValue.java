@@ -13,14 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param origin where it was written
  * @param instance an object that was given in place of a class's name, which is then the text
  */
-record Value(Setting setting, String key, String text, String origin, @Nullable Object instance) {
+record SettingValue(
+    Setting setting, String key, String text, String origin, @Nullable Object instance) {
 
-  Value(Setting setting, String key, String text, String origin) {
+  SettingValue(Setting setting, String key, String text, String origin) {
     this(setting, key, text, origin, null);
   }
 
-  static Value defaultOf(Setting setting) {
-    return new Value(setting, setting.key(), setting.defaultValue(), "the defaults");
+  static SettingValue defaultOf(Setting setting) {
+    return new SettingValue(setting, setting.key(), setting.defaultValue(), "the defaults");
   }
 
   /** Parses the text with a function that explains a refusal in an IllegalArgumentException. */
@@ -37,7 +38,7 @@ record Value(Setting setting, String key, String text, String origin, @Nullable 
   }
 
   /** Throws if both this and the other are given. */
-  void exclude(Value other) {
+  void exclude(SettingValue other) {
     if (!isEmpty() && !other.isEmpty()) {
       throw invalid("there is also " + other + ". Keep one");
     }

@@ -22,25 +22,25 @@ import org.jspecify.annotations.Nullable;
  * @param remembersAbsence whether a missing row is remembered, and that memory heeded
  * @param origin the user's object, for messages
  */
-public record Source<K, V>(
+public record LoadSource<K, V>(
     Function<Set<K>, ? extends @Nullable Map<K, ? extends @Nullable V>> loader,
-    Supplier<Terms> terms,
+    Supplier<EntryTerms> terms,
     boolean remembersAbsence,
     Object origin) {
 
   /** A function for many keys, whose exceptions pass as they are. */
-  public static <K, V> Source<K, V> ofAll(
+  public static <K, V> LoadSource<K, V> ofAll(
       Function<Set<K>, ? extends @Nullable Map<K, ? extends @Nullable V>> loader) {
-    return new Source<K, V>(loader, () -> Terms.DEFAULT, true, loader);
+    return new LoadSource<K, V>(loader, () -> EntryTerms.DEFAULT, true, loader);
   }
 
   /** A supplier of one key's value and its terms, for one load. */
-  public static <K, V> Source<K, V> ofEntry(Supplier<NewEntry<V>> loader) {
-    AtomicReference<Terms> terms = new AtomicReference<>(Terms.DEFAULT);
-    return new Source<K, V>(
+  public static <K, V> LoadSource<K, V> ofEntry(Supplier<NewEntry<V>> loader) {
+    AtomicReference<EntryTerms> terms = new AtomicReference<>(EntryTerms.DEFAULT);
+    return new LoadSource<K, V>(
         keys -> {
           NewEntry<V> loaded = loader.get();
-          terms.set(Terms.of(loaded));
+          terms.set(EntryTerms.of(loaded));
           return Collections.singletonMap(keys.iterator().next(), loaded.value());
         },
         () -> requireNonNull(terms.get()),
@@ -49,29 +49,29 @@ public record Source<K, V>(
   }
 
   /** A function for one key, whose exceptions pass as they are. */
-  public static <K, V> Source<K, V> of(
+  public static <K, V> LoadSource<K, V> of(
       Function<? super K, ? extends @Nullable V> loader, long life) {
-    return new Source<K, V>(
+    return new LoadSource<K, V>(
         keys -> {
           K key = keys.iterator().next();
           return Collections.singletonMap(key, loader.apply(key));
         },
-        () -> new Terms(life, List.of()),
+        () -> new EntryTerms(life, List.of()),
         true,
         loader);
   }
 
   /** A JCache loader, asked for one key. */
-  public static <K, V> Source<K, V> through(CacheLoader<K, V> loader) {
-    Source<K, V> single = of(loader::load, Expiry.BY_POLICY);
-    return new Source<K, V>(
-        keys -> wrapped(() -> single.load(keys)), () -> Terms.DEFAULT, false, loader);
+  public static <K, V> LoadSource<K, V> through(CacheLoader<K, V> loader) {
+    LoadSource<K, V> single = of(loader::load, Expiry.BY_POLICY);
+    return new LoadSource<K, V>(
+        keys -> wrapped(() -> single.load(keys)), () -> EntryTerms.DEFAULT, false, loader);
   }
 
   /** A JCache loader, asked for many keys. */
-  public static <K, V> Source<K, V> throughAll(CacheLoader<K, V> loader) {
-    return new Source<K, V>(
-        keys -> wrapped(() -> loader.loadAll(keys)), () -> Terms.DEFAULT, false, loader);
+  public static <K, V> LoadSource<K, V> throughAll(CacheLoader<K, V> loader) {
+    return new LoadSource<K, V>(
+        keys -> wrapped(() -> loader.loadAll(keys)), () -> EntryTerms.DEFAULT, false, loader);
   }
 
   public Map<K, ? extends @Nullable V> load(K key) {

@@ -8,7 +8,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 /** Lets a walk that has begun wait out a failover or a restart. */
-public record Patience(Duration limit, MonotonicClock clock) {
+public record FailoverPatience(Duration limit, MonotonicClock clock) {
   private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   /** Repeats a step while Redis is away. After the limit or an interrupt, it throws the failure. */

@@ -9,11 +9,11 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets callers sleep without a timer each, which costs the kernel a twentieth of a busy cache's
- * time. Nearly all are woken by their reply, and one shared timer wakes the rest so that they look
- * at their deadlines.
+ * Lets callers sleep without a timer each, which the kernel would set and cancel for every call.
+ * Nearly all are woken by their reply, and one shared timer wakes the rest so that they look at
+ * their deadlines.
  */
-final class Naps {
+final class ParkingTimer {
   private static final Duration LONGEST = Duration.ofMillis(100);
   private static final int PLACES = 256;
 
@@ -23,8 +23,9 @@ final class Naps {
   private final AtomicReferenceArray<@Nullable Thread> sleepers =
       new AtomicReferenceArray<>(PLACES * STRIDE);
   private final CoalescedTask alarm;
+  private volatile boolean closed;
 
-  Naps(Scheduler scheduler) {
+  ParkingTimer(Scheduler scheduler) {
     alarm = new CoalescedTask(scheduler, LONGEST, Lane.TIMER, this::wakeAll);
   }
 
@@ -36,10 +37,23 @@ final class Naps {
       LockSupport.parkNanos(nanos);
       return;
     }
-    // The place comes first: an alarm that is already ringing may have passed it.
-    alarm.request();
-    LockSupport.park();
-    sleepers.setRelease(place, null);
+    try {
+      // The place comes first: an alarm that is already ringing, or a close, may have passed it.
+      alarm.request();
+      if (closed) {
+        LockSupport.parkNanos(nanos);
+      } else {
+        LockSupport.park();
+      }
+    } finally {
+      sleepers.setRelease(place, null);
+    }
+  }
+
+  /** From now on each caller has its own timer, since the scheduler is about to stop. */
+  void close() {
+    closed = true;
+    wakeAll();
   }
 
   private void wakeAll() {

@@ -7,14 +7,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The stretch of time in which a holder has been a member of one partition without a break, and has
  * missed no announcement. Only what was read within it may be served. It has no input or output of
- * its own: {@link Seat} talks to Redis, with at most one attempt on its way at a time.
+ * its own: {@link NearMembership} talks to Redis, with at most one attempt on its way at a time.
  */
-final class Term {
+final class MembershipTerm {
   /** A little short of the server's membership, since the two clocks may not run equally fast. */
   static final long NANOS = Format.NEAR_MEMBERSHIP_MILLIS * 990_000L;
 
   /** A request to join or renew, on its way. */
-  record Attempt(long lease, long askedAt, long breaks) {}
+  record JoinAttempt(long lease, long askedAt, long breaks) {}
 
   private record Span(long lease, long firstTicket, long until) {
     boolean includes(long ticket, long now) {
@@ -28,7 +28,7 @@ final class Term {
   private long breaks;
 
   /** Takes a source of numbers above all tickets given out so far, and not above later ones. */
-  Term(LongSupplier nextTicket) {
+  MembershipTerm(LongSupplier nextTicket) {
     this.nextTicket = nextTicket;
   }
 
@@ -50,8 +50,8 @@ final class Term {
     return current != null && current.until - now < NANOS / 2;
   }
 
-  synchronized Attempt begin(long lease, long now) {
-    return new Attempt(lease, now, breaks);
+  synchronized JoinAttempt begin(long lease, long now) {
+    return new JoinAttempt(lease, now, breaks);
   }
 
   /**
@@ -64,7 +64,7 @@ final class Term {
    *   <li>This attempt lands, and finds that member.
    * </ol>
    */
-  synchronized void joined(Attempt attempt, boolean wasMember, long sequence, long now) {
+  synchronized void joined(JoinAttempt attempt, boolean wasMember, long sequence, long now) {
     if (attempt.breaks != breaks) {
       return;
     }

@@ -15,16 +15,16 @@ import dev.keystamp.internal.transport.Subscription;
 import org.jspecify.annotations.Nullable;
 
 /** A holder's membership in one partition. It takes the announcements and acknowledges them. */
-final class Seat extends Membership {
+final class NearMembership extends Membership {
   /** By then Redis has forgotten a member, also by a slower clock and after a late request. */
   private static final long FORGOTTEN_NANOS = Format.NEAR_MEMBERSHIP_MILLIS * 1_100_000L;
 
   /**
-   * What the seats of one cache share.
+   * What the memberships of one cache share.
    *
    * @param awaited whether writers wait for it, which they do unless its consistency is eventual
    */
-  record Holder(
+  record NearMember(
       long id,
       boolean awaited,
       InvalidationClock copies,
@@ -32,11 +32,11 @@ final class Seat extends Membership {
       NearLeases leases,
       MonotonicClock clock) {}
 
-  private final Holder holder;
-  private final Term term;
+  private final NearMember holder;
+  private final MembershipTerm term;
   private volatile LeaseKeeper keeper;
 
-  /** The lease that the member in Redis names, as far as this seat knows. */
+  /** The lease that the member in Redis names, as far as this membership knows. */
   private volatile long joinedUnder = NodeLease.NONE;
 
   private volatile long askedAt;
@@ -44,10 +44,10 @@ final class Seat extends Membership {
   /** A read came in the second half of the membership. */
   volatile boolean renewalWanted;
 
-  Seat(Partition partition, Holder holder) {
+  NearMembership(Partition partition, NearMember holder) {
     super(partition);
     this.holder = holder;
-    this.term = new Term(holder.copies::advance);
+    this.term = new MembershipTerm(holder.copies::advance);
     this.keeper = holder.leases.keeperOf(partition);
     this.askedAt = holder.clock.nanos();
   }
@@ -102,7 +102,7 @@ final class Seat extends Membership {
       return null;
     }
     askedAt = holder.clock.nanos();
-    Term.Attempt attempt = term.begin(lease, askedAt);
+    MembershipTerm.JoinAttempt attempt = term.begin(lease, askedAt);
     // The attempt comes first: a subscription that is lost after this check voids it.
     return connected()
         ? new Application(
@@ -110,7 +110,7 @@ final class Seat extends Membership {
         : null;
   }
 
-  private void joined(Term.Attempt attempt, Reply reply) {
+  private void joined(MembershipTerm.JoinAttempt attempt, Reply reply) {
     joinedUnder = attempt.lease();
     boolean wasMember = reply.status() == Reply.Status.WAS_MEMBER;
     term.joined(attempt, wasMember, reply.receipt().sequence(), holder.clock.nanos());

@@ -16,7 +16,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at records for a tool, live or not. Each method throws if Redis fails. */
-public final class Glimpses {
+public final class RecordInspector {
   private static final ToolScript INSPECT = new ToolScript("inspect");
   private static final int KEYS_AT_ONCE = 128;
 
@@ -27,7 +27,7 @@ public final class Glimpses {
    * @param now the server's clock
    * @param envelope the record, if it was asked for
    */
-  public record Glimpse(
+  public record InspectedRecord(
       RedisKey key,
       EntryState state,
       long bytes,
@@ -38,19 +38,19 @@ public final class Glimpses {
 
   private final Transport transport;
 
-  public Glimpses(Transport transport) {
+  public RecordInspector(Transport transport) {
     this.transport = transport;
   }
 
   /** Looks at these keys, in any order, without fetching their values. */
-  public List<Glimpse> of(List<RedisKey> keys) {
+  public List<InspectedRecord> of(List<RedisKey> keys) {
     Map<Partition, List<RedisKey>> byPartition = new LinkedHashMap<>();
     keys.forEach(
         key -> byPartition.computeIfAbsent(key.partition(), none -> new ArrayList<>()).add(key));
-    List<Glimpse> all = new ArrayList<>(keys.size());
+    List<InspectedRecord> all = new ArrayList<>(keys.size());
     for (List<RedisKey> its : byPartition.values()) {
       for (int from = 0; from < its.size(); ) {
-        List<Glimpse> some =
+        List<InspectedRecord> some =
             ask(its.subList(from, Math.min(its.size(), from + KEYS_AT_ONCE)), false);
         all.addAll(some);
         from += some.size();
@@ -60,7 +60,7 @@ public final class Glimpses {
   }
 
   /** Looks at one key, and fetches its record. */
-  public Glimpse whole(RedisKey key) {
+  public InspectedRecord whole(RedisKey key) {
     return ask(List.of(key), true).get(0);
   }
 
@@ -75,14 +75,14 @@ public final class Glimpses {
   }
 
   /** Answers for at least the first of these keys, which share a partition. */
-  private List<Glimpse> ask(List<RedisKey> keys, boolean whole) {
+  private List<InspectedRecord> ask(List<RedisKey> keys, boolean whole) {
     Partition partition = keys.get(0).partition();
     partition.requirePlaced();
     List<byte[]> names = new ArrayList<>(List.of(partition.control()));
     keys.forEach(key -> names.add(key.bytes().array()));
     List<?> reply =
         INSPECT.call(transport, names, List.of(new byte[4], Bytes.of(whole ? "1" : "0")));
-    List<Glimpse> glimpses = new ArrayList<>();
+    List<InspectedRecord> records = new ArrayList<>();
     Control control = Control.parse((byte[]) reply.get(1));
     for (int i = 2; i < reply.size(); i++) {
       List<?> fields = (List<?>) reply.get(i);
@@ -90,8 +90,8 @@ public final class Glimpses {
       byte[] record = (byte[]) fields.get(4);
       RedisKey key = keys.get(i - 2);
       Envelope envelope = whole || key.digested() ? Envelope.parse(record) : null;
-      glimpses.add(
-          new Glimpse(
+      records.add(
+          new InspectedRecord(
               key.namedBy(envelope),
               state == EntryState.MISSING || control.counts(record) ? state : EntryState.CLEARED,
               (Long) fields.get(1),
@@ -100,6 +100,6 @@ public final class Glimpses {
               (Long) reply.get(0),
               whole ? envelope : null));
     }
-    return glimpses;
+    return records;
   }
 }

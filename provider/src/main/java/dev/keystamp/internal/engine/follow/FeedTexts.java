@@ -26,12 +26,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Wishes and proofs as Redis holds them: lines of words, each of them URL-encoded. */
-final class Texts {
+final class FeedTexts {
   private static final String CACHE = "cache";
   private static final String PATTERN = "keys";
   private static final String FINDING = "finding";
 
-  private Texts() {}
+  private FeedTexts() {}
 
   /** Names a text by its content. */
   static String nameOf(String text) {
@@ -112,7 +112,7 @@ final class Texts {
   }
 
   /** What a state says that came with its cover. */
-  static Progress progress(FeedRecords.State state) {
+  static Progress progress(FeedRecords.FeedState state) {
     return coverNameIn(state.proof()).equals(nameOf(state.cover()))
         ? progress(state.proof(), parse(state.cover()))
         : Progress.NONE;

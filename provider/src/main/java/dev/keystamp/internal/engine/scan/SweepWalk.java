@@ -17,7 +17,7 @@ import java.util.Map;
 /**
  * One walk that deletes what clears have hidden, in any number of caches. A step is a round trip.
  */
-final class Sweep {
+final class SweepWalk {
   /** Few keys a script, since a sweep knows nothing of the size of their values. */
   private static final int KEYS_A_STEP = 64;
 
@@ -38,7 +38,7 @@ final class Sweep {
    * @param countedEpochs the ended epochs whose entries are to be counted
    * @param destroy whether all bookkeeping goes too
    */
-  Sweep(
+  SweepWalk(
       Store store,
       Map<Partition, Long> epochs,
       Map<Partition, Long> countedEpochs,

@@ -14,30 +14,30 @@ import java.util.List;
  * @param caches how its caches fare, unless it was asked about keys
  * @param memories what each of its caches of the given name remembers of those keys
  */
-public record Answer(
+public record FleetAnswer(
     String jvm, String version, List<CacheReport> caches, List<KeyMemory> memories) {
   /** What one cache remembers of the key that has this text. */
   public record KeyMemory(String key, Memory memory) {}
 
-  static Answer parse(byte[] bytes) {
-    Message in = Message.parse(bytes);
-    return new Answer(
+  static FleetAnswer parse(byte[] bytes) {
+    FleetMessage in = FleetMessage.parse(bytes);
+    return new FleetAnswer(
         in.text("jvm"),
         in.text("version"),
-        in.all("cache", Answer::readCache),
-        in.all("memory", Answer::readMemory));
+        in.all("cache", FleetAnswer::readCache),
+        in.all("memory", FleetAnswer::readMemory));
   }
 
   byte[] bytes() {
-    return new Message()
+    return new FleetMessage()
         .put("jvm", jvm)
         .put("version", version)
-        .putAll("cache", caches, Answer::writeCache)
-        .putAll("memory", memories, Answer::writeMemory)
+        .putAll("cache", caches, FleetAnswer::writeCache)
+        .putAll("memory", memories, FleetAnswer::writeMemory)
         .bytes();
   }
 
-  private static void writeCache(Message out, CacheReport cache) {
+  private static void writeCache(FleetMessage out, CacheReport cache) {
     writeCounts(out.part("all"), cache.counts());
     writeCounts(out.part("recent"), cache.recent());
     out.put("name", cache.name())
@@ -49,10 +49,10 @@ public record Answer(
         .put("different", cache.different())
         .putAll(
             "hot", cache.hotKeys(), (to, hot) -> to.put("key", hot.key()).put("n", hot.lookUps()))
-        .putAll("wait", cache.nearWaits(), Answer::writeWait);
+        .putAll("wait", cache.nearWaits(), FleetAnswer::writeWait);
   }
 
-  private static CacheReport readCache(Message in) {
+  private static CacheReport readCache(FleetMessage in) {
     return new CacheReport(
         in.text("name"),
         readCounts(in.part("all")),
@@ -64,29 +64,29 @@ public record Answer(
         in.number("verified"),
         in.number("different"),
         in.all("hot", hot -> new HotKey(hot.text("key"), hot.number("n"))),
-        in.all("wait", Answer::readWait));
+        in.all("wait", FleetAnswer::readWait));
   }
 
-  private static void writeCounts(Message out, CacheCounts counts) {
+  private static void writeCounts(FleetMessage out, CacheCounts counts) {
     out.put("hits", counts.hits())
         .put("misses", counts.misses())
         .put("puts", counts.puts())
         .put("removals", counts.removals());
   }
 
-  private static CacheCounts readCounts(Message in) {
+  private static CacheCounts readCounts(FleetMessage in) {
     return new CacheCounts(
         in.number("hits"), in.number("misses"), in.number("puts"), in.number("removals"));
   }
 
-  private static void writeWait(Message out, NearWait wait) {
+  private static void writeWait(FleetMessage out, NearWait wait) {
     out.put("jvm", wait.jvm())
         .put("writes", wait.writes())
         .put("total", wait.total().toNanos())
         .put("longest", wait.longest().toNanos());
   }
 
-  private static NearWait readWait(Message in) {
+  private static NearWait readWait(FleetMessage in) {
     return new NearWait(
         in.text("jvm"),
         in.number("writes"),
@@ -94,7 +94,7 @@ public record Answer(
         Duration.ofNanos(in.number("longest")));
   }
 
-  private static void writeMemory(Message out, KeyMemory ofKey) {
+  private static void writeMemory(FleetMessage out, KeyMemory ofKey) {
     Memory memory = ofKey.memory();
     out.put("key", ofKey.key())
         .put("changed", memory.changedAt())
@@ -105,7 +105,7 @@ public record Answer(
         .put("restored", memory.restoredAt());
   }
 
-  private static KeyMemory readMemory(Message in) {
+  private static KeyMemory readMemory(FleetMessage in) {
     return new KeyMemory(
         in.text("key"),
         new Memory(

@@ -7,8 +7,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Logs each of the leader's findings once for as long as it lasts. */
-final class Complaints {
-  private static final Logger LOG = LoggerFactory.getLogger(Complaints.class);
+final class FindingsLog {
+  private static final Logger LOG = LoggerFactory.getLogger(FindingsLog.class);
 
   private Set<Finding> told = Set.of();
 

@@ -10,11 +10,11 @@ import java.util.List;
  * @param life from {@link Expiry#lifeOf}, or {@link Expiry#BY_POLICY}
  * @param groups those that it is in, besides what the cache's indexes find in its value
  */
-public record Terms(long life, List<NewEntry.Group> groups) {
-  public static final Terms DEFAULT = new Terms(Expiry.BY_POLICY, List.of());
+public record EntryTerms(long life, List<NewEntry.Group> groups) {
+  public static final EntryTerms DEFAULT = new EntryTerms(Expiry.BY_POLICY, List.of());
 
-  public static Terms of(NewEntry<?> entry) {
+  public static EntryTerms of(NewEntry<?> entry) {
     Duration ttl = entry.ttl();
-    return new Terms(ttl == null ? Expiry.BY_POLICY : Expiry.lifeOf(ttl), entry.groups());
+    return new EntryTerms(ttl == null ? Expiry.BY_POLICY : Expiry.lifeOf(ttl), entry.groups());
   }
 }

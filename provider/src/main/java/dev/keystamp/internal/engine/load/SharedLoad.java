@@ -5,17 +5,17 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A load that runs in this JVM under one token, for all its callers that meet that token. */
-final class Flight {
+final class SharedLoad {
   /** How the load ended. */
-  sealed interface Result {}
+  sealed interface LoadResult {}
 
   /** It found this value or, with null, that there is no such row. */
-  record Found(@Nullable Payload value) implements Result {}
+  record RowLoaded(@Nullable Payload value) implements LoadResult {}
 
-  record Failed(Throwable failure) implements Result {}
+  record LoadFailed(Throwable failure) implements LoadResult {}
 
   /** There is nothing to share. */
-  enum Nothing implements Result {
+  enum Nothing implements LoadResult {
     /** The caller gave its turn up. */
     ABANDONED,
     /** No copies can be made of the result, and the next load's would be no better. */
@@ -28,12 +28,12 @@ final class Flight {
   /** Whether the load reads a transaction's snapshot, which may be older than the token. */
   final boolean ofSnapshot;
 
-  final CompletableFuture<Result> result = new CompletableFuture<>();
+  final CompletableFuture<LoadResult> result = new CompletableFuture<>();
 
   /** Completes after the result, with whether Redis took it for current. */
   final CompletableFuture<Boolean> confirmed = new CompletableFuture<>();
 
-  Flight(@Nullable Thread owner, boolean ofSnapshot) {
+  SharedLoad(@Nullable Thread owner, boolean ofSnapshot) {
     this.owner = owner;
     this.ofSnapshot = ofSnapshot;
   }
@@ -45,7 +45,7 @@ final class Flight {
     return owner == Thread.currentThread() && !result.isDone();
   }
 
-  void land(Result outcome, CompletableFuture<Boolean> stored) {
+  void finish(LoadResult outcome, CompletableFuture<Boolean> stored) {
     result.complete(outcome);
     CompletableFuture<?> unused = stored.thenAccept(confirmed::complete);
   }

@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * A cache that the leader has opened only to invalidate. Each call throws unless it got through.
  */
-public interface Target extends AutoCloseable {
+public interface InvalidationTarget extends AutoCloseable {
   void invalidate(List<Object> keys);
 
   void invalidate(Index<Object, Object> index, Object indexKey);

@@ -36,7 +36,7 @@ import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a manager's caches their gates, and runs the follower if this JVM has one. */
-public final class Follows implements Following, AutoCloseable {
+public final class DatabaseFollowing implements Following, AutoCloseable {
   private static final String CHECK = "follow";
   private static final Duration PARTING = Duration.ofSeconds(3);
 
@@ -51,17 +51,17 @@ public final class Follows implements Following, AutoCloseable {
   private boolean closed;
 
   /** Does nothing until a followed cache is opened. */
-  public Follows(
+  public DatabaseFollowing(
       Settings settings,
       ClassLoader loader,
       FeedRecords records,
       Scheduler scheduler,
-      Function<FollowedCache, Target> opener) {
-    Complaints complaints = new Complaints();
+      Function<FollowedCache, InvalidationTarget> opener) {
+    FindingsLog findingsLog = new FindingsLog();
     this.settings = settings;
     this.loader = loader;
     this.records = records;
-    this.watch = new FeedWatch(records, scheduler, complaints);
+    this.watch = new FeedWatch(records, scheduler, findingsLog);
     this.feed =
         new RedisFeed(
             settings,
@@ -69,7 +69,7 @@ public final class Follows implements Following, AutoCloseable {
             watch::wish,
             token ->
                 records.lead(token, Leadership.LEASE)
-                    ? Optional.of(new Leadership(records, token, scheduler, opener, complaints))
+                    ? Optional.of(new Leadership(records, token, scheduler, opener, findingsLog))
                     : Optional.empty());
   }
 
@@ -155,8 +155,8 @@ public final class Follows implements Following, AutoCloseable {
 
   @Override
   public List<Finding> diagnose() {
-    FeedRecords.State state = records.state();
-    Progress progress = Texts.progress(state);
+    FeedRecords.FeedState state = records.state();
+    Progress progress = FeedTexts.progress(state);
     Set<Finding> findings = new LinkedHashSet<>();
     follower().ifPresent(follower -> findings.addAll(follower.diagnose(feed)));
     Set<FollowedCache> wanted = feed.demand().caches();

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * the plainest spelling, which all the keys that are equal in this way share. The one that takes
  * the offer checks that the key is still equal, so a wrong guess changes nothing.
  */
-final class Spellings {
-  private Spellings() {}
+final class FieldNormalizations {
+  private FieldNormalizations() {}
 
   /** Takes a spelling if the key stays equal with it, and tells whether it did. */
   interface Taker {

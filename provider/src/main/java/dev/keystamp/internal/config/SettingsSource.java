@@ -11,32 +11,35 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The settings from one place, each checked as it is added. */
-final class Source {
+final class SettingsSource {
   private static final Pattern QUOTED = Pattern.compile("(?s)\\s*([\"'])(.*)\\1\\s*");
 
-  private final Map<Selector, Map<Setting, Value>> groups = new LinkedHashMap<>();
+  private final Map<Selector, Map<Setting, SettingValue>> groups = new LinkedHashMap<>();
   private final List<String> partsOfAUrl = new ArrayList<>();
 
   /** Takes the keys that start with {@code keystamp.} and ignores the others. */
-  static Source of(Map<String, ?> properties, String origin) {
-    Source source = new Source();
+  static SettingsSource of(Map<String, ?> properties, String origin) {
+    SettingsSource source = new SettingsSource();
     new TreeMap<>(properties)
         .forEach(
             (key, given) -> {
-              if (Key.isOurs(key)) {
-                source.addGiven(Key.parse(key, origin), key, given, origin);
+              if (SettingKey.isOurs(key)) {
+                source.addGiven(SettingKey.parse(key, origin), key, given, origin);
               }
             });
     return source;
   }
 
   /** Takes cache settings by their bare names. */
-  static Source ofOverrides(Map<String, String> overrides, String origin) {
-    Source source = new Source();
+  static SettingsSource ofOverrides(Map<String, String> overrides, String origin) {
+    SettingsSource source = new SettingsSource();
     overrides.forEach(
         (name, text) ->
             source.add(
-                new Key(Selector.ALL, Key.cacheSetting(name, 0, origin)), name, text, origin));
+                new SettingKey(Selector.ALL, SettingKey.cacheSetting(name, 0, origin)),
+                name,
+                text,
+                origin));
     return source;
   }
 
@@ -48,7 +51,7 @@ final class Source {
     }
     properties.forEach(
         (key, value) -> {
-          if (key instanceof String name && Key.isOurs(name)) {
+          if (key instanceof String name && SettingKey.isOurs(name)) {
             entries.put(name, value);
           }
         });
@@ -56,9 +59,9 @@ final class Source {
   }
 
   /** An object counts as its text, unless the setting names a class. */
-  private void addGiven(Key key, String written, Object given, String origin) {
+  private void addGiven(SettingKey key, String written, Object given, String origin) {
     if (key.setting().type() == Setting.Type.CLASS && !(given instanceof CharSequence)) {
-      add(key, new Value(key.setting(), written, given.getClass().getName(), origin, given));
+      add(key, new SettingValue(key.setting(), written, given.getClass().getName(), origin, given));
     } else {
       add(
           key,
@@ -68,13 +71,13 @@ final class Source {
     }
   }
 
-  void add(Key key, String written, String given, String origin) {
-    add(key, new Value(key.setting(), written, unquoted(key.setting(), given), origin));
+  void add(SettingKey key, String written, String given, String origin) {
+    add(key, new SettingValue(key.setting(), written, unquoted(key.setting(), given), origin));
   }
 
-  private void add(Key key, Value value) {
+  private void add(SettingKey key, SettingValue value) {
     Parsers.check(value);
-    Value earlier =
+    SettingValue earlier =
         groups
             .computeIfAbsent(key.selector(), selector -> new EnumMap<>(Setting.class))
             .put(key.setting(), value);
@@ -105,12 +108,12 @@ final class Source {
   }
 
   /** The values for each selector. */
-  Map<Selector, Map<Setting, Value>> groups() {
+  Map<Selector, Map<Setting, SettingValue>> groups() {
     return groups;
   }
 
   /** The manager's values, and the defaults for every cache. */
-  Map<Setting, Value> general() {
+  Map<Setting, SettingValue> general() {
     return groups.getOrDefault(Selector.ALL, Map.of());
   }
 }

@@ -1,6 +1,6 @@
 package dev.keystamp.internal.config;
 
-import dev.keystamp.internal.config.Selector.Kind;
+import dev.keystamp.internal.config.Selector.SelectorKind;
 import dev.keystamp.internal.config.Setting.Scope;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import javax.cache.CacheException;
 
 /** What a property key means: a setting, and the caches it is for. Only cache names have case. */
-record Key(Selector selector, Setting setting) {
+record SettingKey(Selector selector, Setting setting) {
   static final String ROOT = "keystamp.";
   static final String DEFAULTS = ROOT + "defaults.";
   static final String CACHE = ROOT + "cache.";
@@ -33,20 +33,20 @@ record Key(Selector selector, Setting setting) {
   }
 
   /** Reads a full key, or throws an error that names the nearest valid one. */
-  static Key parse(String key, String origin) {
+  static SettingKey parse(String key, String origin) {
     Matcher bracketed = BRACKETED.matcher(key);
     if (bracketed.matches()) {
-      Selector exact = new Selector(Kind.EXACT, bracketed.group(1));
-      return new Key(exact, cacheSetting(key, bracketed.start(2), origin));
+      Selector exact = new Selector(SelectorKind.EXACT, bracketed.group(1));
+      return new SettingKey(exact, cacheSetting(key, bracketed.start(2), origin));
     }
     if (startsWith(key, DEFAULTS)) {
-      return new Key(Selector.ALL, cacheSetting(key, DEFAULTS.length(), origin));
+      return new SettingKey(Selector.ALL, cacheSetting(key, DEFAULTS.length(), origin));
     }
     if (startsWith(key, CACHE)) {
       return ofNamedCache(key, origin);
     }
     return Setting.named(Scope.MANAGER, isOurs(key) ? key.substring(ROOT.length()) : "")
-        .map(setting -> new Key(Selector.ALL, setting))
+        .map(setting -> new SettingKey(Selector.ALL, setting))
         .orElseThrow(() -> unknown(key, origin, nearest(key)));
   }
 
@@ -75,7 +75,7 @@ record Key(Selector selector, Setting setting) {
         .max(Comparator.comparingInt(setting -> setting.settingName().length()));
   }
 
-  private static Key ofNamedCache(String key, String origin) {
+  private static SettingKey ofNamedCache(String key, String origin) {
     String rest = key.substring(CACHE.length());
     if (Setting.named(Scope.CACHE, rest).isPresent()) {
       throw invalid(
@@ -110,10 +110,10 @@ record Key(Selector selector, Setting setting) {
           origin,
           "a cache's name cannot be empty, and * may only end it. A name in [brackets] is taken literally");
     }
-    return new Key(
+    return new SettingKey(
         star < 0
-            ? new Selector(Kind.EXACT, name)
-            : new Selector(Kind.PREFIX, name.substring(0, star)),
+            ? new Selector(SelectorKind.EXACT, name)
+            : new Selector(SelectorKind.PREFIX, name.substring(0, star)),
         setting);
   }
 

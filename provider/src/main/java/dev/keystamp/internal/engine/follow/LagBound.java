@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.Set;
 
 /** Until when one followed cache may be served in this JVM. */
-final class Bound {
+final class LagBound {
   final FollowedCache cache;
   final Duration maxLag;
 
@@ -21,7 +21,7 @@ final class Bound {
 
   private volatile long until;
 
-  Bound(FollowedCache cache, Duration maxLag, Set<KeyPattern> needed, long now) {
+  LagBound(FollowedCache cache, Duration maxLag, Set<KeyPattern> needed, long now) {
     this.cache = cache;
     this.maxLag = maxLag;
     this.needed = needed;

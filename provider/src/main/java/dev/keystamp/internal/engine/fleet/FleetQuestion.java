@@ -7,14 +7,15 @@ import java.util.List;
  *
  * @param keys the keys' texts in Redis
  */
-record Question(long id, String cache, List<String> keys) {
-  static Question parse(byte[] bytes) {
-    Message in = Message.parse(bytes);
-    return new Question(in.number("id"), in.text("cache"), in.all("key", key -> key.text("text")));
+record FleetQuestion(long id, String cache, List<String> keys) {
+  static FleetQuestion parse(byte[] bytes) {
+    FleetMessage in = FleetMessage.parse(bytes);
+    return new FleetQuestion(
+        in.number("id"), in.text("cache"), in.all("key", key -> key.text("text")));
   }
 
   byte[] bytes() {
-    return new Message()
+    return new FleetMessage()
         .put("id", id)
         .put("cache", cache)
         .putAll("key", keys, (out, key) -> out.put("text", key))
