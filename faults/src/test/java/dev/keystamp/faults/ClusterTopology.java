@@ -1,5 +1,6 @@
 package dev.keystamp.faults;
 
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisOptions;
 import dev.keystamp.testkit.RedisServer;
@@ -73,7 +74,7 @@ final class ClusterTopology implements Topology {
               .replicasOf(old)
               .get(0)
               .call(admin -> admin.clusterFailover(ClusterFailoverOption.FORCE));
-          Managers.await("the election", () -> !redis.masters().contains(old));
+          Await.until("the election", () -> !redis.masters().contains(old));
         };
     run.setBack(() -> run.depose(election));
     redis.awaitHealthy();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCacheManager;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisOptions;
 import dev.keystamp.testkit.RedisSentinels;
@@ -78,9 +79,9 @@ class ConnectionsTest {
         RedisServer master = redis.master();
         master.call(admin -> admin.aclSetUser(LeastAcl.USER, "-info"));
         redis.sentinels().get(0).kill();
-        Managers.await("an outage", () -> catchThrowable(() -> cache.get(1)) != null);
+        Await.until("an outage", () -> catchThrowable(() -> cache.get(1)) != null);
         master.call(admin -> admin.aclSetUser(LeastAcl.USER, "+info"));
-        Managers.await("its end", () -> catchThrowable(() -> cache.get(1)) == null);
+        Await.until("its end", () -> catchThrowable(() -> cache.get(1)) == null);
         assertThat(cache.get(1)).isEqualTo(ROW);
       }
     }
@@ -101,7 +102,7 @@ class ConnectionsTest {
       assertThatThrownBy(() -> cache.get(1)).hasMessageContaining("WRONGPASS");
 
       Files.writeString(file, "rotated\n");
-      Managers.await("the next login", () -> catchThrowable(() -> cache.get(1)) == null);
+      Await.until("the next login", () -> catchThrowable(() -> cache.get(1)) == null);
       assertThat(cache.get(1)).isEqualTo(ROW);
     }
   }

@@ -6,6 +6,7 @@ import static redis.clients.jedis.Protocol.Command.ACL;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampConfiguration;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisDeployment;
 import dev.keystamp.testkit.RedisServer;
@@ -103,7 +104,7 @@ class LeastAclTest {
           Row::key);
       assertThat(cache).extracting(entry -> entry.getKey()).containsExactlyInAnyOrder(1, 2, 4);
       assertThat(cache.removeAllBy(Row.BY_TEAM, 2)).isEqualTo(1);
-      Managers.await(
+      Await.until(
           "an expiry",
           () -> {
             if (!cache.containsKey(7)) {
@@ -143,7 +144,7 @@ class LeastAclTest {
       move.moveKeys(100);
       redis.masters().forEach(master -> master.call(Jedis::configResetStat));
       assertThat(cache.get(1)).isEqualTo(row(1));
-      Managers.await("a poll of the slots", () -> commandsRun(redis).contains("cluster"));
+      Await.until("a poll of the slots", () -> commandsRun(redis).contains("cluster"));
     }
   }
 

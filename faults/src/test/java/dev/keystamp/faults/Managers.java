@@ -6,8 +6,6 @@ import dev.keystamp.KeystampConfiguration;
 import java.net.URI;
 import java.util.Properties;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import javax.cache.Caching;
 
 /** Managers in the test's own JVM. */
@@ -33,15 +31,5 @@ final class Managers {
 
   static KeystampConfiguration<Integer, Row> indexed() {
     return new KeystampConfiguration<Integer, Row>().addIndex(Row.BY_EMAIL).addIndex(Row.BY_TEAM);
-  }
-
-  static void await(String what, BooleanSupplier condition) {
-    long deadline = System.nanoTime() + Fleet.PATIENCE.toNanos();
-    while (!condition.getAsBoolean()) {
-      if (System.nanoTime() > deadline) {
-        throw new AssertionError("Waited in vain for " + what);
-      }
-      LockSupport.parkNanos(10_000_000);
-    }
   }
 }

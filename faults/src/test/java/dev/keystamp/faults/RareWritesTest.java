@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCacheManager;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisServer;
 import javax.cache.CacheException;
@@ -22,7 +23,7 @@ class RareWritesTest {
       try (KeystampCacheManager distant =
           Managers.open(network.url(), "timeout=" + Limits.TIMEOUT)) {
         KeystampCache<Integer, Row> cache = Managers.rows(distant, "rows");
-        Managers.await("a write", () -> catchThrowable(() -> cache.put(1, row(1))) == null);
+        Await.until("a write", () -> catchThrowable(() -> cache.put(1, row(1))) == null);
         Thread.sleep(100); // The connection must be free, or the write would open another.
         network.stall();
         assertThatThrownBy(() -> cache.put(1, row(2))).isInstanceOf(CacheException.class);
@@ -32,7 +33,7 @@ class RareWritesTest {
       Thread.sleep(100); // The caller gives up a little before Redis would.
 
       network.heal();
-      Managers.await("the delivery", () -> network.openConnections() == 0);
+      Await.until("the delivery", () -> network.openConnections() == 0);
       assertThat(cache.get(1)).isEqualTo(row(3));
     }
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCacheManager;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisExtension;
 import dev.keystamp.testkit.RedisOptions;
@@ -87,7 +88,7 @@ class ShardsTest {
       } finally {
         shard.thaw();
       }
-      Managers.await("the shard", () -> cache.getAll(its).size() >= its.size() - 1);
+      Await.until("the shard", () -> cache.getAll(its).size() >= its.size() - 1);
       assertThat(cache.get(gone)).isNull();
     }
   }
@@ -99,7 +100,7 @@ class ShardsTest {
     RedisServer target = redis.get().masters().get(2);
     try (KeystampCacheManager manager = Managers.open(redis.url(), "timeout=" + Limits.TIMEOUT)) {
       KeystampCache<Integer, Row> cache = Managers.rows(manager, "moving");
-      Managers.await("the rows", () -> catchThrowable(() -> cache.putAll(ROWS)) == null);
+      Await.until("the rows", () -> catchThrowable(() -> cache.putAll(ROWS)) == null);
       Set<Integer> its = keysOn(source, "moving");
       List<SlotMove> moves = new ArrayList<>();
       namesOn(source, "moving")
@@ -117,7 +118,7 @@ class ShardsTest {
           .allMatch(time -> time.compareTo(Limits.deadline(Call.Op.READ)) < 0);
 
       moves.forEach(SlotMove::finish);
-      Managers.await(
+      Await.until(
           "the other rows", () -> cache.getAll(ROWS.keySet()).size() == ROWS.size() - its.size());
       assertThat(cache.getAll(its)).isEmpty();
     }
@@ -136,7 +137,7 @@ class ShardsTest {
                   .addCacheEntryListenerConfiguration(
                       new MutableCacheEntryListenerConfiguration<>(
                           () -> listener, null, false, false)));
-      Managers.await("the shards", () -> catchThrowable(cache::clear) == null);
+      Await.until("the shards", () -> catchThrowable(cache::clear) == null);
       cache.getOrLoadBy(Row.BY_EMAIL, "1", email -> null, Row::key);
       cache.put(1, ROWS.get(1));
       RedisServer source =

@@ -1,11 +1,11 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.User.BY_TEAM;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.keystamp.KeystampCache;
+import dev.keystamp.testkit.Await;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -74,7 +74,7 @@ class BulkTest extends Contract {
     cache.put(7L, NEW);
 
     assertThat(other.getAll(users.keySet())).containsOnly(entry(7L, NEW));
-    await("the sweep", () -> keyCount() < 100 && redis.dataKeys().size() == 3);
+    Await.until("the sweep", () -> keyCount() < 100 && redis.dataKeys().size() == 3);
     assertThat(keysOf(other)).containsExactly(7L);
     assertThat(neighbour.get(8L)).isEqualTo(OLD);
     assertThat(redis.bytes("app:users:unrelated")).hasSize(1);
@@ -91,7 +91,7 @@ class BulkTest extends Contract {
     cache.put(2002L, User.of(2002, 1), Duration.ofMillis(1));
     open(User.indexed("schema=other")).put(2003L, User.of(2003, 1));
     redis.evict(redis.keyEndingIn("email:" + OLD.email()));
-    await("expiry", () -> !cache.containsKey(2002L));
+    Await.until("expiry", () -> !cache.containsKey(2002L));
 
     cache.removeAll();
 

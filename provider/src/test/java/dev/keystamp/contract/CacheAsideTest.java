@@ -1,6 +1,5 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.Threads.inBackground;
 import static dev.keystamp.contract.Threads.inParallel;
 import static dev.keystamp.contract.Threads.resultOf;
@@ -11,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keystamp.KeystampCache;
+import dev.keystamp.testkit.Await;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -139,7 +139,8 @@ class CacheAsideTest extends Contract {
               if (name.startsWith("removeAllBy")) {
                 // Only its result shows that the earlier load is void, so the caller waits for
                 // that.
-                await("the caller to ask for the lease", () -> redis.callsOf("evalsha") > asked);
+                Await.until(
+                    "the caller to ask for the lease", () -> redis.callsOf("evalsha") > asked);
                 gate.open();
               }
               assertThat(resultOf(late)).as(name).isEqualTo(NEW);
@@ -241,7 +242,7 @@ class CacheAsideTest extends Contract {
             .toList();
     Future<List<Object>> all =
         gate.hold(() -> inParallel(8, i -> load.run(caches.get(i % 2), source)));
-    await("the waiters", () -> caches.stream().allMatch(cache -> misses(cache) == 4));
+    Await.until("the waiters", () -> caches.stream().allMatch(cache -> misses(cache) == 4));
 
     List<Object> results = gate.finish(all);
 
@@ -255,7 +256,7 @@ class CacheAsideTest extends Contract {
   }
 
   private void awaitAWaiter() {
-    await(
+    Await.until(
         "a waiter",
         () -> redis.onEach(r -> r.pubsubChannels("*#wake")).stream().anyMatch(c -> !c.isEmpty()));
   }
@@ -346,7 +347,7 @@ class CacheAsideTest extends Contract {
     gate.awaitArrival();
     gate.open();
 
-    await("the refresh", () -> NEW.equals(first.get(7L)));
+    Await.until("the refresh", () -> NEW.equals(first.get(7L)));
     assertThat(loads).hasValue(1);
   }
 
@@ -382,7 +383,7 @@ class CacheAsideTest extends Contract {
   void anExpiredValueCoversAFailedLoadButIsOtherwiseGone() {
     KeystampCache<Long, User> cache = open(User.indexed("stale-if-error=10m"));
     cache.put(7L, OLD, Duration.ofMillis(1));
-    await("expiry", () -> !cache.containsKey(7L));
+    Await.until("expiry", () -> !cache.containsKey(7L));
 
     assertThat(cache.getOrLoad(7L, CacheAsideTest::down)).isEqualTo(OLD);
     assertThat(cache.get(7L)).isNull();
@@ -400,7 +401,7 @@ class CacheAsideTest extends Contract {
         (name, removal) -> {
           for (boolean duringTheLoad : List.of(false, true)) {
             cache.put(7L, OLD, Duration.ofMillis(1));
-            await("expiry", () -> !cache.containsKey(7L));
+            Await.until("expiry", () -> !cache.containsKey(7L));
             if (!duringTheLoad) {
               removal.accept(cache);
             }
@@ -459,14 +460,15 @@ class CacheAsideTest extends Contract {
   void aSecondInvalidationRemovesWhatABarePutBroughtBack() {
     KeystampCache<Long, User> cache = open(User.plain("invalidate-again-after=100ms"));
     // A put that comes after the second invalidation rightly stays, so that round is repeated.
-    await(
-        "a second invalidation",
+    Await.until(
+        "a put within the delay",
         () -> {
+          long began = System.nanoTime();
           cache.invalidateAll(List.of(7L, 8L));
           cache.putAll(Map.of(7L, OLD, 8L, OLD));
-          sleep(250);
-          return cache.getAll(Set.of(7L, 8L)).isEmpty();
+          return System.nanoTime() - began < Duration.ofMillis(100).toNanos();
         });
+    Await.until("the second invalidation", () -> cache.getAll(Set.of(7L, 8L)).isEmpty());
   }
 
   @Test

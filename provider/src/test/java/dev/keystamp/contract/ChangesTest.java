@@ -1,10 +1,10 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.Change;
 import dev.keystamp.KeystampCache;
+import dev.keystamp.testkit.Await;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
@@ -50,7 +50,7 @@ class ChangesTest extends Contract {
     KeystampCache<Long, User> reader = open(User.plain("put-after-miss=fill"));
     KeystampCache<Long, User> writer = open(User.plain());
     writer.invalidate(0L);
-    await(
+    Await.until(
         "a fill to be stored",
         () -> {
           boolean stored = reader.get(1L) != null;

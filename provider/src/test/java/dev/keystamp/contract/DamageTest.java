@@ -1,6 +1,5 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.User.BY_EMAIL;
 import static dev.keystamp.contract.User.BY_TEAM;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.KeystampCache;
 import dev.keystamp.Versioned;
+import dev.keystamp.testkit.Await;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -110,7 +110,7 @@ class DamageTest extends Contract {
     String key = keyOf(7);
     byte[] stored = redis.bytes(key);
     cache.clear();
-    await("the sweep", () -> redis.dataKeys().isEmpty());
+    Await.until("the sweep", () -> redis.dataKeys().isEmpty());
 
     redis.keys().forEach(redis::evict);
     redis.write(key, stored);
@@ -131,6 +131,6 @@ class DamageTest extends Contract {
     cache.removeAll();
 
     assertThat(backend.calls).containsExactly("write 1", "delete");
-    await("the sweep", () -> redis.dataKeys().isEmpty());
+    Await.until("the sweep", () -> redis.dataKeys().isEmpty());
   }
 }

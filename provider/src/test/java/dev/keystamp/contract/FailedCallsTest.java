@@ -4,7 +4,6 @@ import static dev.keystamp.contract.Contract.NEW;
 import static dev.keystamp.contract.Contract.OLD;
 import static dev.keystamp.contract.Stage.awaitContact;
 import static dev.keystamp.contract.Stage.awaitRepairs;
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.User.BY_TEAM;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.RedisUnavailableException;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisCluster;
 import dev.keystamp.testkit.RedisServer;
@@ -155,7 +155,7 @@ class FailedCallsTest {
     heal(cache);
 
     assertThat(peer.getAll(User.many(4).keySet())).containsOnlyKeys(2L);
-    await("the sweep", () -> server.call(redis -> redis.keys("*users*}:*")).size() == 1);
+    Await.until("the sweep", () -> server.call(redis -> redis.keys("*users*}:*")).size() == 1);
   }
 
   @Test
@@ -172,7 +172,7 @@ class FailedCallsTest {
     fails(() -> cache.invalidate(7L));
     server.call(redis -> redis.configSet("min-replicas-to-write", "0"));
 
-    await("the event", () -> !removed.isEmpty());
+    Await.until("the event", () -> !removed.isEmpty());
     assertThat(removed).containsExactly(7L);
   }
 

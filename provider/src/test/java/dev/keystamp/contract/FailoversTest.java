@@ -2,7 +2,6 @@ package dev.keystamp.contract;
 
 import static dev.keystamp.contract.Contract.NEW;
 import static dev.keystamp.contract.Contract.OLD;
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.Threads.inBackground;
 import static dev.keystamp.contract.Threads.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -75,7 +74,7 @@ class FailoversTest {
   }
 
   private static void awaitWritesOn(RedisServer master, KeystampCache<Long, User> cache, long id) {
-    await(
+    Await.until(
         "the client to move",
         () ->
             catchThrowable(() -> cache.put(id, NEW)) == null
@@ -105,7 +104,7 @@ class FailoversTest {
       sentinel.sentinelMonitor(RedisSentinels.MASTER_NAME, successor.host(), successor.port(), 1);
     }
 
-    await("the late JVM to catch up unasked", () -> early.getAll(Set.of(7L, 8L)).isEmpty());
+    Await.until("the late JVM to catch up unasked", () -> early.getAll(Set.of(7L, 8L)).isEmpty());
   }
 
   @Test

@@ -1,9 +1,9 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.Threads.inBackground;
 import static dev.keystamp.contract.Threads.resultOf;
 
+import dev.keystamp.testkit.Await;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -23,7 +23,7 @@ final class Gate {
   /** Starts a call in the background, and returns once it stands at the gate. */
   <T> Future<T> hold(Callable<T> call) {
     Future<T> result = inBackground(call);
-    await("a call to reach the gate", () -> reached.isDone() || result.isDone());
+    Await.until("a call to reach the gate", () -> reached.isDone() || result.isDone());
     if (!reached.isDone()) {
       throw new AssertionError("The call returned " + resultOf(result) + " before the gate");
     }

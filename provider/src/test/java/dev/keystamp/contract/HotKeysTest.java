@@ -3,12 +3,12 @@ package dev.keystamp.contract;
 import static dev.keystamp.contract.Contract.NEW;
 import static dev.keystamp.contract.Contract.OLD;
 import static dev.keystamp.contract.Contract.setting;
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.Threads.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.keystamp.KeystampCache;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisServer;
 import java.time.Duration;
@@ -38,7 +38,7 @@ class HotKeysTest {
     first = gate.hold(() -> cache.invoke(7L, setting(() -> gate.pass(OLD))));
     second = new Thread(() -> catchThrowable(this::read));
     second.start();
-    await("the second call to queue", () -> second.getState() == Thread.State.TIMED_WAITING);
+    Await.until("the second call to queue", () -> second.getState() == Thread.State.TIMED_WAITING);
   }
 
   private User read() {
@@ -49,7 +49,7 @@ class HotKeysTest {
   private void commitForACallThatGivesUp() throws InterruptedException {
     network.delay(Duration.ofMillis(400));
     gate.open();
-    await("the commit", () -> OLD.equals(peer.get(7L)));
+    Await.until("the commit", () -> OLD.equals(peer.get(7L)));
     second.interrupt();
     second.join();
   }

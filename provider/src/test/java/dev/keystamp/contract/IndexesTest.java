@@ -1,6 +1,5 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.Threads.inParallel;
 import static dev.keystamp.contract.Threads.sleep;
 import static dev.keystamp.contract.User.BY_EMAIL;
@@ -13,6 +12,7 @@ import static org.assertj.core.api.Assertions.entry;
 import dev.keystamp.Index;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
+import dev.keystamp.testkit.Await;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -93,7 +93,7 @@ class IndexesTest extends Contract {
       removal.run();
 
       assertThat(cache.getBy(BY_EMAIL, ADA.email())).isNull();
-      await(
+      Await.until(
           "the index keys to go",
           () -> redis.dataKeys().stream().allMatch(key -> key.endsWith("#journal")));
     }

@@ -1,6 +1,5 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.Threads.sleep;
 import static dev.keystamp.contract.User.BY_EMAIL;
 import static dev.keystamp.contract.User.BY_TEAM;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keystamp.KeystampCache;
+import dev.keystamp.testkit.Await;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -35,7 +35,7 @@ class LifetimeTest extends Contract {
 
     String key = keyOf(7);
     redis.on(key, master -> master.pexpire(key, 1));
-    await("expiry", () -> !cache.containsKey(7L));
+    Await.until("expiry", () -> !cache.containsKey(7L));
     cache.put(7L, NEW);
     assertThat(deadline()).isGreaterThanOrEqualTo(deadline + 20);
   }
@@ -71,7 +71,7 @@ class LifetimeTest extends Contract {
 
     cache.removeAll(User.many(50).keySet());
 
-    await("the group to go", () -> redis.dataKeys().isEmpty());
+    Await.until("the group to go", () -> redis.dataKeys().isEmpty());
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.User.BY_EMAIL;
 import static dev.keystamp.contract.User.BY_TAG;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.Versioned;
+import dev.keystamp.testkit.Await;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -230,11 +230,11 @@ class OperationsTest extends Contract {
       }
       case EXPIRED -> {
         peer.put(KEY, OLD, Duration.ofMillis(1));
-        await("expiry", () -> redis.bytes(key) == null);
+        Await.until("expiry", () -> redis.bytes(key) == null);
       }
       case CLEARED -> {
         peer.clear();
-        await("the sweep", () -> redis.bytes(key) == null);
+        Await.until("the sweep", () -> redis.bytes(key) == null);
         redis.write(key, stored);
       }
       case UNDECODABLE -> redis.write(key, Arrays.copyOf(stored, stored.length - 1));

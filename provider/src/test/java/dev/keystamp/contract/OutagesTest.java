@@ -1,6 +1,5 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.Threads.inBackground;
 import static dev.keystamp.contract.Threads.resultOf;
 import static dev.keystamp.contract.Threads.sleep;
@@ -12,6 +11,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampConfiguration;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisServer;
 import java.util.LinkedHashMap;
@@ -57,7 +57,7 @@ class OutagesTest {
   /** Waits for the client's connection through a cache that owes nothing. */
   private static void awaitContact(KeystampCacheManager manager) {
     Cache<Long, User> probe = manager.getOrCreateCache("probe", User.plain("on-outage=throw"));
-    await("Redis", () -> catchThrowable(() -> probe.get(1L)) == null);
+    Await.until("Redis", () -> catchThrowable(() -> probe.get(1L)) == null);
   }
 
   private KeystampCache<Long, User> connected(KeystampConfiguration<Long, User> configuration) {
@@ -137,7 +137,7 @@ class OutagesTest {
         .hasMessageContainingAll(server.address(), "KEYSTAMP_URL");
 
     server.restart();
-    await("Redis", () -> catchThrowable(() -> cache.put(7L, NEW)) == null);
+    Await.until("Redis", () -> catchThrowable(() -> cache.put(7L, NEW)) == null);
     assertThat(cache.get(7L)).isEqualTo(NEW);
   }
 
@@ -154,7 +154,7 @@ class OutagesTest {
       server.thaw();
     }
 
-    await("the invalidation", () -> peer.get(7L) == null);
+    Await.until("the invalidation", () -> peer.get(7L) == null);
     assertThat(cache.get(8L)).isEqualTo(OLD);
   }
 
@@ -220,7 +220,8 @@ class OutagesTest {
     KeystampCache<Long, User> peer = direct.open(User.plain());
     peer.put(7L, OLD);
     KeystampCache<Long, User> cache = connected(User.plain());
-    sleep(100); // The connection must be free, or the write would open another.
+    Await.until(
+        "a connection that is open and free", () -> network.roundTrips(() -> cache.get(7L)) == 1);
     network.stall();
     assertThatThrownBy(() -> cache.put(7L, OLD)).isInstanceOf(CacheException.class);
     distant.close();
@@ -228,7 +229,7 @@ class OutagesTest {
 
     network.heal();
 
-    await("the delivery", () -> network.openConnections() == 0);
+    Await.until("the delivery", () -> network.openConnections() == 0);
     assertThat(peer.get(7L)).isEqualTo(NEW);
   }
 
@@ -279,7 +280,7 @@ class OutagesTest {
       int soundAt = repaired.get();
       int flipsBefore = flips.get();
       if (reader.get(7L) == null) {
-        await("the put under way", () -> flips.get() > flipsBefore || flipping.isDone());
+        Await.until("the put under way", () -> flips.get() > flipsBefore || flipping.isDone());
         assertThat(failures.get()).as("failed writes that explain a gap").isGreaterThan(soundAt);
       }
       for (String email : emails) {

@@ -3,7 +3,6 @@ package dev.keystamp.contract;
 import static dev.keystamp.contract.Contract.NEW;
 import static dev.keystamp.contract.Contract.OLD;
 import static dev.keystamp.contract.Stage.awaitContact;
-import static dev.keystamp.contract.Threads.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -58,7 +57,7 @@ class RestartsTest {
 
     assertThat(reader.get(7L)).isNull();
     assertThat(reader.get(8L)).isNull();
-    await("the sweep", () -> entryKeys().isEmpty());
+    Await.until("the sweep", () -> entryKeys().isEmpty());
     reader.put(7L, NEW);
     assertThat(open().get(7L)).isEqualTo(NEW);
   }
@@ -122,7 +121,7 @@ class RestartsTest {
     Await.until("the copy", () -> replica.call(Jedis::dbSize) > 0);
 
     network.disconnect();
-    await("a write", () -> catchThrowable(() -> cache.put(9L, NEW)) == null);
+    Await.until("a write", () -> catchThrowable(() -> cache.put(9L, NEW)) == null);
 
     assertThat(cache.get(7L)).isEqualTo(OLD);
     assertThat(cache.get(8L)).isEqualTo(OLD);

@@ -2,13 +2,13 @@ package dev.keystamp.contract;
 
 import static dev.keystamp.contract.Contract.NEW;
 import static dev.keystamp.contract.Contract.OLD;
-import static dev.keystamp.contract.Threads.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keystamp.KeystampCache;
 import dev.keystamp.RedisUnavailableException;
 import dev.keystamp.internal.jcache.ManagedCache;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.ChildJvm;
 import dev.keystamp.testkit.FaultProxy;
 import dev.keystamp.testkit.RedisServer;
@@ -43,7 +43,7 @@ class RosterTest {
         stage.open(server.url(), User.plain("near.max-entries=10"), TIMEOUT);
     reader.getOrLoad(7L, id -> OLD);
     reader.put(8L, OLD);
-    await("a copy", () -> holder.get(7L) != null && nearSizeOf(holder) == 1);
+    Await.until("a copy", () -> holder.get(7L) != null && nearSizeOf(holder) == 1);
 
     server.freeze();
     network.blackHole();
@@ -56,7 +56,7 @@ class RosterTest {
     }
     server.thaw();
 
-    await(
+    Await.until(
         "loaded entries to be trusted again",
         () -> {
           assertThat(reader.get(7L)).isNull();
@@ -85,7 +85,7 @@ class RosterTest {
     assertThatThrownBy(() -> writer.invalidate(7L)).isInstanceOf(RedisUnavailableException.class);
     server.thaw();
 
-    await(
+    Await.until(
         "loaded entries to be trusted again",
         () -> {
           assertThat(reader.get(7L)).isNull();
@@ -106,7 +106,7 @@ class RosterTest {
     writer.close();
     network.heal();
 
-    await("the report", () -> reader.get(7L) == null);
+    Await.until("the report", () -> reader.get(7L) == null);
   }
 
   @Test

@@ -1,12 +1,12 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampCacheManager;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.internal.jcache.ManagedCache;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.ChildJvm;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -45,7 +45,7 @@ final class Stage implements AfterEachCallback {
             .getCacheManager()
             .unwrap(KeystampCacheManager.class)
             .getOrCreateCache("probe", User.plain("on-outage=throw"));
-    await("Redis", () -> catchThrowable(() -> probe.getAll(User.many(100).keySet())) == null);
+    Await.until("Redis", () -> catchThrowable(() -> probe.getAll(User.many(100).keySet())) == null);
   }
 
   static int debtsOf(Cache<?, ?> cache) {
@@ -53,7 +53,7 @@ final class Stage implements AfterEachCallback {
   }
 
   static void awaitRepairs(Cache<?, ?> cache) {
-    await("the repairs", () -> debtsOf(cache) == 0);
+    Await.until("the repairs", () -> debtsOf(cache) == 0);
   }
 
   @Override

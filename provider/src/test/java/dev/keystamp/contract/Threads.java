@@ -1,7 +1,5 @@
 package dev.keystamp.contract;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -9,7 +7,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -42,14 +39,6 @@ final class Threads {
     List<Future<T>> all =
         IntStream.range(0, threads).mapToObj(i -> inBackground(() -> work.apply(i))).toList();
     return all.stream().map(Threads::resultOf).toList();
-  }
-
-  static void await(String what, BooleanSupplier condition) {
-    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
-    for (long pause = 1; !condition.getAsBoolean(); pause = Math.min(2 * pause, 20)) {
-      assertThat(System.nanoTime() - deadline).as("waiting for %s", what).isNegative();
-      sleep(pause);
-    }
   }
 
   static void sleep(long millis) {

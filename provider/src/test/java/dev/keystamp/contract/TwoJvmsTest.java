@@ -1,10 +1,10 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.Threads.inParallel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.KeystampCache;
+import dev.keystamp.testkit.Await;
 import dev.keystamp.testkit.ChildJvm;
 import java.util.List;
 import java.util.Set;
@@ -116,7 +116,7 @@ class TwoJvmsTest extends Contract {
     Function<Long, User> loader = id -> gate.pass(User.of(id, loads.incrementAndGet()));
     Future<List<User>> here = gate.hold(() -> inParallel(32, i -> cache.getOrLoad(7L, loader)));
     other.send("stampede");
-    await(
+    Await.until(
         "waiters in both JVMs",
         () ->
             Clients.statisticsOf(cache).getCacheMisses() == 32
@@ -142,7 +142,7 @@ class TwoJvmsTest extends Contract {
       assertThat(doomed.ask("fill")).isEqualTo("stopped");
     }
 
-    await("every key to expire", () -> redis.dataKeys().isEmpty());
+    Await.until("every key to expire", () -> redis.dataKeys().isEmpty());
     assertThat(redis.keys()).as("one control record a partition").hasSizeBetween(1, 24);
   }
 
@@ -154,7 +154,7 @@ class TwoJvmsTest extends Contract {
       assertThat(application.ask("leftovers")).contains("keystamp", "javax.cache");
 
       assertThat(application.ask("close")).isEqualTo("closed");
-      await("threads and beans to go", () -> application.ask("leftovers").equals("[]"));
+      Await.until("threads and beans to go", () -> application.ask("leftovers").equals("[]"));
       assertThat(open(User.indexed()).get(7L)).isEqualTo(User.of(7, 4));
 
       openIn(application, "");
@@ -174,7 +174,7 @@ class TwoJvmsTest extends Contract {
       assertThat(cache.getOrLoad(7L, id -> OLD)).isEqualTo(OLD);
       doomed.kill();
     }
-    await(
+    Await.until(
         "the hold to run out",
         () -> {
           assertThat(cache.getOrLoad(7L, id -> NEW)).isEqualTo(NEW);

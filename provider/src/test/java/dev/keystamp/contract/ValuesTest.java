@@ -1,6 +1,5 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.Threads.inBackground;
 import static dev.keystamp.contract.Threads.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
+import dev.keystamp.testkit.Await;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -129,7 +129,7 @@ class ValuesTest extends Contract {
       reader.registerCacheEntryListener(
           new MutableCacheEntryListenerConfiguration<>(() -> listener, null, false, false));
 
-      await(
+      Await.until(
           "an event",
           () -> {
             writer.remove(7L);

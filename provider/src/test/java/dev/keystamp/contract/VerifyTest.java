@@ -1,11 +1,11 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keystamp.KeystampCache;
 import dev.keystamp.KeystampConfiguration;
 import dev.keystamp.spi.observe.CacheObserver;
+import dev.keystamp.testkit.Await;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,7 +38,7 @@ class VerifyTest extends Contract {
   }
 
   private boolean verdict() {
-    await("a verdict", () -> !differed.isEmpty());
+    Await.until("a verdict", () -> !differed.isEmpty());
     return differed.remove();
   }
 

@@ -1,6 +1,5 @@
 package dev.keystamp.contract;
 
-import static dev.keystamp.contract.Threads.await;
 import static dev.keystamp.contract.Threads.inBackground;
 import static dev.keystamp.contract.Threads.resultOf;
 import static dev.keystamp.contract.Threads.sleep;
@@ -13,6 +12,7 @@ import dev.keystamp.spi.FillToken;
 import dev.keystamp.spi.Lookup.OnMiss;
 import dev.keystamp.spi.NewEntry;
 import dev.keystamp.spi.observe.CacheObserver;
+import dev.keystamp.testkit.Await;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +47,7 @@ class WaitersTest extends Contract {
                 return cache.getOrLoad(7L, loader);
               }));
     }
-    await(
+    Await.until(
         "the readers to wait",
         () -> threads.size() == READERS && threads.stream().allMatch(WaitersTest::waitsForALoad));
     return results;
@@ -57,7 +57,8 @@ class WaitersTest extends Contract {
     return Stream.of(thread.getStackTrace())
         .anyMatch(
             frame ->
-                frame.getClassName().endsWith(".Turn") && frame.getMethodName().equals("pause"));
+                frame.getClassName().endsWith(".LoadTurn")
+                    && frame.getMethodName().equals("pause"));
   }
 
   @Test
@@ -164,7 +165,7 @@ class WaitersTest extends Contract {
     KeystampCache<Long, User> cache = open(User.plain().setCacheLoaderFactory(() -> loader));
     CompletionListenerFuture broken = new CompletionListenerFuture();
     cache.loadAll(Set.of(1L), true, broken);
-    await("the listener", broken::isDone);
+    Await.until("the listener", broken::isDone);
     assertThatThrownBy(broken::get).hasRootCauseInstanceOf(NoClassDefFoundError.class);
 
     List<CompletionListenerFuture> listeners =
@@ -178,10 +179,10 @@ class WaitersTest extends Contract {
               cache.close();
               return true;
             });
-    await("the close", cache::isClosed);
+    Await.until("the close", cache::isClosed);
     gate.open();
     resultOf(closing);
-    await("every listener", () -> listeners.stream().allMatch(Future::isDone));
+    Await.until("every listener", () -> listeners.stream().allMatch(Future::isDone));
   }
 
   @ParameterizedTest
@@ -204,7 +205,7 @@ class WaitersTest extends Contract {
 
     resultOf(older.fill(NewEntry.of(OLD)).toCompletableFuture());
     gate.open();
-    await("the reload", reloaded::isDone);
+    Await.until("the reload", reloaded::isDone);
 
     // A reload that has given up waiting shares the older load's token, which one fill uses up.
     assertThat(cache.get(7L)).isEqualTo(kindOfOlder == OnMiss.LOAD ? NEW : null);

@@ -7,7 +7,8 @@
  * Node}, where it queues in a {@code ConnectionGroup}. Whoever finds a connection free takes the
  * whole queue as one {@code Pipeline}, in which requests of one batcher merge into one {@code
  * Batch}, and so one command. A caller does that on its own thread. Connecting and later attempts
- * go to the scheduler's threads.
+ * go to the scheduler's threads. The other callers sleep until their reply wakes them, or the
+ * {@code ParkingTimer} does.
  *
  * <h2>No write runs twice</h2>
  *

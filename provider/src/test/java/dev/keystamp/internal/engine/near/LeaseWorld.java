@@ -195,7 +195,7 @@ final class LeaseWorld implements Cloneable {
     }
     writerSteps(step);
     leaseSteps(step);
-    seatSteps(step);
+    membershipSteps(step);
   }
 
   private boolean may(Fault fault) {
@@ -322,7 +322,7 @@ final class LeaseWorld implements Cloneable {
     renewalAskedAt = 0;
   }
 
-  private void seatSteps(BiConsumer<String, Consumer<LeaseWorld>> step) {
+  private void membershipSteps(BiConsumer<String, Consumer<LeaseWorld>> step) {
     if (attempt == null && joins < limits.joins) {
       step.accept("a request to join is sent", LeaseWorld::sendJoin);
     } else if (attempt != null && answer == null) {
