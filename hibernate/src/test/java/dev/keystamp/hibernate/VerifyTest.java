@@ -104,11 +104,14 @@ class VerifyTest {
     String database = App.newDatabase(dbms);
     List<Class<?>> entities = List.of(Item.class, Invoice.class);
     other = new App(database, Adapter.KEYSTAMP.properties(redis.url()), entities);
+    // A second update would alter Invoice again. If MariaDB then has another oldest table, the two
+    // servers take each other's entries for another database's.
     verifying =
         new App(
             database,
             Map.of(Adapter.FACTORY, "keystamp", KeystampRegionFactory.MANAGER, manager),
-            entities);
+            entities,
+            configuration -> configuration.setProperty("hibernate.hbm2ddl.auto", "none"));
   }
 
   @AfterParameterizedClassInvocation
